@@ -1,0 +1,85 @@
+//! A diagnostic as users see it: placed in their files.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::{Safety, Severity};
+use crate::rules::Rule;
+use crate::source::{Position, SourceFile};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub message: String,
+    /// For a fault inside a macro, the outermost use; the definition is among `related`.
+    pub location: Location,
+    /// A few words to show at `location`.
+    pub label: Option<String>,
+    pub related: Vec<Related>,
+    pub notes: Vec<String>,
+    /// The remedy in words, where there is no `fix`.
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+    /// The `#include` lines that lead from the main file to `location`, outermost first.
+    pub included_from: Vec<Location>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: rule.severity,
+            message: message.into(),
+            location,
+            label: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            fix: None,
+            included_from: Vec::new(),
+        }
+    }
+}
+
+/// A range of bytes in a file's decoded text.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub file: Arc<SourceFile>,
+    pub range: Range<u32>,
+}
+
+impl Location {
+    pub fn start(&self) -> Position {
+        self.file.position(self.range.start)
+    }
+
+    pub fn end(&self) -> Position {
+        self.file.position(self.range.end)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.file.text()[self.range.start as usize..self.range.end as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Related {
+    pub location: Location,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// Says the change: "declare `out` as `write_only`".
+    pub title: String,
+    pub safety: Safety,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub location: Location,
+    pub text: String,
+}

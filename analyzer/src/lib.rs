@@ -1,0 +1,29 @@
+//! Checks OpenCL C: source -> preprocess -> parse -> types -> flow -> rules.
+//!
+//! The phases do no I/O of their own (files come through a [`Loader`]) and never abort: each
+//! returns its result and adds its diagnostics to a list. [`Session`] runs them.
+
+mod builtins;
+mod diagnostic;
+mod finding;
+mod limits;
+mod options;
+mod preprocess;
+mod rules;
+mod sema;
+mod session;
+mod source;
+mod symbol;
+mod syntax;
+mod target;
+mod token;
+mod types;
+mod unit;
+
+pub use diagnostic::{Safety, Severity};
+pub use finding::{Edit, Finding, Fix, Location, Related};
+pub use options::{BuildOptions, MacroOption};
+pub use rules::Rule;
+pub use session::{Program, Report, Session};
+pub use source::{Loader, Position, SourceFile};
+pub use target::{Target, Version};

@@ -1,0 +1,3 @@
+//! What a real build reports.
+
+rule_group! {}

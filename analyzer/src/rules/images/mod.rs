@@ -1,0 +1,3 @@
+//! Images and samplers.
+
+rule_group! {}

@@ -1,0 +1,3 @@
+//! Text that does not fit the grammar.
+
+rule_group! {}

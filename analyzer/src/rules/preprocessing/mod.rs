@@ -1,0 +1,3 @@
+//! Directives, macros and budgets.
+
+rule_group! {}

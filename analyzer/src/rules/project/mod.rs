@@ -1,0 +1,3 @@
+//! Faults in how a project uses cllint.
+
+rule_group! {}

@@ -1,0 +1,3 @@
+//! Names, types and the constraints on them.
+
+rule_group! {}

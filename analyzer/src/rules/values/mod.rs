@@ -1,0 +1,3 @@
+//! Values that are not what the author expects.
+
+rule_group! {}

@@ -1,0 +1,3 @@
+//! How work-items interact.
+
+rule_group! {}

@@ -1,0 +1,3 @@
+//! Names and types.
+
+pub(crate) mod model;

@@ -1,0 +1,213 @@
+//! What the type checker learns, as side tables. Rules and editor queries read these.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::builtins::Overload;
+use crate::symbol::Symbol;
+use crate::syntax::ast::{ExprId, Name, Storage};
+use crate::token::{TokenId, TokenRange};
+use crate::types::{Access, Scalar, TagId, Type};
+
+/// The facts about one top-level declaration.
+#[derive(Debug, Default)]
+pub(crate) struct Model {
+    /// By `ExprId`.
+    pub exprs: Vec<ExprFacts>,
+    /// By `DeclId::Local`: parameters first, then everything declared in the body.
+    pub locals: Vec<Decl>,
+    /// Structs, unions and enums declared in a body.
+    pub tags: FxHashMap<TagId, Arc<Tag>>,
+    /// By `Meaning::Builtin`.
+    pub builtin_calls: Vec<Overload>,
+    /// Every name that is not an expression: declarators, typedef names, tags and labels.
+    pub mentions: FxHashMap<TokenId, Mention>,
+    /// The function that this item defines.
+    pub function: Option<GlobalId>,
+    /// Each call to a function that the program declares.
+    pub calls: Vec<(ExprId, GlobalId)>,
+    /// Whether parsing or type checking found an error here, which makes flow facts unreliable.
+    pub has_errors: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ExprFacts {
+    /// Before any conversion: an lvalue keeps its qualifiers and address space, an array its length.
+    pub ty: Type,
+    pub is_lvalue: bool,
+    pub meaning: Meaning,
+    /// The value, if this is a scalar constant. It includes `const` variables with such a value.
+    pub constant: Option<Constant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Constant {
+    /// Wrapped to the expression's type. A `ulong` keeps its bit pattern.
+    Int(i64),
+    Float(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    None,
+    /// On a `Name`; and on a `Call`, the function or block variable called.
+    Decl(DeclId),
+    /// On a `Call` to a builtin and on its callee: an index into `Model::builtin_calls`.
+    Builtin(u32),
+    /// On a `Name`: `true`, `false`, `memory_order_relaxed` and the like.
+    BuiltinConstant,
+    /// On a `Member` or `FieldDesignator`: the record that declares it, and its index there.
+    Field(TagId, u16),
+    /// On a `Member` of a vector: bit `n` is set if lane `n` is selected.
+    Swizzle(u16),
+    /// On an arithmetic, bitwise or comparing `Binary` or `Assign`: the type (for vectors, the
+    /// element type) that the operands are converted to.
+    Operands(Scalar),
+    /// On a `Generic`: the expression chosen.
+    Selected(ExprId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GlobalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct LocalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum DeclId {
+    Global(GlobalId),
+    Local(LocalId),
+}
+
+/// An index into the program's top-level declarations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ItemId(pub u32);
+
+/// A variable, parameter, function, typedef or enumerator. Redeclarations share one.
+#[derive(Clone, Debug)]
+pub(crate) struct Decl {
+    /// At the first declaration.
+    pub name: Name,
+    pub kind: DeclKind,
+    pub ty: Type,
+    pub storage: Option<Storage>,
+    /// The item that defines it: the one with the body or the initializer.
+    pub defined_in: Option<ItemId>,
+    /// An expression of the item `defined_in`.
+    pub initializer: Option<ExprId>,
+    /// The value of an enumerator, or of a `const` or `constant` scalar or sampler.
+    pub constant: Option<Constant>,
+    /// Marked `__attribute__((unused))`.
+    pub may_be_unused: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum DeclKind {
+    Variable,
+    /// With its position. A parameter of a block literal is one too.
+    Parameter(u16),
+    Function(Arc<Function>),
+    Typedef,
+    Enumerator,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub is_kernel: bool,
+    pub is_overloadable: bool,
+    /// Every declaration says `inline` and none `extern` or `static` (C99 6.7.4).
+    pub is_inline_only: bool,
+    pub is_always_inline: bool,
+    /// From `reqd_work_group_size`, with the attribute's name.
+    pub work_group_size: Option<([u32; 3], TokenId)>,
+    /// From the definition, or else the latest declaration.
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parameter {
+    pub name: Option<Name>,
+    /// Arrays are already pointers.
+    pub ty: Type,
+    pub range: TokenRange,
+    /// The first token of the type specifier.
+    pub type_token: TokenId,
+    /// The access qualifier, written here or in the typedef, and where.
+    pub written_access: Option<(Access, TokenId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TagKind {
+    Struct,
+    Union,
+    Enum,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tag {
+    pub kind: TagKind,
+    /// The tag, or for an anonymous type the first typedef name given to it.
+    pub name: Option<Name>,
+    pub is_anonymous: bool,
+    /// The closing brace. Code before it sees an incomplete type.
+    pub completed_at: Option<TokenId>,
+    pub fields: Vec<Field>,
+    /// Some member failed to parse, so a missing one is no fault of its user.
+    pub has_unknown_fields: bool,
+    /// `None` while incomplete, or if a member's size is unknown.
+    pub layout: Option<Layout>,
+    /// For an enum, its integer type.
+    pub underlying: Option<Scalar>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field {
+    /// `None` for an anonymous struct or union.
+    pub name: Option<Name>,
+    pub ty: Type,
+    /// In bytes; meaningful only if the record has a layout.
+    pub offset: u64,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mention {
+    pub entity: Entity,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Entity {
+    Decl(DeclId),
+    Tag(TagId),
+    Field(TagId, u16),
+    /// By the token at which the label is defined.
+    Label(TokenId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Declaration,
+    Definition,
+    Use,
+}
+
+/// The program-scope declarations seen so far.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Globals {
+    /// By `GlobalId`.
+    pub decls: Vec<Decl>,
+    pub tags: FxHashMap<TagId, Arc<Tag>>,
+    /// The latest declaration of each ordinary name.
+    pub names: FxHashMap<Symbol, GlobalId>,
+    /// For an overloaded function, the one of the same name declared before it.
+    pub previous_overload: FxHashMap<GlobalId, GlobalId>,
+    pub tag_names: FxHashMap<Symbol, TagId>,
+}

@@ -1,0 +1,86 @@
+//! Source text, and where it comes from.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+/// Supplies files to the analyzer, so that an editor can substitute unsaved buffers.
+pub trait Loader: Sync {
+    /// Reads `path`, which is absolute or relative to the process's working folder.
+    ///
+    /// [`io::ErrorKind::NotFound`] lets an include search go on; any other error is reported.
+    /// Returning the same `Arc` for an unchanged file makes a repeated check cheaper.
+    fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>>;
+}
+
+/// The decoded text of one file.
+#[derive(Debug)]
+pub struct SourceFile {
+    path: PathBuf,
+    text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// A 1-based line and column. Columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl SourceFile {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() }
+    }
+
+    /// Decodes UTF-8, or what a byte-order mark announces. Invalid bytes become U+FFFD.
+    pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
+        Self::new(path, encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The byte offset at which each line starts. LF, CRLF and a lone CR each end a line.
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// The 1-based line that holds the byte at `offset`.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts().partition_point(|&start| start <= offset) as u32
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let line = self.line(offset);
+        let start = self.line_starts()[line as usize - 1];
+        let before = self.text.get(start as usize..offset as usize).unwrap_or_default();
+        Position { line, column: before.chars().count() as u32 + 1 }
+    }
+}
+
+/// A file among those that one program reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileId(pub u16);
+
+impl FileId {
+    pub const MAIN: Self = Self(0);
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}

@@ -1,0 +1,227 @@
+//! A checked program, and the read-only views of it that rules and editor queries get.
+
+use std::ops::Deref;
+
+use crate::builtins::Overload;
+use crate::options::BuildOptions;
+use crate::preprocess::Output;
+use crate::sema::model::{
+    Constant, Decl, DeclId, DeclKind, Entity, ExprFacts, Function, GlobalId, Globals, ItemId,
+    Layout, Meaning, Model, Tag,
+};
+use crate::symbol::{Symbol, Symbols};
+use crate::syntax::ast::{Ast, ExprId, ExprKind, Root, StmtId};
+use crate::target::Target;
+use crate::token::{TokenId, TokenRange};
+use crate::types::{TagId, Type, TypeEnvironment};
+
+/// One top-level declaration, parsed and typed.
+#[derive(Debug)]
+pub(crate) struct Item {
+    pub ast: Ast,
+    pub root: Root,
+    pub range: TokenRange,
+    pub model: Model,
+}
+
+/// The tokens of a program, and how it is built.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub symbols: &'a Symbols,
+    pub preprocessed: &'a Output,
+    pub target: &'a Target,
+    pub options: &'a BuildOptions,
+}
+
+impl<'a> Source<'a> {
+    pub fn text(&self, symbol: Symbol) -> &'a str {
+        self.symbols.text(symbol)
+    }
+
+    pub fn token_text(&self, token: TokenId) -> &'a str {
+        self.preprocessed.tokens.get(token.index()).map_or("", |token| self.text(token.symbol))
+    }
+
+    /// The text that the user wrote for these tokens, on one line and cut short, for a message.
+    pub fn snippet(&self, range: TokenRange) -> String {
+        const LONGEST: usize = 40;
+        let span = self.preprocessed.span(range);
+        let file = &self.preprocessed.files[usize::from(span.file.0)];
+        let written = &file.text()[span.start as usize..span.end as usize];
+        let mut characters =
+            written.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let mut snippet: String = characters.by_ref().skip(1).take(LONGEST).collect();
+        if characters.next().is_some() {
+            snippet.push_str("...");
+        }
+        snippet
+    }
+}
+
+/// A whole program.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit<'a> {
+    pub source: Source<'a>,
+    pub globals: &'a Globals,
+    pub items: &'a [Item],
+}
+
+impl<'a> Deref for Unit<'a> {
+    type Target = Source<'a>;
+
+    fn deref(&self) -> &Source<'a> {
+        &self.source
+    }
+}
+
+impl<'a> Unit<'a> {
+    pub fn context(&self, id: ItemId) -> Context<'a> {
+        let item = &self.items[id.0 as usize];
+        Context { unit: *self, id, item, ast: &item.ast, model: &item.model }
+    }
+
+    pub fn contexts(&self) -> impl Iterator<Item = Context<'a>> {
+        (0..self.items.len() as u32).map(|index| self.context(ItemId(index)))
+    }
+
+    pub fn global(&self, id: GlobalId) -> &'a Decl {
+        &self.globals.decls[id.0 as usize]
+    }
+
+    /// The item that holds a function's body or a variable's initializer.
+    pub fn definition(&self, id: GlobalId) -> Option<Context<'a>> {
+        Some(self.context(self.global(id).defined_in?))
+    }
+}
+
+/// One top-level declaration within its program.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub unit: Unit<'a>,
+    pub id: ItemId,
+    pub item: &'a Item,
+    pub ast: &'a Ast,
+    pub model: &'a Model,
+}
+
+impl<'a> Deref for Context<'a> {
+    type Target = Unit<'a>;
+
+    fn deref(&self) -> &Unit<'a> {
+        &self.unit
+    }
+}
+
+/// A call to a builtin function, resolved to one overload.
+#[derive(Clone, Copy)]
+pub(crate) struct BuiltinCall<'a> {
+    pub expr: ExprId,
+    pub callee: ExprId,
+    pub name: &'a str,
+    pub arguments: &'a [ExprId],
+    pub overload: &'a Overload,
+}
+
+impl<'a> Context<'a> {
+    pub fn facts(&self, expr: ExprId) -> &'a ExprFacts {
+        &self.model.exprs[expr.0 as usize]
+    }
+
+    pub fn type_of(&self, expr: ExprId) -> Type {
+        self.facts(expr).ty
+    }
+
+    pub fn range(&self, expr: ExprId) -> TokenRange {
+        self.ast[expr].range
+    }
+
+    pub fn integer(&self, expr: ExprId) -> Option<i64> {
+        match self.facts(expr).constant? {
+            Constant::Int(value) => Some(value),
+            Constant::Float(_) => None,
+        }
+    }
+
+    pub fn decl(&self, id: DeclId) -> &'a Decl {
+        match id {
+            DeclId::Global(id) => self.global(id),
+            DeclId::Local(id) => &self.model.locals[id.0 as usize],
+        }
+    }
+
+    /// What a name refers to, through parentheses.
+    pub fn named(&self, expr: ExprId) -> Option<DeclId> {
+        let expr = self.ast.without_parens(expr);
+        match (self.ast[expr].kind, self.facts(expr).meaning) {
+            (ExprKind::Name(_), Meaning::Decl(id)) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// What the declarator with its name at this token declares.
+    pub fn declared_at(&self, name: TokenId) -> Option<DeclId> {
+        match self.model.mentions.get(&name)?.entity {
+            Entity::Decl(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The function that this item defines.
+    pub fn function(&self) -> Option<(&'a Decl, &'a Function)> {
+        let decl = self.global(self.model.function?);
+        match &decl.kind {
+            DeclKind::Function(function) => Some((decl, function)),
+            _ => None,
+        }
+    }
+
+    pub fn body(&self) -> Option<StmtId> {
+        match self.item.root {
+            Root::Function { body, .. } => body,
+            Root::Statement(_) => None,
+        }
+    }
+
+    pub fn builtin_call(&self, expr: ExprId) -> Option<BuiltinCall<'a>> {
+        let (ExprKind::Call(callee, arguments), Meaning::Builtin(index)) =
+            (self.ast[expr].kind, self.facts(expr).meaning)
+        else {
+            return None;
+        };
+        let ExprKind::Name(name) = self.ast[self.ast.without_parens(callee)].kind else {
+            return None;
+        };
+        let overload = &self.model.builtin_calls[index as usize];
+        Some(BuiltinCall {
+            expr,
+            callee,
+            name: self.text(name),
+            arguments: &self.ast[arguments],
+            overload,
+        })
+    }
+
+    pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall<'a>> {
+        let count = if self.model.builtin_calls.is_empty() { 0 } else { self.ast.exprs.len() };
+        (0..count as u32).filter_map(|index| self.builtin_call(ExprId(index)))
+    }
+
+    pub fn layout(&self, ty: Type) -> Option<Layout> {
+        ty.layout(self)
+    }
+
+    /// The type as OpenCL C spells it.
+    pub fn show(&self, ty: Type) -> String {
+        ty.show(self)
+    }
+}
+
+impl TypeEnvironment for Context<'_> {
+    fn tag(&self, id: TagId) -> Option<&Tag> {
+        self.model.tags.get(&id).or_else(|| self.globals.tags.get(&id)).map(|tag| &**tag)
+    }
+
+    fn symbols(&self) -> Option<&Symbols> {
+        Some(self.symbols)
+    }
+}
