@@ -25,5 +25,5 @@ pub use finding::{Edit, Finding, Fix, Location, Related};
 pub use options::{BuildOptions, MacroOption};
 pub use rules::Rule;
 pub use session::{Program, Report, Session};
-pub use source::{Loader, Position, SourceFile};
+pub use source::{DiskLoader, Loader, Position, SourceFile};
 pub use target::{Target, Version};

@@ -1,8 +1,12 @@
 //! Source text, and where it comes from.
 
+mod disk;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+pub use disk::DiskLoader;
 
 /// Supplies files to the analyzer, so that an editor can substitute unsaved buffers.
 pub trait Loader: Sync {
