@@ -1,3 +1,4 @@
 //! Names, types and the constraints on them.
 
-rule_group! {}
+rule_group! {
+    unsupported_c,
