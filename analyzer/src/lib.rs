@@ -22,8 +22,8 @@ mod unit;
 
 pub use diagnostic::{Safety, Severity};
 pub use finding::{Edit, Finding, Fix, Location, Related};
-pub use options::{BuildOptions, MacroOption};
+pub use options::{BuildOptions, MacroOption, OptionError};
 pub use rules::Rule;
 pub use session::{Program, Report, Session};
 pub use source::{DiskLoader, Loader, Position, SourceFile};
-pub use target::{Target, Version};
+pub use target::{DeviceLimits, Profile, ProfileError, Target, Version, VersionError};

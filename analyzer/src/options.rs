@@ -2,7 +2,61 @@
 
 use std::path::PathBuf;
 
-use crate::target::Version;
+use crate::target::{Version, VersionError};
+
+/// The specification's options that change nothing that cllint checks.
+const CODE_GENERATION: &[&str] = &[
+    "-cl-denorms-are-zero",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-no-signed-zeroes",
+    "-cl-no-subgroup-ifp",
+    "-cl-opt-disable",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+    "-cl-unsafe-math-optimizations",
+];
+
+/// How the options of vendors, and of the compilers in their drivers, begin.
+const VENDOR_PREFIXES: &[&str] = &[
+    "-cl-amd-",
+    "-cl-arm-",
+    "-cl-ext=",
+    "-cl-img-",
+    "-cl-intel-",
+    "-cl-no-stdinc",
+    "-cl-nv-",
+    "-cl-qcom-",
+    "-fbin-",
+    "-ffast-math",
+    "-ffp-contract=",
+    "-fno-",
+    "-gline-",
+    "-nv-",
+    "-qcom-",
+    "-save-temps",
+    "-W",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum OptionError {
+    #[error("`{0}` needs a value")]
+    MissingValue(String),
+    #[error("`{option} {text}` does not begin with a macro name")]
+    MacroName { option: &'static str, text: String },
+    #[error("unknown build option `{word}`{}", did_you_mean(*.suggestion))]
+    Unknown { word: String, suggestion: Option<&'static str> },
+    #[error(transparent)]
+    Version(#[from] VersionError),
+    #[error("the options have a quote that is never closed")]
+    Quote,
+}
+
+fn did_you_mean(suggestion: Option<&str>) -> String {
+    suggestion.map(|option| format!("; did you mean `{option}`?")).unwrap_or_default()
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MacroOption {
@@ -31,4 +85,186 @@ pub struct BuildOptions {
     pub warnings_as_errors: bool,
     /// Options that only a driver's code generator cares about, as given.
     pub passed_on: Vec<String>,
+}
+
+impl BuildOptions {
+    /// Picks the build options out of `words`, and returns the other words in order.
+    /// Everything from a `--` on is left alone.
+    pub fn take(
+        words: impl IntoIterator<Item = String>,
+    ) -> Result<(Self, Vec<String>), OptionError> {
+        let mut options = Self::default();
+        let mut others = Vec::new();
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                others.push(word);
+                others.extend(&mut words);
+            } else if !options.read(&word, &mut words)? {
+                others.push(word);
+            }
+        }
+        Ok((options, others))
+    }
+
+    /// Reads a string of build options, quoted as for a shell.
+    pub fn parse(text: &str) -> Result<Self, OptionError> {
+        let (options, others) = Self::take(shlex::split(text).ok_or(OptionError::Quote)?)?;
+        others.into_iter().next().map_or(Ok(options), |word| Err(unknown(word)))
+    }
+
+    /// Adds options as if they came after these on one command line.
+    pub fn extend(&mut self, later: &Self) {
+        self.macros.extend_from_slice(&later.macros);
+        self.include_folders.extend_from_slice(&later.include_folders);
+        self.prepended.extend_from_slice(&later.prepended);
+        self.version = later.version.or(self.version);
+        self.passed_on.extend_from_slice(&later.passed_on);
+        for switch in SWITCHES {
+            *(switch.place)(self) |= (switch.get)(later);
+        }
+    }
+
+    /// The words that [`Self::take`] reads back as these options.
+    pub fn to_words(&self) -> Vec<String> {
+        let mut words = Vec::from_iter(self.version.map(|version| format!("-cl-std=CL{version}")));
+        words.extend(self.macros.iter().map(|option| match option {
+            MacroOption::Define(text) => format!("-D{text}"),
+            MacroOption::Undefine(name) => format!("-U{name}"),
+        }));
+        for (option, paths) in [("-I", &self.include_folders), ("-include", &self.prepended)] {
+            words.extend(paths.iter().flat_map(|it| [option.to_owned(), it.display().to_string()]));
+        }
+        words.extend(SWITCHES.iter().filter(|it| (it.get)(self)).map(|it| it.word.to_owned()));
+        words.extend_from_slice(&self.passed_on);
+        words
+    }
+
+    /// Whether `word` is a build option. Its value may come from `rest`.
+    fn read(
+        &mut self,
+        word: &str,
+        rest: &mut impl Iterator<Item = String>,
+    ) -> Result<bool, OptionError> {
+        let mut value_of = |option: &str| match word.strip_prefix(option) {
+            None => Ok(None),
+            Some("") => rest.next().map(Some).ok_or_else(|| OptionError::MissingValue(word.into())),
+            Some(joined) => Ok(Some(joined.to_owned())),
+        };
+        if let Some(text) = value_of("-D")? {
+            self.macros.push(MacroOption::Define(macro_text("-D", text)?));
+        } else if let Some(text) = value_of("-U")? {
+            self.macros.push(MacroOption::Undefine(macro_text("-U", text)?));
+        } else if let Some(folder) = value_of("-I")? {
+            self.include_folders.push(folder.into());
+        } else if let Some(file) = value_of("-include")? {
+            self.prepended.push(file.into());
+        } else if let Some(version) = word.strip_prefix("-cl-std=") {
+            self.version = Some(version.parse()?);
+        } else if let Some(switch) = SWITCHES.iter().find(|switch| switch.word == word) {
+            *(switch.place)(self) = true;
+        } else if is_passed_on(word) {
+            self.passed_on.push(word.to_owned());
+        } else if word.starts_with("-cl-") {
+            return Err(unknown(word.to_owned()));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
+/// An option that sets a field.
+struct Switch {
+    word: &'static str,
+    get: fn(&BuildOptions) -> bool,
+    place: fn(&mut BuildOptions) -> &mut bool,
+}
+
+macro_rules! switches {
+    ($($word:literal => $field:ident),*) => {
+        &[$(Switch { word: $word, get: |it| it.$field, place: |it| &mut it.$field }),*]
+    };
+}
+
+const SWITCHES: &[Switch] = switches! {
+    "-cl-single-precision-constant" => single_precision_constant,
+    "-cl-fast-relaxed-math" => fast_relaxed_math,
+    "-cl-finite-math-only" => finite_math_only,
+    "-w" => no_warnings,
+    "-Werror" => warnings_as_errors
+};
+
+fn is_passed_on(word: &str) -> bool {
+    CODE_GENERATION.contains(&word)
+        || matches!(word, "-g" | "-O" | "-O0" | "-O1" | "-O2" | "-O3" | "-O4" | "-O5" | "-Os")
+        || VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+}
+
+fn macro_text(option: &'static str, text: String) -> Result<String, OptionError> {
+    if text.trim_start().starts_with(|first: char| first.is_alphabetic() || "_$".contains(first)) {
+        Ok(text)
+    } else {
+        Err(OptionError::MacroName { option, text })
+    }
+}
+
+fn unknown(word: String) -> OptionError {
+    const MOST_EDITS: usize = 4;
+    let stem = word.split_inclusive('=').next().unwrap_or_default();
+    let known = SWITCHES.iter().map(|switch| switch.word).chain(CODE_GENERATION.iter().copied());
+    let suggestion = known
+        .chain(["-cl-std="])
+        .map(|option| (strsim::damerau_levenshtein(stem, option), option))
+        .filter(|&(edits, option)| edits <= MOST_EDITS.min(option.len() / 3))
+        .min()
+        .map(|(_, option)| option);
+    OptionError::Unknown { word, suggestion }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        BuildOptions::parse(text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn reads_joined_and_separate_values() {
+        let text = "-D A -DB=2 -D 'F(x)=#x' -UA -Iinc -I 'a b' -include p.h -cl-std=CL2.0 -w \
+                    -cl-mad-enable -cl-nv-maxrregcount=32 -O2 -Wno-unused";
+        let options = BuildOptions::parse(text).unwrap();
+        assert_eq!(options.macros[2], MacroOption::Define("F(x)=#x".into()));
+        assert_eq!(options.include_folders, [PathBuf::from("inc"), "a b".into()]);
+        assert_eq!((options.version, options.passed_on.len()), (Some(Version::V2_0), 4));
+        assert!(options.no_warnings && !options.warnings_as_errors);
+        assert_eq!(BuildOptions::take(options.to_words()), Ok((options, vec![])));
+    }
+
+    #[test]
+    fn leaves_other_words_in_order() {
+        let words = ["a.cl", "-D", "N", "--fix", "-v", "--", "-DM"].map(String::from);
+        let (options, others) = BuildOptions::take(words).unwrap();
+        assert_eq!(options.macros, [MacroOption::Define("N".into())]);
+        assert_eq!(others, ["a.cl", "--fix", "-v", "--", "-DM"]);
+    }
+
+    #[test]
+    fn later_options_win() {
+        let mut options = BuildOptions::parse("-cl-std=CL1.1 -DA -w").unwrap();
+        options.extend(&BuildOptions::parse("-cl-std=CL3.0 -UA -Werror").unwrap());
+        assert_eq!(options.to_words(), ["-cl-std=CL3.0", "-DA", "-UA", "-w", "-Werror"]);
+    }
+
+    #[test]
+    fn errors_name_the_cause() {
+        assert!(error("-cl-fast-relax-math").ends_with("did you mean `-cl-fast-relaxed-math`?"));
+        assert!(error("-cl-sdt=CL2.0").ends_with("did you mean `-cl-std=`?"));
+        assert!(error("-cl-std=CLC++").contains("not supported"));
+        assert_eq!(error("-I"), "`-I` needs a value");
+        assert_eq!(error("-D=1"), "`-D =1` does not begin with a macro name");
+        assert_eq!(error("kernel.cl"), "unknown build option `kernel.cl`");
+        assert_eq!(BuildOptions::parse("-D 'A"), Err(OptionError::Quote));
+    }
 }

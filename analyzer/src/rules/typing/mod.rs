@@ -2,3 +2,4 @@
 
 rule_group! {
     unsupported_c,
+}
