@@ -1,3 +1,6 @@
 //! Text that does not fit the grammar.
 
-rule_group! {}
+rule_group! {
+    reserved_name,
+    syntax,
+}
