@@ -1,3 +1,6 @@
-//! What a real build reports.
+//! What a real build reports. The `device` crate makes these findings.
 
-rule_group! {}
+rule_group! {
+    device_build,
+    driver_crash,
+}

@@ -1,0 +1,124 @@
+//! Decides which of a driver's errors are the static check's findings in other words.
+
+use std::ops::RangeInclusive;
+
+use cllint_analyzer::{Finding, Location, Severity};
+
+use crate::verdict::DriverError;
+
+/// Rules whose warnings are about code that some drivers refuse.
+const MAY_BE_REFUSED: &[&str] = &[
+    "address-space",
+    "builtin-redefinition",
+    "device-limit",
+    "extension-gated",
+    "feature-gated",
+    "inline-linkage",
+    "kernel-signature",
+    "recursion",
+    "unsupported-c",
+    "vector-subscript",
+    "version-gated",
+];
+
+/// Rules that report a name once, where a driver reports each use.
+const ONCE_PER_NAME: &[&str] =
+    &["undeclared", "missing-define", "extension-gated", "feature-gated", "version-gated"];
+
+pub(crate) struct Matches {
+    /// For each finding, whether the driver reports it too.
+    pub confirmed: Vec<bool>,
+    /// For each error, whether it is a finding or follows from one.
+    pub explained: Vec<bool>,
+}
+
+pub(crate) fn match_up(errors: &[DriverError], findings: &[Finding]) -> Matches {
+    let mut confirmed = vec![false; findings.len()];
+    let mut explained = vec![false; errors.len()];
+    // The surest test goes first, and each later one only pairs what is left on both sides.
+    for test in [points_into, shares_statement, shares_line, shares_name] {
+        for (error, explained) in errors.iter().zip(&mut explained).filter(|(_, done)| !**done) {
+            let mut open = findings.iter().zip(&mut confirmed).filter(|(_, done)| !**done);
+            if let Some((_, confirmed)) = open.find(|(it, _)| can_fail(it) && test(error, it)) {
+                (*confirmed, *explained) = (true, true);
+            }
+        }
+    }
+    for (error, explained) in errors.iter().zip(&mut explained) {
+        let mut causes = findings.iter().zip(&confirmed).filter(|(_, confirmed)| **confirmed);
+        *explained |= causes.any(|(finding, _)| follows_from(error, finding));
+    }
+    Matches { confirmed, explained }
+}
+
+fn can_fail(finding: &Finding) -> bool {
+    finding.severity == Severity::Error
+        || finding.severity == Severity::Warning && MAY_BE_REFUSED.contains(&finding.rule.name)
+}
+
+fn points_into(error: &DriverError, finding: &Finding) -> bool {
+    let found = &finding.location;
+    error
+        .place_in(found)
+        .is_some_and(|at| at.range.start <= found.range.end && found.range.start <= at.range.end)
+}
+
+/// A warning needs more than this, or it would hide an error that has nothing to do with it.
+fn shares_statement(error: &DriverError, finding: &Finding) -> bool {
+    let found = &finding.location;
+    let is_near = |at: &Location| {
+        let (from, to) =
+            (at.range.start.min(found.range.end), at.range.start.max(found.range.start));
+        let between = found.file.text().get(from as usize..to as usize).unwrap_or_default();
+        let first_line = &found.file.text()[line_start(found, from)..];
+        !between.contains([';', '{', '}', '#'])
+            && !(between.contains('\n') && first_line.trim_start().starts_with('#'))
+    };
+    finding.severity == Severity::Error && error.place_in(found).is_some_and(is_near)
+}
+
+/// Related places count, since the two may blame different ends of a macro or a redefinition.
+fn shares_line(error: &DriverError, finding: &Finding) -> bool {
+    let related = finding.related.iter().map(|related| &related.location);
+    let is_on =
+        |found| error.place_in(found).is_some_and(|at| lines(found).contains(lines(at).start()));
+    finding.severity == Severity::Error && [&finding.location].into_iter().chain(related).any(is_on)
+}
+
+/// Linkers give no place, but they name the function.
+fn shares_name(error: &DriverError, finding: &Finding) -> bool {
+    let quoted = finding.message.split('`').skip(1).step_by(2);
+    !error.has_place && error.subject().is_some_and(|name| quoted.into_iter().any(|it| it == name))
+}
+
+/// Whether a driver says this only because it lost its way after the finding, or repeats it.
+fn follows_from(error: &DriverError, finding: &Finding) -> bool {
+    let found = &finding.location;
+    let is_later = error.place_in(found).is_some_and(|at| at.range.start >= found.range.start);
+    let is_about_syntax = ["expected", "extraneous"].iter().any(|it| error.message.starts_with(it));
+    let line = found.file.text()[line_start(found, found.range.start)..].lines().next();
+    let lost_declaration = error.message.contains("undeclared")
+        && error.subject().is_some_and(|name| names(line.unwrap_or_default()).any(|it| it == name));
+    let repeats = ONCE_PER_NAME.contains(&finding.rule.name)
+        && names(&error.message).any(|name| name == found.text());
+    points_into(error, finding)
+        || shares_statement(error, finding)
+        || repeats
+        || is_later && (lost_declaration || is_about_syntax && finding.rule.name == "syntax")
+}
+
+fn lines(location: &Location) -> RangeInclusive<u32> {
+    location.file.line(location.range.start)..=location.file.line(location.range.end)
+}
+
+fn line_start(within: &Location, offset: u32) -> usize {
+    within.file.line_starts()[within.file.line(offset) as usize - 1] as usize
+}
+
+pub(crate) fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it| !is_in_name(it)).filter(|name| !name.is_empty())
+}
