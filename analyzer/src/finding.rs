@@ -24,6 +24,10 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// The `#include` lines that lead from the main file to `location`, outermost first.
     pub included_from: Vec<Location>,
+    /// The targets on which it holds, if the file was checked for several. A note repeats them.
+    pub targets: Vec<String>,
+    /// The variants in which it holds, if the file has several. A note repeats them.
+    pub variants: Vec<String>,
 }
 
 impl Finding {
@@ -39,7 +43,19 @@ impl Finding {
             help: None,
             fix: None,
             included_from: Vec::new(),
+            targets: Vec::new(),
+            variants: Vec::new(),
         }
+    }
+
+    /// `targets` and `variants` in words, if there are any.
+    pub fn scope(&self) -> Option<String> {
+        let list = |noun: &str, names: &[String]| {
+            let plural = if names.len() == 1 { "" } else { "s" };
+            (!names.is_empty()).then(|| format!("{noun}{plural} `{}`", names.join("`, `")))
+        };
+        let parts = [list("target", &self.targets), list("variant", &self.variants)];
+        parts.into_iter().flatten().reduce(|targets, variants| format!("{targets} and {variants}"))
     }
 }
 

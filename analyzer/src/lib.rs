@@ -9,6 +9,7 @@ mod finding;
 mod limits;
 mod options;
 mod preprocess;
+pub mod project;
 mod rules;
 mod sema;
 mod session;
@@ -22,6 +23,7 @@ mod unit;
 
 pub use diagnostic::{Safety, Severity};
 pub use finding::{Edit, Finding, Fix, Location, Related};
+pub use limits::FILE_BYTES;
 pub use options::{BuildOptions, MacroOption, OptionError};
 pub use rules::Rule;
 pub use session::{Program, Report, Session};

@@ -1,7 +1,7 @@
 //! Budgets that keep hostile or broken input from exhausting time, memory or the stack.
 
 /// The size of one source file.
-pub(crate) const FILE_BYTES: usize = 64 << 20;
+pub const FILE_BYTES: usize = 64 << 20;
 
 /// Runs `work` with enough stack for one more level of a recursive walk over the tree.
 ///

@@ -28,7 +28,7 @@ macro_rules! declare_rule {
 macro_rules! rule_group {
     ($($module:ident,)*) => {
         $(pub(crate) mod $module;)*
-        pub(super) static RULES: &[&$crate::rules::Rule] = &[$(&$module::RULE),*];
+        pub(crate) static RULES: &[&$crate::rules::Rule] = &[$(&$module::RULE),*];
     };
 }
 

@@ -1,3 +1,5 @@
 //! Faults in how a project uses cllint.
 
-rule_group! {}
+rule_group! {
+    unused_suppression,
+}

@@ -1,0 +1,86 @@
+//! Checks a header or fragment as part of a file that includes it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::includers::Includers;
+use super::paths::{absolute, is_same_file};
+use super::{Checked, Project, lock};
+use crate::diagnostic::Severity;
+use crate::finding::Finding;
+use crate::session::{Program, Report};
+use crate::source::{Loader, SourceFile};
+
+/// Each try checks a whole program, and a header may have a thousand includers.
+const MOST_TRIES: usize = 8;
+
+/// Returns the check in a context if `alone` lacks one and it explains more; else `alone`.
+pub(super) fn improve(
+    project: &Project,
+    alone: Checked,
+    loader: &dyn Loader,
+    check: &mut dyn FnMut(&Program) -> Report,
+) -> Checked {
+    let file = alone.file.clone();
+    if !lacks_context(&alone) || !alone.settings.groups_of(file.path()).is_empty() {
+        return alone;
+    }
+    let includers = includers(project, &alone.settings.root(file.path()));
+    let path = absolute(file.path());
+    let mut best = (errors(&alone), alone);
+    for candidate in includers.of(&path).into_iter().take(MOST_TRIES) {
+        let Ok(context) = loader.load(candidate) else { continue };
+        let Ok(checked) = project.check_in(&file, Some(context), check) else { continue };
+        let count = errors(&checked);
+        // A missing include or `#error` hides what follows it, so the first context wins anyway.
+        let is_better = count < best.0 || best.1.context.is_none() && is_cut_short(&best.1);
+        if is_better && reads(&checked, file.path()) && !is_cut_short(&checked) {
+            best = (count, checked);
+        }
+        if best.0 == 0 {
+            break;
+        }
+    }
+    best.1
+}
+
+/// Tells whether a finding lies in `file`, or in a file that it includes.
+pub(super) fn concerns(file: &SourceFile) -> impl Fn(&Finding) -> bool {
+    |finding| {
+        let mut chain = finding.included_from.iter().chain([&finding.location]);
+        chain.any(|location| is_same_file(location.file.path(), file.path()))
+    }
+}
+
+fn includers(project: &Project, root: &Path) -> Arc<Includers> {
+    let mut cache = lock(&project.includers);
+    let search = || Arc::new(Includers::search(project, root));
+    cache.entry(root.to_owned()).or_insert_with(search).clone()
+}
+
+/// A fragment may also be a run of statements, or demand a macro with `#error`.
+fn lacks_context(checked: &Checked) -> bool {
+    checked.builds.iter().any(|build| !build.report.undeclared.is_empty())
+        || all_errors(checked).any(|it| matches!(it.rule.name, "syntax" | "preprocessor"))
+}
+
+fn is_cut_short(checked: &Checked) -> bool {
+    checked.builds.iter().any(|build| !build.report.missing_includes.is_empty())
+}
+
+fn reads(checked: &Checked, file: &Path) -> bool {
+    let mut read = checked.builds.iter().flat_map(|build| &build.report.files);
+    read.any(|other| is_same_file(other.path(), file))
+}
+
+/// The errors that concern the file, per build.
+fn errors(checked: &Checked) -> usize {
+    let concerns = concerns(&checked.file);
+    let count = all_errors(checked).filter(|it| checked.context.is_none() || concerns(it)).count();
+    count.div_ceil(checked.builds.len())
+}
+
+fn all_errors(checked: &Checked) -> impl Iterator<Item = &Finding> {
+    let findings = checked.builds.iter().flat_map(|build| &build.report.findings);
+    findings.filter(|finding| finding.severity == Severity::Error)
+}

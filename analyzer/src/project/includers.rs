@@ -1,0 +1,108 @@
+//! Which files might include which, by the file names on their `#include` lines.
+//!
+//! The lines are not preprocessed, so a computed include that spells out its file counts too.
+//! Checking a candidate tells whether it really reads the file.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Project;
+use crate::source::DiskLoader;
+
+/// Bounds the search when the project turns out to be someone's home folder.
+const MOST_FILES: usize = 50_000;
+const HEADER_EXTENSIONS: [&str; 6] = ["h", "hpp", "clh", "inc", "inl", "cli"];
+
+#[derive(Debug, Default)]
+pub(super) struct Includers {
+    /// By the name of the included file.
+    by_name: FxHashMap<String, Vec<Includer>>,
+}
+
+#[derive(Debug)]
+struct Includer {
+    path: PathBuf,
+    is_kernel: bool,
+}
+
+impl Includers {
+    pub fn search(project: &Project, root: &Path) -> Self {
+        let mut paths: Vec<_> = project.walk(root).take(MOST_FILES).flatten().collect();
+        paths.sort();
+        let is_kernel = |path: &Path| project.settings(path).is_ok_and(|it| it.is_kernel(path));
+        let (kernels, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| is_kernel(it));
+        let mut index = Self::default();
+        kernels.iter().for_each(|path| index.add(path, true));
+        // Most headers of a project are the host's: read only those that kernels reach.
+        let mut headers: Vec<_> = others.into_iter().filter(|path| is_header(path)).collect();
+        loop {
+            let reached = headers.extract_if(.., |it| index.by_name.contains_key(name_of(it)));
+            let reached: Vec<_> = reached.collect();
+            if reached.is_empty() {
+                return index;
+            }
+            reached.iter().for_each(|path| index.add(path, false));
+        }
+    }
+
+    /// The kernel files that might include `file`, directly or not. The likeliest come first:
+    /// those that nothing includes in turn, and of those the nearest.
+    pub fn of(&self, file: &Path) -> Vec<&Path> {
+        let mut seen = FxHashSet::from_iter([file]);
+        let mut queue = VecDeque::from([file]);
+        let mut found = Vec::new();
+        while let Some(included) = queue.pop_front() {
+            for includer in self.by_name.get(name_of(included)).into_iter().flatten() {
+                if seen.insert(&includer.path) {
+                    queue.push_back(&includer.path);
+                    found.extend(includer.is_kernel.then_some(&*includer.path));
+                }
+            }
+        }
+        found.sort_by_cached_key(|path| {
+            let shared = path.iter().zip(file).take_while(|(a, b)| a == b).count();
+            (self.by_name.contains_key(name_of(path)), std::cmp::Reverse(shared))
+        });
+        found
+    }
+
+    fn add(&mut self, path: &Path, is_kernel: bool) {
+        let Ok(file) = DiskLoader::read(path) else { return };
+        for name in included_paths(file.text()).filter_map(|it| it.rsplit(['/', '\\']).next()) {
+            let includer = Includer { path: path.to_owned(), is_kernel };
+            self.by_name.entry(name.to_owned()).or_default().push(includer);
+        }
+    }
+}
+
+/// What each `#include` line asks for: `a/b.h` for `"a/b.h"`, `<a/b.h>` and `PATH(a/b.h)`.
+fn included_paths(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memmem::find_iter(text.as_bytes(), "include").filter_map(|at| {
+        text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?;
+        let operand = text[at..].split(['\r', '\n']).next()?;
+        let (_, path) = operand.split_once(['"', '<']).or_else(|| operand.rsplit_once('('))?;
+        path.split(['"', '>', ')']).next()
+    })
+}
+
+fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|it| HEADER_EXTENSIONS.iter().any(|known| it == *known))
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_plain_and_computed_includes() {
+        let text =
+            "#include \"a b.h\" // (x)\r\n # include <d/e.h>\n#include S(P/f.cl)\n// include \"g\"";
+        assert_eq!(Vec::from_iter(included_paths(text)), ["a b.h", "d/e.h", "P/f.cl"]);
+    }
+}

@@ -1,0 +1,188 @@
+//! From a file to the findings that a user sees, for the command line and the language server alike.
+//!
+//! [`Project::check`] finds the file's [`Settings`] and checks each [`Build`] of it (targets times
+//! variants), in the context of a file that includes it if it cannot stand alone.
+//! [`Checked::findings`] then merges the builds' findings and applies suppressions and rule levels.
+//! Unlike the phases, this module reads settings and walks folders on disk.
+
+mod compile_flags;
+mod context;
+mod error;
+mod glob;
+mod includers;
+mod merge;
+mod paths;
+mod settings;
+mod settings_file;
+mod suppression;
+mod walk;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use rustc_hash::FxHashMap;
+
+pub use error::{ProjectError, did_you_mean};
+pub use paths::{absolute, identity, normalize};
+pub use settings::{Overrides, Settings, load_target, rule_named};
+pub use walk::is_lisp;
+
+use crate::finding::Finding;
+use crate::session::{Program, Report};
+use crate::source::{DiskLoader, SourceFile};
+use includers::Includers;
+
+/// The name of cllint's own settings file.
+pub const SETTINGS_FILE: &str = "cllint.toml";
+const CLANGD_FILE: &str = "compile_flags.txt";
+
+/// One way to build a file, and what checking it gave.
+#[derive(Debug)]
+pub struct Build {
+    pub program: Program,
+    /// The entry of `variants` that the program's options end with.
+    pub variant: Option<String>,
+    /// Empty until the program is checked.
+    pub report: Report,
+}
+
+/// A file and its builds. A caller may add to their reports before it asks for the findings.
+#[derive(Debug)]
+pub struct Checked {
+    pub file: Arc<SourceFile>,
+    pub settings: Arc<Settings>,
+    pub builds: Vec<Build>,
+    /// The file that includes `file` and is the builds' main file, if `file` cannot stand alone.
+    pub context: Option<Arc<SourceFile>>,
+}
+
+impl Checked {
+    /// What the user should see: each finding once, in no particular order.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = merge::merge(&self.builds);
+        if self.context.is_some() {
+            findings.retain(context::concerns(&self.file));
+        }
+        suppression::apply(self, &mut findings);
+        findings.retain_mut(|finding| self.settings.adjust(finding));
+        findings
+    }
+}
+
+/// Finds and caches the settings of any number of folders, for any number of threads.
+#[derive(Debug, Default)]
+pub struct Project {
+    overrides: Overrides,
+    /// By absolute folder.
+    settings: Mutex<FxHashMap<PathBuf, Result<Arc<Settings>, ProjectError>>>,
+    /// Each file that was read or sought for the settings, and when it was last modified.
+    consulted: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
+    /// By the absolute folder that was searched.
+    includers: Mutex<FxHashMap<PathBuf, Arc<Includers>>>,
+}
+
+impl Project {
+    pub fn new(overrides: Overrides) -> Self {
+        Self { overrides, ..Self::default() }
+    }
+
+    /// The settings that apply to `file`, which need not exist.
+    pub fn settings(&self, file: &Path) -> Result<Arc<Settings>, ProjectError> {
+        let file = absolute(file);
+        self.settings_in(file.parent().unwrap_or(&file))
+    }
+
+    /// The settings that apply to the files directly in `folder`.
+    pub fn settings_in(&self, folder: &Path) -> Result<Arc<Settings>, ProjectError> {
+        let folder = absolute(folder);
+        let mut cache = lock(&self.settings);
+        if let Some(known) = cache.get(&folder) {
+            return known.clone();
+        }
+        let file = self.settings_file(&folder);
+        let loaded = cache.values().flatten().find(|settings| settings.file == file).cloned();
+        let settings = loaded.map_or_else(|| self.load(file).map(Arc::new), Ok);
+        cache.insert(folder, settings.clone());
+        settings
+    }
+
+    /// Checks every build of `file` with `check`, which is usually [`crate::Session::check`].
+    ///
+    /// `check` also gets the programs that are tried in the search for a context.
+    pub fn check(
+        &self,
+        file: &Arc<SourceFile>,
+        loader: &dyn crate::Loader,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Checked, ProjectError> {
+        let alone = self.check_in(file, None, check)?;
+        Ok(context::improve(self, alone, loader, check))
+    }
+
+    /// Checks `file` as part of `context` or, with none, alone.
+    pub fn check_in(
+        &self,
+        file: &Arc<SourceFile>,
+        context: Option<Arc<SourceFile>>,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Checked, ProjectError> {
+        let main = context.as_ref().unwrap_or(file);
+        let mut builds = self.settings(main.path())?.builds(main)?;
+        for build in &mut builds {
+            build.report = check(&build.program);
+        }
+        Ok(Checked { file: file.clone(), settings: self.settings(file.path())?, builds, context })
+    }
+
+    /// Whether a settings file or profile has changed, appeared or gone. If so, make a new project.
+    pub fn is_stale(&self) -> bool {
+        lock(&self.consulted).iter().any(|(path, &time)| modified(path) != time)
+    }
+
+    /// Makes the next search for a context read the project's `#include` lines again.
+    pub fn forget_includers(&self) {
+        lock(&self.includers).clear();
+    }
+
+    fn settings_file(&self, folder: &Path) -> Option<PathBuf> {
+        let nearest =
+            |name| folder.ancestors().map(|it| it.join(name)).find(|path| self.consult(path));
+        let given = self.overrides.config.as_deref().map(absolute);
+        given.or_else(|| nearest(SETTINGS_FILE)).or_else(|| nearest(CLANGD_FILE))
+    }
+
+    /// Whether the file exists.
+    fn consult(&self, path: &Path) -> bool {
+        lock(&self.consulted).entry(path.to_owned()).or_insert_with(|| modified(path)).is_some()
+    }
+
+    fn load(&self, file: Option<PathBuf>) -> Result<Settings, ProjectError> {
+        let read = |path: &Path| {
+            self.consult(path);
+            DiskLoader::read(path)
+        };
+        let settings = match file {
+            None => Settings::default(),
+            Some(path) => {
+                let source =
+                    read(&path).map_err(|error| ProjectError::unreadable(&path, &error))?;
+                if path.ends_with(CLANGD_FILE) {
+                    compile_flags::parse(&source)?
+                } else {
+                    settings_file::parse(&source, &read)?
+                }
+            }
+        };
+        Ok(settings.overridden(&self.overrides))
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

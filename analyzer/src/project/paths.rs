@@ -1,0 +1,50 @@
+//! Ways to tell whether two paths name one file.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Removes `.` and resolves `..` by the text alone.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match (component, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
+
+/// The normal form of `path` from the root. Symbolic links stay as they are.
+pub fn absolute(path: &Path) -> PathBuf {
+    let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+/// The same for all paths of one file. The file need not exist.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| absolute(path))
+}
+
+/// Whether both name one file. A link with another name counts as another file, which saves
+/// nearly all of the system calls.
+pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.file_name() == b.file_name() && identity(a) == identity(b)
+}
+
+/// The root of the Git repository that holds the absolute `path`.
+pub(super) fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normal_forms() {
+        for (path, normal) in [("./a/../b/./c", "b/c"), ("../../a", "../../a"), ("/../a", "/a")] {
+            assert_eq!(normalize(Path::new(path)), Path::new(normal));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Reads `cllint.toml`. Every fault is reported with its line.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::error::{ProjectError, did_you_mean};
+use super::glob::Glob;
+use super::settings::{Group, Settings, load_target, rule_named};
+use crate::diagnostic::Severity;
+use crate::options::BuildOptions;
+use crate::source::SourceFile;
+
+type Text = Spanned<String>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Document {
+    targets: Vec<Text>,
+    options: Option<Text>,
+    external: Vec<Text>,
+    exclude: Vec<Text>,
+    host_files: Option<bool>,
+    rules: BTreeMap<Text, Level>,
+    programs: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    files: Vec<Text>,
+    options: Option<Text>,
+    #[serde(default)]
+    external: Vec<Text>,
+    #[serde(default)]
+    variants: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Level {
+    fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Info => Some(Severity::Info),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+/// `source` has an absolute path. `read` supplies the profiles that it names.
+pub(super) fn parse(
+    source: &SourceFile,
+    read: &dyn Fn(&Path) -> io::Result<SourceFile>,
+) -> Result<Settings, ProjectError> {
+    let reader = Reader { source, folder: source.path().parent().unwrap_or(source.path()) };
+    let document: Document = toml::from_str(source.text()).map_err(|error| {
+        reader.error(error.span().unwrap_or_default().start, reword(error.message()))
+    })?;
+    let target = |text: &str| load_target(text, &|path| read(&reader.folder.join(path)));
+    let rules = reader.each(document.rules.keys(), rule_named)?;
+    Ok(Settings {
+        file: Some(source.path().to_owned()),
+        skips_host_files: document.host_files == Some(false),
+        targets: reader.each(&document.targets, |text| target(text).map(Arc::new))?,
+        options: reader.options(&document.options)?,
+        external: reader.each(&document.external, external_name)?,
+        exclude: reader.each(&document.exclude, |text| exclusion(reader.folder, text))?,
+        levels: rules.into_iter().zip(document.rules.values().map(|it| it.severity())).collect(),
+        groups: document.programs.iter().map(|it| reader.group(it)).collect::<Result<_, _>>()?,
+        ..Settings::default()
+    })
+}
+
+struct Reader<'a> {
+    source: &'a SourceFile,
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn group(&self, entry: &Entry) -> Result<Group, ProjectError> {
+        let files = self.each(&entry.files, |text| {
+            let glob = Glob::new(self.folder, text)?;
+            glob.expect_match(text).map(|()| glob)
+        })?;
+        Ok(Group {
+            files,
+            options: self.options(&entry.options)?,
+            external: self.each(&entry.external, external_name)?,
+            variants: self.each(&entry.variants, |text| Ok((text.to_owned(), options(text)?)))?,
+        })
+    }
+
+    fn options(&self, text: &Option<Text>) -> Result<BuildOptions, ProjectError> {
+        Ok(self.each(text, options)?.pop().unwrap_or_default())
+    }
+
+    fn each<'t, T>(
+        &self,
+        texts: impl IntoIterator<Item = &'t Text>,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>, ProjectError> {
+        let placed =
+            |text: &Text| read(text.get_ref()).map_err(|it| self.error(text.span().start, it));
+        texts.into_iter().map(placed).collect()
+    }
+
+    fn error(&self, offset: usize, message: String) -> ProjectError {
+        ProjectError::new(self.source.path(), Some(self.source.line(offset as u32)), message)
+    }
+}
+
+fn options(text: &str) -> Result<BuildOptions, String> {
+    BuildOptions::parse(text).map_err(|error| error.to_string())
+}
+
+fn external_name(text: &str) -> Result<String, String> {
+    if !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "_$*".contains(it)) {
+        Ok(text.to_owned())
+    } else {
+        Err(format!(
+            "`{text}` is not a name; `external` takes names, where `*` stands for any text"
+        ))
+    }
+}
+
+/// As in `.gitignore`, a pattern with no folder in it matches at any depth.
+fn exclusion(folder: &Path, text: &str) -> Result<Glob, String> {
+    let glob = Glob::new(folder, text)?;
+    if text.trim_end_matches(['/', '\\']).contains(['/', '\\']) {
+        Ok(glob)
+    } else {
+        Glob::new(folder, &format!("**/{text}"))
+    }
+}
+
+/// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let hint = match quoted.next() {
+        Some(word) if message.starts_with("unknown") => did_you_mean(word, quoted),
+        _ => String::new(),
+    };
+    let message =
+        message.replacen("field", "key", 1).replacen("unknown variant", "unknown level", 1);
+    match message.split_once(", expected") {
+        Some((fault, _)) if !hint.is_empty() => format!("{fault}{hint}"),
+        _ => message,
+    }
+}

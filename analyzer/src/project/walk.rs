@@ -1,0 +1,79 @@
+//! Lists the files in a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::paths::{absolute, repository};
+use super::{Project, ProjectError};
+
+impl Project {
+    /// Every file below `folder` that is not hidden, ignored by Git or excluded by its settings,
+    /// in no particular order. Links to folders are not followed.
+    pub fn walk(&self, folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
+        // Outside a repository, a `.gitignore` further up is likely to be about something else.
+        let is_in_repository = repository(&absolute(folder)).is_some();
+        let mut walker = ignore::WalkBuilder::new(folder);
+        walker.require_git(is_in_repository).parents(is_in_repository);
+        let folder = folder.to_owned();
+        walker.build().filter_map(move |entry| match entry {
+            Ok(entry) if is_folder(&entry) => None,
+            Ok(entry) => match self.is_excluded(entry.path()) {
+                Ok(true) => None,
+                verdict => Some(verdict.map(|_| entry.into_path())),
+            },
+            Err(error) => unreadable(&error, &folder).map(Err),
+        })
+    }
+
+    /// Whether the settings of `file`, or those of a project around its own, exclude it.
+    pub fn is_excluded(&self, file: &Path) -> Result<bool, ProjectError> {
+        let nearest = self.settings(file);
+        let settings_file = match &nearest {
+            Ok(settings) if settings.excludes(file) => return Ok(true),
+            Ok(settings) => settings.file.as_deref(),
+            Err(error) => Some(&*error.file),
+        };
+        let outer = settings_file.and_then(|it| it.parent()?.parent());
+        let mut outer = outer.into_iter().flat_map(Path::ancestors);
+        if outer.any(|folder| self.settings_in(folder).is_ok_and(|it| it.excludes(file))) {
+            return Ok(true);
+        }
+        nearest.map(|_| false)
+    }
+}
+
+fn is_folder(entry: &ignore::DirEntry) -> bool {
+    entry.file_type().is_some_and(|it| it.is_dir() || it.is_symlink() && entry.path().is_dir())
+}
+
+/// `None` for a faulty line in a `.gitignore`, which Git passes over too.
+fn unreadable(error: &ignore::Error, path: &Path) -> Option<ProjectError> {
+    match error {
+        ignore::Error::WithPath { path, err } => unreadable(err, path),
+        ignore::Error::WithDepth { err, .. } => unreadable(err, path),
+        _ => Some(ProjectError::unreadable(path, &error.io_error()?.kind())),
+    }
+}
+
+/// Whether `text` is Common Lisp, which also uses the extension `.cl`.
+pub fn is_lisp(text: &str) -> bool {
+    let text = text.trim_start();
+    let first_line = text.lines().next().unwrap_or_default();
+    // No C file begins with a parenthesis, and a lone `;` is an empty declaration.
+    ["(", ";;", "#|", "#+", "#-", "#!"].iter().any(|start| text.starts_with(start))
+        || first_line.starts_with(';') && text.contains("\n(")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_lisp_from_c() {
+        for text in ["(defun f ())", "\n;;; -*- lisp -*-", "; f\n(defun f ())", "#| f |#"] {
+            assert!(is_lisp(text), "{text}");
+        }
+        for text in ["", ";\nkernel void f() {}", "// (defun", "#define A (1)", "R\"(\nint a;)\""] {
+            assert!(!is_lisp(text), "{text}");
+        }
+    }
+}

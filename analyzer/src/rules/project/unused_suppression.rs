@@ -1,0 +1,71 @@
+//! Suppression comments that hide nothing.
+
+use crate::diagnostic::Safety;
+use crate::finding::{Edit, Finding, Fix, Location};
+use crate::project::rule_named;
+
+declare_rule! {
+    /// Finds a `cllint: ignore[...]` comment that hides nothing. The code was fixed or moved, or the
+    /// rule's name is misspelt. Left in place, the comment would hide the next real fault on its line.
+    /// ```opencl,bad
+    /// kernel void fill(write_only image2d_t out) {
+    ///     write_imagei(out, (int2)(0), (int4)(0)); // cllint: ignore[image-access] old driver
+    /// }
+    /// ```
+    /// Remove it:
+    /// ```opencl,good
+    /// kernel void fill(write_only image2d_t out) {
+    ///     write_imagei(out, (int2)(0), (int4)(0));
+    /// }
+    /// ```
+    /// A comment is in use if any target or variant needs it. Only files that are checked themselves
+    /// are looked at, not the headers that they include. The fix is unsafe: a build with other options
+    /// may need the comment.
+    name: "unused-suppression", severity: Warning, spec: ""
+}
+
+pub(crate) struct Unused {
+    pub comment: Location,
+    /// The rule names in it that hid nothing.
+    pub names: Vec<Location>,
+    /// Whether those are all of its names.
+    pub is_all: bool,
+}
+
+pub(crate) fn report(unused: &Unused) -> Finding {
+    let Some(first) = unused.names.first() else {
+        let message = "this suppression names no rule, so it hides nothing";
+        let mut finding = Finding::new(&RULE, unused.comment.clone(), message);
+        finding.help = Some("list the rules in brackets: `cllint: ignore[rule, rule]`".to_owned());
+        return finding;
+    };
+    for name in &unused.names {
+        if let Err(message) = rule_named(name.text()) {
+            return Finding::new(&RULE, name.clone(), format!("suppression of {message}"));
+        }
+    }
+    let names = Vec::from_iter(unused.names.iter().map(|name| format!("`{}`", name.text()))).join(", ");
+    let mut finding = Finding::new(&RULE, first.clone(), format!("the suppression of {names} hides nothing"));
+    // In a string of host code, the line goes on with the end of the literal.
+    if unused.is_all && !unused.comment.text().contains(['"', '\\']) {
+        let edits = vec![Edit { location: with_blanks(&unused.comment), text: String::new() }];
+        finding.fix = Some(Fix { title: "remove the comment".into(), safety: Safety::Unsafe, edits });
+    } else {
+        finding.help = Some(format!("remove {names} from the comment"));
+    }
+    finding
+}
+
+/// The comment and the blanks in front of it, or its whole line if it stands alone.
+fn with_blanks(comment: &Location) -> Location {
+    let (text, range) = (comment.file.text(), &comment.range);
+    let before = text[..range.start as usize].trim_end_matches([' ', '\t']);
+    let after = &text[range.end as usize..];
+    let line_end = ["\r\n", "\n"].into_iter().find(|end| after.starts_with(end));
+    let range = match (before.is_empty() || before.ends_with('\n'), line_end) {
+        (true, Some(end)) => before.len() as u32..range.end + end.len() as u32,
+        (false, Some(_)) => before.len() as u32..range.end,
+        (_, None) => range.clone(),
+    };
+    Location { file: comment.file.clone(), range }
+}

@@ -1,0 +1,142 @@
+//! The arguments. Build options are picked out first, since clap cannot read their spelling.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use cllint_analyzer::project::{load_target, rule_named};
+use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
+
+use crate::output::Format;
+use crate::{rules, terminal};
+
+const BUILD_OPTIONS: &str = "\
+Build options, as clBuildProgram takes them:
+  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-std=CL1.2, the other -cl-* options, -w, -Werror
+  -include FILE    Text that the host puts in front of the program
+
+Exit status: 0 nothing at or above --fail-on, 1 findings, 2 cllint could not do what was asked";
+
+/// Checks OpenCL C, with no driver installed
+#[derive(Parser)]
+#[command(name = "cllint", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = BUILD_OPTIONS)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: CheckArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check files and folders (the default)
+    #[command(after_help = BUILD_OPTIONS)]
+    Check(Box<CheckArgs>),
+    /// List the rules
+    Rules(rules::ListArgs),
+    /// Say what a rule finds, with examples
+    Explain(rules::ExplainArgs),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true)))]
+pub struct CheckArgs {
+    /// Files, folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    #[arg(skip)]
+    pub options: BuildOptions,
+    /// Check for this version (CL1.2) or device profile; may be repeated
+    #[arg(long = "target", value_name = "VERSION|PROFILE", value_parser = target)]
+    pub targets: Vec<Arc<Target>>,
+    /// Use these settings in place of the nearest cllint.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The path that standard input stands for
+    #[arg(long, value_name = "FILE")]
+    pub stdin_filename: Option<PathBuf>,
+    /// Skip even a named file if the settings exclude it or it is Common Lisp
+    #[arg(long)]
+    pub force_exclude: bool,
+    /// Report only these rules
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_named)]
+    pub select: Vec<&'static Rule>,
+    /// Do not report these rules
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_named)]
+    pub ignore: Vec<&'static Rule>,
+    /// Exit with 1 on a finding of this severity or above
+    #[arg(long, value_name = "SEVERITY", default_value = "error")]
+    pub fail_on: Threshold,
+    /// How to print findings
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Show the settings and options that each file gets
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Apply the safe fixes
+    #[arg(long, help_heading = "Fixes")]
+    pub fix: bool,
+    /// With --fix or --diff, also apply fixes that may change behaviour
+    #[arg(long, requires = "fixing", help_heading = "Fixes")]
+    pub unsafe_fixes: bool,
+    /// Print what --fix would change, and write nothing
+    #[arg(long, conflicts_with = "write_baseline", help_heading = "Fixes")]
+    pub diff: bool,
+    /// Hide the findings that this file lists
+    #[arg(long, value_name = "FILE", help_heading = "Baseline")]
+    pub baseline: Option<PathBuf>,
+    /// List all present findings in this file, and hide them
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline", help_heading = "Baseline")]
+    pub write_baseline: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Threshold {
+    Error,
+    Warning,
+    Info,
+}
+
+impl From<Threshold> for Severity {
+    fn from(threshold: Threshold) -> Self {
+        match threshold {
+            Threshold::Error => Self::Error,
+            Threshold::Warning => Self::Warning,
+            Threshold::Info => Self::Info,
+        }
+    }
+}
+
+/// Reads the process's arguments. It exits after `--help`, `--version` or a usage error.
+pub fn parse() -> Result<Command> {
+    let given: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let (options, others) = BuildOptions::take(given.iter().map(|it| it.to_string_lossy().into()))?;
+    // The others are in their given order. A path among them need not be Unicode.
+    let mut given = given.into_iter();
+    let others = others.iter().filter_map(|word| given.find(|it| it.to_string_lossy() == *word));
+    let cli = Cli::try_parse_from(std::iter::once("cllint".into()).chain(others));
+    let cli = cli.unwrap_or_else(|error| {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        error.render().to_string().lines().for_each(terminal::note);
+        std::process::exit(error.exit_code())
+    });
+    match cli.command.unwrap_or_else(|| Command::Check(Box::new(cli.check))) {
+        Command::Check(args) => Ok(Command::Check(Box::new(CheckArgs { options, ..*args }))),
+        command if options == BuildOptions::default() => Ok(command),
+        _ => bail!("`{}` is a build option, which only `check` takes", options.to_words()[0]),
+    }
+}
+
+fn target(text: &str) -> Result<Arc<Target>, String> {
+    load_target(text, &DiskLoader::read).map(Arc::new)
+}

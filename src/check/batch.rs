@@ -1,0 +1,40 @@
+//! Checks many files on all cores.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use cllint_analyzer::project::Project;
+
+use super::file::{self, Outcome};
+use super::inputs::Input;
+use super::overlay::Overlay;
+use crate::args::CheckArgs;
+use crate::workers::{self, Sessions};
+
+pub struct Batch<'a> {
+    pub args: &'a CheckArgs,
+    pub project: &'a Project,
+    pub inputs: &'a [Input],
+}
+
+impl Batch<'_> {
+    /// One outcome for each input.
+    pub fn check_all(&self, overlay: &Overlay) -> Vec<Outcome> {
+        workers::map(self.inputs, |input, sessions| self.check(input, overlay, sessions))
+    }
+
+    /// A fault in cllint costs one file, not the run.
+    pub fn check(&self, input: &Input, overlay: &Overlay, sessions: &mut Sessions) -> Outcome {
+        let work = AssertUnwindSafe(|| file::check(self, input, overlay, sessions));
+        let outcome = panic::catch_unwind(work).unwrap_or_else(|_| {
+            *sessions = Sessions::default();
+            let path = input.path.display();
+            Err(anyhow::anyhow!(
+                "{path}: not checked, because of a bug in cllint; please report it"
+            ))
+        });
+        outcome.unwrap_or_else(|error| Outcome {
+            failure: Some(format!("{error:#}")),
+            ..Outcome::default()
+        })
+    }
+}

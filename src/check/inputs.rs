@@ -1,0 +1,94 @@
+//! Turns the paths on the command line into files to check.
+
+use std::collections::HashSet;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use cllint_analyzer::project::{Project, ProjectError, absolute};
+use cllint_analyzer::{FILE_BYTES, SourceFile};
+
+use crate::args::CheckArgs;
+
+pub struct Input {
+    pub path: PathBuf,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The user asked for this very file.
+    Named,
+    /// A folder's walk or a hook came upon it, so it may not be OpenCL C at all.
+    Found,
+    Stdin,
+}
+
+/// What was piped in, and the file that it stands for.
+pub struct Stdin {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Stdin {
+    pub fn text(&self) -> String {
+        SourceFile::decode(&self.path, &self.bytes).text().to_owned()
+    }
+}
+
+/// The files, each once, and why others could not be reached.
+pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<String>) {
+    let mut seen = HashSet::new();
+    let (mut inputs, mut failures) = (Vec::new(), Vec::new());
+    for path in &args.paths {
+        let found = if path.is_dir() && path != "-" {
+            in_folder(path, project)
+        } else {
+            Vec::from_iter(named(path, args, project).transpose())
+        };
+        for input in found {
+            match input {
+                Ok(input) => inputs.extend(seen.insert(absolute(&input.path)).then_some(input)),
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+    }
+    (inputs, failures)
+}
+
+fn named(path: &Path, args: &CheckArgs, project: &Project) -> Result<Option<Input>, ProjectError> {
+    let input = if path == "-" {
+        let path = args.stdin_filename.clone().unwrap_or_else(|| "<stdin>".into());
+        Input { path, origin: Origin::Stdin }
+    } else {
+        let origin = if args.force_exclude { Origin::Found } else { Origin::Named };
+        Input { path: path.to_owned(), origin }
+    };
+    let is_excluded = args.force_exclude && project.is_excluded(&input.path)?;
+    Ok((!is_excluded).then_some(input))
+}
+
+/// Sorted, since neighbours tend to share their headers.
+fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError>> {
+    let wanted = |path: PathBuf| {
+        let is_kernel = project.settings(&path)?.is_kernel(&path);
+        Ok(is_kernel.then_some(Input { path, origin: Origin::Found }))
+    };
+    // Faulty settings are a failure even if the folder holds no file.
+    let mut found = Vec::from_iter(project.settings_in(folder).err().map(Err));
+    found.extend(project.walk(folder).filter_map(|path| path.and_then(wanted).transpose()));
+    found.sort_by(|a: &Result<Input, _>, b| {
+        a.as_ref().ok().map(|it| &it.path).cmp(&b.as_ref().ok().map(|it| &it.path))
+    });
+    found
+}
+
+pub fn read_stdin(inputs: &[Input]) -> Result<Option<Stdin>> {
+    let Some(input) = inputs.iter().find(|it| it.origin == Origin::Stdin) else { return Ok(None) };
+    let mut bytes = Vec::new();
+    let mut bounded = io::stdin().take(FILE_BYTES as u64 + 1);
+    bounded.read_to_end(&mut bytes).context("cannot read standard input")?;
+    let most = FILE_BYTES >> 20;
+    ensure!(bytes.len() <= FILE_BYTES, "standard input exceeds the file size limit of {most} MiB");
+    Ok(Some(Stdin { path: input.path.clone(), bytes }))
+}

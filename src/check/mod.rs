@@ -1,0 +1,87 @@
+//! `cllint check`: finds the files, checks them, fixes them, and reports.
+
+mod baseline;
+mod batch;
+mod file;
+mod inputs;
+mod overlay;
+mod summary;
+
+use anyhow::Result;
+use cllint_analyzer::project::{Overrides, Project};
+use cllint_analyzer::{Finding, Severity};
+
+pub use batch::Batch;
+pub use file::Outcome;
+pub use inputs::Stdin;
+pub use overlay::Overlay;
+
+use crate::args::CheckArgs;
+use crate::output::{self, PathStyle};
+use crate::{Status, fix, terminal};
+use baseline::Baseline;
+use summary::Summary;
+
+pub fn run(args: &CheckArgs) -> Result<Status> {
+    let project = Project::new(Overrides {
+        config: args.config.clone(),
+        options: args.options.clone(),
+        targets: args.targets.clone(),
+        select: args.select.clone(),
+        ignore: args.ignore.clone(),
+    });
+    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    let (inputs, mut failures) = inputs::collect(args, &project);
+    let stdin = inputs::read_stdin(&inputs)?;
+    let mut overlay = Overlay::default();
+    if let Some(stdin) = &stdin {
+        overlay.replace(&stdin.path, stdin.text());
+    }
+    let batch = Batch { args, project: &project, inputs: &inputs };
+    let paths = PathStyle::for_arguments(&args.paths);
+
+    let mut outcomes = batch.check_all(&overlay);
+    let mut summary = Summary::default();
+    if args.fix || args.diff {
+        summary.fixed = fix::run(&batch, overlay, stdin.as_ref(), &mut outcomes, &paths)?;
+    }
+    let mut findings = Vec::new();
+    for outcome in outcomes {
+        outcome.remarks.iter().for_each(terminal::note);
+        summary.files += usize::from(outcome.is_checked);
+        failures.extend(outcome.failure);
+        findings.extend(outcome.findings);
+    }
+
+    let mut findings = output::arrange(findings, &paths);
+    if let Some(path) = &args.write_baseline {
+        // A baseline that lacks a file's findings would fail a later run for no reason.
+        if failures.is_empty() {
+            Baseline::of(&findings, &project).write(path)?;
+            summary.in_baseline = std::mem::take(&mut findings).len();
+        }
+    } else if let Some(baseline) = baseline {
+        summary.in_baseline = baseline.hide(&mut findings, &project);
+    }
+    summary.count(&findings);
+    let status = status(args, &findings, &failures);
+    let is_stdout_taken = args.diff || args.fix && stdin.is_some();
+    if !is_stdout_taken {
+        output::print(args, findings, &paths)?;
+    }
+    failures.sort();
+    failures.dedup();
+    failures.iter().for_each(terminal::failure);
+    summary.print(args, status);
+    Ok(status)
+}
+
+fn status(args: &CheckArgs, findings: &[Finding], failures: &[String]) -> Status {
+    if !failures.is_empty() {
+        Status::Failure
+    } else if findings.iter().any(|finding| finding.severity >= Severity::from(args.fail_on)) {
+        Status::Findings
+    } else {
+        Status::Clean
+    }
+}

@@ -1,0 +1,96 @@
+//! Puts findings in order and prints them, in a module for each format.
+
+mod excerpt;
+mod fingerprint;
+mod github;
+mod gitlab;
+mod human;
+mod json;
+mod junit;
+mod limit;
+mod paths;
+mod sarif;
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use cllint_analyzer::Finding;
+use cllint_analyzer::project::identity;
+
+pub use fingerprint::Fingerprint;
+pub use json::write_json;
+pub use paths::{PathStyle, portable};
+
+use crate::args::CheckArgs;
+use crate::terminal::{self, printable};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Human,
+    Short,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
+}
+
+/// Sorts by file and position, and keeps a header's finding once, however many files include it.
+pub fn arrange(mut findings: Vec<Finding>, paths: &PathStyle) -> Vec<Finding> {
+    let mut identities = HashMap::new();
+    let mut seen = HashSet::new();
+    // The worst comes first, and of equals the one that needs no include to be seen.
+    findings.sort_by_key(|it| (std::cmp::Reverse(it.severity), it.included_from.len()));
+    findings.retain(|finding| {
+        let path = finding.location.file.path();
+        let file = identities.entry(path.to_owned()).or_insert_with(|| identity(path)).clone();
+        seen.insert((
+            file,
+            finding.location.range.clone(),
+            finding.rule.name,
+            finding.message.clone(),
+        ))
+    });
+    findings.sort_by_cached_key(|Finding { location, rule, message, .. }| {
+        (paths.show(location.file.path()), location.range.start, rule.name, message.clone())
+    });
+    findings
+}
+
+/// `findings` are arranged.
+pub fn print(args: &CheckArgs, findings: Vec<Finding>, paths: &PathStyle) -> Result<()> {
+    let findings = &limit::apply(findings);
+    match args.format {
+        Format::Human => terminal::printed(human::print(findings, paths, args.color)),
+        Format::Short => terminal::print(|out| short(out, findings, paths)),
+        Format::Json => terminal::print(|out| json::write(out, findings, paths)),
+        Format::Sarif => terminal::print(|out| sarif::write(out, findings)),
+        Format::Github => terminal::print(|out| github::write(out, findings)),
+        Format::Gitlab => terminal::print(|out| gitlab::write(out, findings)),
+        Format::Junit => terminal::print(|out| junit::write(out, findings, args.fail_on.into())),
+    }
+}
+
+fn short(out: &mut impl Write, findings: &[Finding], paths: &PathStyle) -> io::Result<()> {
+    findings.iter().try_for_each(|finding| {
+        let (place, rule) = (paths.place(&finding.location), finding.rule.name);
+        let line = format!("{place}: {}[{rule}]: {}", finding.severity, headline(finding));
+        writeln!(out, "{}", printable(&line))
+    })
+}
+
+/// The message and where it holds, for a format that has room for one line.
+fn headline(finding: &Finding) -> String {
+    let scope = finding.scope().map(|scope| format!(" (for {scope})"));
+    finding.message.clone() + &scope.unwrap_or_default()
+}
+
+/// The message, its notes and its remedy, a line each.
+fn full_text(finding: &Finding) -> String {
+    let notes = finding.notes.iter().map(|note| format!("\nnote: {note}"));
+    let remedies = finding.fix.iter().map(|fix| &fix.title).chain(&finding.help);
+    let rest: String = notes.chain(remedies.map(|remedy| format!("\nhelp: {remedy}"))).collect();
+    finding.message.clone() + &rest
+}
