@@ -3,6 +3,35 @@
 /// The size of one source file.
 pub const FILE_BYTES: usize = 64 << 20;
 
+/// The files that one program reads.
+pub(crate) const FILES: usize = 10_000;
+
+pub(crate) const INCLUDE_DEPTH: usize = 200;
+
+/// The paths that one program's includes try.
+pub(crate) const INCLUDE_LOOKUPS: usize = 100_000;
+
+/// The text that one program includes. A file counts each time.
+pub(crate) const INCLUDED_BYTES: usize = 256 << 20;
+
+/// The tokens of one program, after expansion.
+pub(crate) const TOKENS: usize = 8_000_000;
+
+/// The work on one outermost use of a macro. A step is about one token copied.
+pub(crate) const STEPS_PER_MACRO_USE: usize = 10_000_000;
+
+/// The work on all of one program's macros.
+pub(crate) const EXPANSION_STEPS: usize = 50_000_000;
+
+/// Uses of macros within each other's arguments.
+pub(crate) const ARGUMENT_DEPTH: usize = 1_000;
+
+/// Parentheses and operators within each other in an `#if`.
+pub(crate) const CONDITION_DEPTH: usize = 10_000;
+
+/// More than these mean that the file is no source text.
+pub(crate) const PREPROCESSOR_ERRORS: usize = 500;
+
 /// Runs `work` with enough stack for one more level of a recursive walk over the tree.
 ///
 /// Generated code nests thousands of levels deep (a long sum, a chain of `else if`).

@@ -1,61 +1,43 @@
-//! The C99 preprocessor.
+//! The C99 preprocessor, with the extensions that drivers' compilers share.
+//!
+//! It reads each file once, front to back, and appends to an [`Output`]. Nothing in the output
+//! changes afterwards, so a [`Checkpoint`] is little more than the lengths of its lists.
 
+mod checkpoint;
+mod conditional;
+mod define;
+mod directive;
+mod dynamic;
+mod evaluate;
+mod expand;
+mod include;
+mod lexer;
 mod locate;
+mod macros;
+mod output;
+mod pragma;
+mod scan;
+mod stray;
+mod substitute;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+pub(crate) use checkpoint::Checkpoint;
+pub(crate) use output::Output;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits;
+use crate::rules::preprocessing::limit::Limit;
+use crate::rules::preprocessing::preprocessor;
 use crate::session::Program;
-use crate::source::{Loader, SourceFile, Span};
+use crate::source::{FileId, Loader, SourceFile, Span};
 use crate::symbol::Symbols;
-use crate::token::{Token, TokenId, TokenRange};
-
-/// What preprocessing has produced so far.
-#[derive(Default)]
-pub(crate) struct Output {
-    pub tokens: Vec<Token>,
-    /// By `FileId`.
-    pub files: Vec<Arc<SourceFile>>,
-    pub diagnostics: Vec<Diagnostic>,
-    /// What each `#include` that failed asked for.
-    pub missing_includes: Vec<String>,
-    /// The number of tokens before a missing include or an exceeded limit. The rest lacks
-    /// declarations or text, so what later phases find there is not reported.
-    pub reliable_until: Option<TokenId>,
-}
-
-impl Output {
-    /// The text that the user sees for these tokens: inside a macro, its outermost use.
-    pub fn span(&self, _range: TokenRange) -> Span {
-        unimplemented!()
-    }
-
-    /// Whether `#pragma OPENCL EXTENSION` has enabled `extension` (or `all`) at this token.
-    pub fn is_enabled(&self, _extension: &str, _at: TokenId) -> bool {
-        false
-    }
-
-    /// Whether the token comes from a macro's body, not from the file or a macro's argument.
-    pub fn is_from_macro_body(&self, _token: TokenId) -> bool {
-        false
-    }
-
-    /// The innermost macro whose body holds the token.
-    pub fn macro_of(&self, _token: TokenId) -> Option<crate::symbol::Symbol> {
-        None
-    }
-
-    /// Whether the token lies in a conditional group whose condition (or, in `#else`, whose negated
-    /// condition) tests the macro `name`, directly or through other macros.
-    pub fn is_guarded_by(&self, _name: &str, _at: TokenId) -> bool {
-        false
-    }
-
-    /// Whether `name` is a macro at the end of the output so far.
-    pub fn is_macro(&self, _name: crate::symbol::Symbol) -> bool {
-        false
-    }
-}
+use crate::token::{Token, TokenKind};
+use conditional::Conditional;
+use expand::Rescan;
+use scan::Spellings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Progress {
@@ -64,34 +46,224 @@ pub(crate) enum Progress {
     Finished,
 }
 
-/// The state at a pause.
-pub(crate) struct Checkpoint {}
-
 #[derive(Default)]
 pub(crate) struct Preprocessor {
     pub output: Output,
+    job: Option<Job>,
+}
+
+struct Job {
+    program: Program,
+    spellings: Spellings,
+    state: State,
+}
+
+/// Where preprocessing stands. A checkpoint holds a copy.
+#[derive(Clone)]
+struct State {
+    file: OpenFile,
+    /// The files that wait for `file` to end, outermost first.
+    includers: Vec<OpenFile>,
+    conditionals: Vec<Conditional>,
+    /// How many of the `-include` files have been opened.
+    prepended: usize,
+    /// The files with `#pragma once`.
+    once: Vec<FileId>,
+    /// What `#pragma push_macro` has saved.
+    saved_macros: Vec<(crate::symbol::Symbol, macros::Binding)>,
+    counter: u32,
+    /// Whether the main file has had a token outside a directive.
+    has_main_code: bool,
+    /// How much of the main file has had an effect, where that is more than has been read.
+    main_seen: usize,
+    /// Whether the main file's name has had an effect.
+    uses_main_path: bool,
+    bytes_included: usize,
+    expansion_steps: usize,
+    errors: usize,
+    /// A limit was exceeded, so nothing more is read.
+    is_halted: bool,
+}
+
+#[derive(Clone)]
+struct OpenFile {
+    id: FileId,
+    source: Arc<SourceFile>,
+    position: usize,
+    /// An index into `Output::includes`.
+    include: Option<u32>,
+    /// How many conditionals were open when this file was.
+    outer_conditionals: usize,
+    /// What `#line` adds to line numbers, and the string literal that it gave as the name.
+    line_shift: i64,
+    presumed_name: Option<crate::symbol::Symbol>,
+    /// The `-I` folder at which `#include_next` goes on.
+    next_folder: usize,
+}
+
+impl OpenFile {
+    fn new(id: FileId, source: Arc<SourceFile>) -> Self {
+        Self {
+            id,
+            source,
+            position: 0,
+            include: None,
+            outer_conditionals: 0,
+            line_shift: 0,
+            presumed_name: None,
+            next_folder: 0,
+        }
+    }
+}
+
+impl State {
+    fn new(main: Arc<SourceFile>) -> Self {
+        Self {
+            file: OpenFile::new(FileId::MAIN, main),
+            includers: Vec::new(),
+            conditionals: Vec::new(),
+            prepended: 0,
+            once: Vec::new(),
+            saved_macros: Vec::new(),
+            counter: 0,
+            has_main_code: false,
+            main_seen: 0,
+            uses_main_path: false,
+            bytes_included: 0,
+            expansion_steps: 0,
+            errors: 0,
+            is_halted: false,
+        }
+    }
 }
 
 impl Preprocessor {
-    /// Forgets the previous program, but for the caches, and defines the initial macros.
-    pub fn start(&mut self, _program: &Program, _symbols: &mut Symbols) {}
+    /// Forgets the previous program and defines the macros of the build options.
+    pub fn start(&mut self, program: &Program, symbols: &mut Symbols) {
+        self.output.clear();
+        self.output.files.push(program.main.clone());
+        self.output.external.clone_from(&program.external);
+        let job = self.job.insert(Job {
+            program: program.clone(),
+            spellings: Spellings::new(symbols),
+            state: State::new(program.main.clone()),
+        });
+        Run::new(job, &mut self.output, symbols, &include::NoFiles).apply_macro_options();
+    }
 
     /// Goes on until the next pause: after the `-include` files, and after each `#include` that the
     /// main file makes before its first token outside a directive.
-    pub fn advance(&mut self, _symbols: &mut Symbols, _loader: &dyn Loader) -> Progress {
+    pub fn advance(&mut self, symbols: &mut Symbols, loader: &dyn Loader) -> Progress {
+        match &mut self.job {
+            Some(job) => Run::new(job, &mut self.output, symbols, loader).advance(),
+            None => Progress::Finished,
+        }
+    }
+}
+
+/// The preprocessor at work, from one pause to the next.
+struct Run<'a> {
+    program: &'a Program,
+    spellings: &'a Spellings,
+    state: &'a mut State,
+    output: &'a mut Output,
+    symbols: &'a mut Symbols,
+    loader: &'a dyn Loader,
+    rescan: Rescan,
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        job: &'a mut Job,
+        output: &'a mut Output,
+        symbols: &'a mut Symbols,
+        loader: &'a dyn Loader,
+    ) -> Self {
+        let Job { program, spellings, state } = job;
+        Self { program, spellings, state, output, symbols, loader, rescan: Rescan::default() }
+    }
+
+    fn advance(&mut self) -> Progress {
+        self.open_next_prepended();
+        while !self.state.is_halted {
+            match self.copy_plain_tokens() {
+                Some(hash) if scan::starts_directive(hash) => self.directive(hash),
+                Some(token) if self.is_odd_blank(token) => {}
+                Some(token) => {
+                    self.state.has_main_code |= token.file == FileId::MAIN;
+                    self.emit_expanded(token);
+                }
+                None => {
+                    self.close_conditionals();
+                    let Some(includer) = self.state.includers.pop() else { break };
+                    self.state.file = includer;
+                    self.mark_region();
+                    self.open_next_prepended();
+                    if self.state.includers.is_empty() && !self.state.has_main_code {
+                        return Progress::Paused;
+                    }
+                }
+            }
+        }
         Progress::Finished
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {}
+    #[inline]
+    fn emit(&mut self, token: Token) {
+        if self.output.tokens.len() >= limits::TOKENS {
+            self.exceed(Limit::Tokens, self.output.written_span(token));
+        } else if token.kind == TokenKind::Invalid {
+            self.emit_stray(token);
+        } else {
+            self.output.tokens.push(token);
+        }
     }
 
-    /// Whether `program` would reach the same state. The caller has compared options and target;
-    /// this compares the main file's text so far, its folder, and every file read or sought.
-    pub fn can_resume(&self, _at: &Checkpoint, _program: &Program, _loader: &dyn Loader) -> bool {
-        false
+    fn text(&self, token: Token) -> &str {
+        self.symbols.text(token.symbol)
     }
 
-    /// Returns to a checkpoint of the current output, with `program`'s main file from there on.
-    pub fn resume(&mut self, _at: &Checkpoint, _program: &Program) {}
+    /// After a missing include, faults may be mere consequences, so they are not reported.
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.output.reliable_until.is_none() {
+            self.report_always(diagnostic);
+        }
+    }
+
+    fn report_always(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.severity == Severity::Error {
+            self.state.errors += 1;
+            if self.state.errors > limits::PREPROCESSOR_ERRORS {
+                return self.exceed(Limit::Errors, self.output.place_span(diagnostic.place));
+            }
+        } else if self.output.diagnostics.len() >= limits::PREPROCESSOR_ERRORS {
+            return;
+        }
+        self.output.diagnostics.push(diagnostic);
+    }
+
+    /// A `preprocessor` error at a token that need not be in the output.
+    fn fault(&self, at: Token, message: impl Into<String>) -> Diagnostic {
+        let mut message = message.into();
+        if at.file == FileId::OPTIONS && at.is_written() {
+            message.insert_str(0, "in a `-D` option: ");
+        }
+        let fault = Diagnostic::new(&preprocessor::RULE, self.output.written_span(at), message);
+        self.output.with_macro_trace(fault, at, self.symbols)
+    }
+
+    fn error(&mut self, at: Token, message: impl Into<String>) {
+        self.report(self.fault(at, message));
+    }
+
+    fn warn(&mut self, at: Token, message: impl Into<String>) {
+        self.report(self.fault(at, message).compiler_warning());
+    }
+
+    fn exceed(&mut self, limit: Limit, at: Span) {
+        if !std::mem::replace(&mut self.state.is_halted, true) {
+            self.output.diagnostics.push(limit.exceeded(at));
+            self.output.end_reliable_part();
+        }
+    }
 }

@@ -1,3 +1,6 @@
 //! Directives, macros and budgets.
 
-rule_group! {}
+rule_group! {
+    limit,
+    preprocessor,
+}

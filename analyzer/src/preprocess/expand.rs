@@ -1,0 +1,328 @@
+//! Macro replacement and rescanning (C99 6.10.3.4).
+//!
+//! A replacement goes on a stack of tokens that are read before the file. Its macro is active
+//! until a read goes past its last token, and an active macro's name is marked as final.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::Run;
+use super::dynamic::Dynamic;
+use super::lexer::flag;
+use super::macros::MacroId;
+use super::output::{Expansion, MacroUse};
+use crate::limits;
+use crate::rules::preprocessing::limit::Limit;
+use crate::source::Span;
+use crate::token::{ExpansionId, Token, TokenKind};
+
+#[derive(Default)]
+pub(super) struct Rescan {
+    /// The tokens to read next, last first.
+    pending: Vec<Token>,
+    /// The active macros, each with the length of `pending` beneath its replacement.
+    active: Vec<(MacroId, usize)>,
+    /// While an argument or a directive is expanded by itself, the lengths of `pending` and
+    /// `active` at which its tokens end.
+    fence: Option<(usize, usize)>,
+    depth: usize,
+    /// The steps that had been taken when the outermost use began.
+    steps_before_use: usize,
+    /// The spacing of a macro that was replaced, which passes to the next token.
+    carried_space: u8,
+    /// Empty lists, kept for their memory.
+    spare: Vec<Vec<Token>>,
+    pub is_in_arguments: bool,
+}
+
+/// The arguments of one use of a macro, as written.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub tokens: Vec<Token>,
+    pub ranges: SmallVec<[Range<usize>; 8]>,
+    /// Whether the use has nothing, not even a comma, for the macro's `...`.
+    pub omits_variadic: bool,
+}
+
+impl Rescan {
+    pub fn list(&mut self) -> Vec<Token> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&mut self, mut list: Vec<Token>) {
+        list.clear();
+        self.spare.push(list);
+    }
+}
+
+impl Run<'_> {
+    /// Emits a token of the file, or all that it expands to.
+    pub(super) fn emit_expanded(&mut self, first: Token) {
+        let start = self.output.next_token();
+        let expansion = ExpansionId(self.output.expansions.len() as u32 + 1);
+        self.rescan.steps_before_use = self.state.expansion_steps;
+        self.rescan.pending.push(first);
+        while let Some(token) = self.next_pending() {
+            if let Some(token) = self.replace(token) {
+                self.emit(token);
+            }
+        }
+        if self.state.is_halted {
+            self.output.discard_from(start);
+        } else if self.output.expansions.len() >= expansion.0 as usize {
+            let end = self.state.file.position as u32;
+            let span = Span { file: first.file, start: first.offset, end };
+            self.output.uses.push(MacroUse { span, tokens: start.0..self.output.next_token().0 });
+        }
+    }
+
+    /// Lets `work` read `tokens`, and nothing beyond them.
+    pub(super) fn fenced<T>(&mut self, tokens: &[Token], work: impl FnOnce(&mut Self) -> T) -> T {
+        let fence = (self.rescan.pending.len(), self.rescan.active.len());
+        let outer = self.rescan.fence.replace(fence);
+        let space = std::mem::take(&mut self.rescan.carried_space);
+        if self.rescan.depth == 0 && fence == (0, 0) && !self.rescan.is_in_arguments {
+            self.rescan.steps_before_use = self.state.expansion_steps;
+        }
+        self.rescan.pending.extend(tokens.iter().rev());
+        self.rescan.depth += 1;
+        let result = limits::with_stack(|| work(self));
+        while self.next_pending().is_some() {}
+        self.rescan.depth -= 1;
+        (self.rescan.fence, self.rescan.carried_space) = (outer, space);
+        result
+    }
+
+    /// Appends what `tokens` expand to by themselves.
+    pub(super) fn expand_into(&mut self, tokens: &[Token], out: &mut Vec<Token>) {
+        let mut names = tokens.iter().filter(|token| token.kind == TokenKind::Identifier);
+        if names.all(|name| self.macro_named(name.symbol).is_none()) {
+            out.extend_from_slice(tokens);
+        } else {
+            self.fenced(tokens, |run| out.extend(std::iter::from_fn(|| run.next_expanded())));
+        }
+    }
+
+    pub(super) fn expanded(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let mut out = Vec::new();
+        self.expand_into(tokens, &mut out);
+        out
+    }
+
+    pub(super) fn next_expanded(&mut self) -> Option<Token> {
+        loop {
+            let token = self.next_unexpanded()?;
+            if let Some(token) = self.replace(token) {
+                return Some(token);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn next_unexpanded(&mut self) -> Option<Token> {
+        match self.next_pending() {
+            None if self.rescan.fence.is_none() => self.next_in_file(),
+            token => token,
+        }
+    }
+
+    #[inline]
+    fn next_pending(&mut self) -> Option<Token> {
+        let Rescan { pending, active, fence, carried_space, .. } = &mut self.rescan;
+        let (pending_floor, active_floor) = fence.unwrap_or_default();
+        if self.state.is_halted {
+            pending.truncate(pending_floor);
+        }
+        while let Some(&(id, _)) = active[active_floor..].last().filter(|it| it.1 >= pending.len())
+        {
+            self.output.macros.set_active(id, false);
+            active.pop();
+        }
+        let mut token = if pending.len() > pending_floor { pending.pop()? } else { return None };
+        token.flags |= std::mem::take(carried_space);
+        Some(token)
+    }
+
+    pub(super) fn is_paren_next(&self) -> bool {
+        let floor = self.rescan.fence.unwrap_or_default().0;
+        match self.rescan.pending[floor..].last() {
+            Some(next) => next.kind == TokenKind::LeftParen,
+            None => self.rescan.fence.is_none() && self.is_paren_next_in_file(),
+        }
+    }
+
+    /// The macro that may replace `token`. If it is active, the token is marked instead.
+    #[inline]
+    fn replacer(&mut self, token: &mut Token) -> Option<MacroId> {
+        if token.kind != TokenKind::Identifier || token.flags & flag::NO_EXPAND != 0 {
+            return None;
+        }
+        let id = self.macro_named(token.symbol)?;
+        if self.output.macros[id].is_active {
+            token.flags |= flag::NO_EXPAND;
+            return None;
+        }
+        Some(id)
+    }
+
+    /// Gives back a token that is final. Otherwise its replacement is read next.
+    #[inline]
+    fn replace(&mut self, mut token: Token) -> Option<Token> {
+        match self.replacer(&mut token) {
+            Some(id) => self.replace_macro(token, id),
+            None => Some(token),
+        }
+    }
+
+    fn replace_macro(&mut self, name: Token, id: MacroId) -> Option<Token> {
+        let definition = &self.output.macros[id];
+        match definition.dynamic {
+            // In an argument it waits, to act where the argument ends up.
+            Some(Dynamic::Pragma) if self.rescan.fence.is_some() => return Some(name),
+            Some(dynamic) => {
+                let expansion = self.begin_expansion(id, name, name);
+                return self.replace_dynamic(dynamic, name, expansion);
+            }
+            None if !definition.is_function_like => {
+                self.push_replacement(id, name, name, &Arguments::default());
+            }
+            None if !self.is_paren_next() => return Some(name),
+            None => {
+                let mut arguments = Arguments { tokens: self.rescan.list(), ..Default::default() };
+                let Some(close) = self.read_arguments(id, name, &mut arguments) else {
+                    return Some(Token { kind: TokenKind::Invalid, flags: flag::REPORTED, ..name });
+                };
+                self.push_replacement(id, name, close, &arguments);
+                self.rescan.recycle(arguments.tokens);
+            }
+        }
+        None
+    }
+
+    fn begin_expansion(&mut self, definition: MacroId, name: Token, last: Token) -> ExpansionId {
+        let is_together = name.expansion == last.expansion && name.offset <= last.offset;
+        self.output.expansions.push(Expansion {
+            definition,
+            parent: name.expansion,
+            file: name.file,
+            name_offset: name.offset,
+            last_offset: if is_together && name.file == last.file { last } else { name }.offset,
+        });
+        ExpansionId(self.output.expansions.len() as u32)
+    }
+
+    fn push_replacement(&mut self, id: MacroId, name: Token, last: Token, arguments: &Arguments) {
+        /// What the record of an expansion costs, beside its tokens.
+        const RECORD_STEPS: usize = 4;
+        if self.rescan.depth > limits::ARGUMENT_DEPTH {
+            return self.exceed(Limit::ArgumentDepth, self.output.written_span(name));
+        }
+        if !self
+            .spend(RECORD_STEPS + arguments.tokens.len() + self.output.macros[id].body.len(), name)
+        {
+            return;
+        }
+        let expansion = self.begin_expansion(id, name, last);
+        let floor = self.rescan.pending.len();
+        if self.output.macros[id].is_verbatim {
+            let body = self.output.macros.body(id).iter().rev();
+            self.rescan.pending.extend(body.map(|&token| Token { expansion, ..token }));
+        } else {
+            let replacement = self.substitute(id, name, expansion, arguments);
+            self.rescan.pending.extend(replacement.iter().rev());
+            self.rescan.recycle(replacement);
+        }
+        if let Some(first) = self.rescan.pending[floor..].last_mut() {
+            first.flags &= !flag::AFTER_SPACE;
+        }
+        self.rescan.carried_space = name.flags & flag::AFTER_SPACE;
+        self.rescan.active.push((id, floor));
+        self.output.macros.set_active(id, true);
+    }
+
+    /// Charges the budgets for making `steps` tokens or bytes. Returns whether they allow it.
+    pub(super) fn spend(&mut self, steps: usize, at: Token) -> bool {
+        self.state.expansion_steps += steps;
+        if self.state.expansion_steps - self.rescan.steps_before_use > limits::STEPS_PER_MACRO_USE {
+            self.exceed(Limit::MacroUse, self.output.written_span(at));
+        } else if self.state.expansion_steps > limits::EXPANSION_STEPS {
+            self.exceed(Limit::Expansion, self.output.written_span(at));
+        }
+        !self.state.is_halted
+    }
+
+    /// Reads from `(` to `)`, and returns the latter. Reports a list that does not fit the macro.
+    fn read_arguments(&mut self, id: MacroId, name: Token, out: &mut Arguments) -> Option<Token> {
+        let definition = &self.output.macros[id];
+        let (expected, is_variadic) = (definition.parameters.len(), definition.is_variadic);
+        let was_in_arguments = std::mem::replace(&mut self.rescan.is_in_arguments, true);
+        let close = self.split_arguments(if is_variadic { expected } else { usize::MAX }, out);
+        self.rescan.is_in_arguments = was_in_arguments;
+        let Some(close) = close else {
+            self.misuse(
+                id,
+                name,
+                format!("the arguments of macro `{}` have no `)`", self.text(name)),
+            );
+            // The arguments have swallowed the rest of the file.
+            if self.rescan.fence.is_none() {
+                self.output.end_reliable_part();
+            }
+            return None;
+        };
+        if expected == 0 && out.tokens.is_empty() && out.ranges.len() == 1 {
+            out.ranges.clear();
+        } else if is_variadic && out.ranges.len() + 1 == expected {
+            out.ranges.push(0..0);
+            out.omits_variadic = true;
+        }
+        let given = out.ranges.len();
+        if given == expected {
+            return Some(close);
+        }
+        let first_extra = out.ranges.get(expected).and_then(|extra| out.tokens.get(extra.start));
+        let needed = expected - usize::from(is_variadic);
+        let message = format!(
+            "macro `{}` takes {}{needed} argument{}, but is given {given}",
+            self.text(name),
+            if is_variadic { "at least " } else { "" },
+            if needed == 1 { "" } else { "s" },
+        );
+        self.misuse(id, first_extra.copied().unwrap_or(close), message);
+        None
+    }
+
+    /// Commas separate no more than `most` arguments.
+    fn split_arguments(&mut self, most: usize, out: &mut Arguments) -> Option<Token> {
+        self.next_unexpanded();
+        let (mut start, mut depth) = (0, 0usize);
+        loop {
+            let mut token = self.next_unexpanded()?;
+            match token.kind {
+                TokenKind::LeftParen => depth += 1,
+                TokenKind::RightParen if depth > 0 => depth -= 1,
+                TokenKind::RightParen => {
+                    out.ranges.push(start..out.tokens.len());
+                    return Some(token);
+                }
+                TokenKind::Comma if depth == 0 && out.ranges.len() + 1 < most => {
+                    out.ranges.push(start..out.tokens.len());
+                    start = out.tokens.len();
+                    continue;
+                }
+                _ => _ = self.replacer(&mut token),
+            }
+            out.tokens.push(token);
+        }
+    }
+
+    fn misuse(&mut self, id: MacroId, at: Token, message: String) {
+        let (fault, definition) = (self.fault(at, message), &self.output.macros[id]);
+        self.report(if definition.is_written() {
+            fault.related(definition.name_span, "the macro is defined here")
+        } else {
+            fault.note(format!("its definition is `{}`", self.output.macros.show(id, self.symbols)))
+        });
+    }
+}

@@ -1,0 +1,75 @@
+use std::io;
+use std::path::PathBuf;
+
+use super::limit;
+use crate::diagnostic::Diagnostic;
+use crate::rules::parsing::syntax;
+use crate::rules::typing::unsupported_c;
+use crate::source::Span;
+
+declare_rule! {
+    /// Finds faults in directives and in the use of macros. Among them are an include that is not
+    /// found, an `#if` with no `#endif`, a macro given the wrong number of arguments, and an `#error`
+    /// that is reached. A macro that is redefined, and `#warning`, give warnings.
+    /// ```opencl,bad
+    /// #define INDEX(x, y, width) ((y) * (width) + (x))
+    /// kernel void clear(global int *grid) { grid[INDEX(get_global_id(0), get_global_id(1))] = 0; }
+    /// ```
+    /// Give the macro all of its arguments:
+    /// ```opencl,good
+    /// #define INDEX(x, y, width) ((y) * (width) + (x))
+    /// kernel void clear(global int *grid) { grid[INDEX(get_global_id(0), get_global_id(1), 64)] = 0; }
+    /// ```
+    /// An include in quotes is sought beside the including file, then in the `-I` folders, then in
+    /// the working folder. What follows a missing include is not checked, since it would lack
+    /// declarations.
+    name: "preprocessor", severity: Error, spec: "preprocessor-directives-and-macros"
+}
+
+/// The standard headers that clang brings along, and can build as OpenCL C.
+const COMPILER_HEADERS: &[&str] =
+    &["float", "iso646", "stdalign", "stdarg", "stdbool", "stddef", "stdnoreturn"];
+
+const LIBRARY_HEADERS: &[&str] = &[
+    "assert", "complex", "ctype", "errno", "fenv", "inttypes", "limits", "locale", "math", "setjmp", "signal",
+    "stdint", "stdio", "stdlib", "string", "tgmath", "time", "wchar", "wctype",
+];
+
+pub(crate) fn not_found(at: Span, name: &str, folders: impl Iterator<Item = PathBuf>) -> Diagnostic {
+    let mut sought = Vec::new();
+    for folder in folders {
+        let shown = match folder.as_os_str().is_empty() {
+            true => "the working folder".to_owned(),
+            false => format!("`{}`", folder.display()),
+        };
+        if !sought.contains(&shown) {
+            sought.push(shown);
+        }
+    }
+    Diagnostic::new(&RULE, at, format!("cannot find the include `{name}`"))
+        .note(format!("it was sought in {}", sought.join(", ")))
+        .help("name its folder with `-I`")
+}
+
+pub(crate) fn unreadable(at: Span, name: &str, error: &io::Error) -> Diagnostic {
+    let rule = if error.kind() == io::ErrorKind::FileTooLarge { &limit::RULE } else { &RULE };
+    Diagnostic::new(rule, at, format!("cannot read the include `{name}`: {error}"))
+}
+
+/// The finding for an include that was not found, if it names a header of standard C.
+pub(crate) fn standard_header(at: Span, name: &str) -> Option<Diagnostic> {
+    let stem = name.strip_suffix(".h")?;
+    let message = format!("the standard header `{name}` is not available in OpenCL C");
+    let diagnostic = Diagnostic::new(&unsupported_c::RULE, at, message)
+        .help("remove the include: OpenCL C's own types and functions need no header");
+    if COMPILER_HEADERS.contains(&stem) {
+        let note = "clang has its own copy, but drivers need not; what follows is not checked";
+        return Some(diagnostic.note(note).warning());
+    }
+    LIBRARY_HEADERS.contains(&stem).then_some(diagnostic)
+}
+
+/// Text that forms no token.
+pub(crate) fn malformed_token(at: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(&syntax::RULE, at, message)
+}
