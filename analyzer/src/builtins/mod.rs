@@ -1,35 +1,215 @@
 //! The functions, types, constants and macros that OpenCL C provides.
+//!
+//! They are text files in `data/`, whose format [`catalog`] describes. Nothing is prepared at
+//! start-up, and a function's overloads are made when they are asked for, so callers keep them.
+//!
+//! A bare version has what `clang -target spir64` declares, and the Intel functions of its
+//! `opencl-c.h`, whose extensions it announces. A test holds the data to that.
+
+#[cfg(all(test, feature = "external-tools"))]
+mod against_clang;
+mod catalog;
+mod family;
+mod macros;
+mod pattern;
+mod requirement;
+mod template;
+#[cfg(test)]
+mod tests;
+mod types;
 
 use smallvec::SmallVec;
 
-use crate::types::Type;
+use catalog::{EntryId, EntryKind};
+pub(crate) use family::FamilyId;
+pub(crate) use macros::predefined_macro;
+pub(crate) use requirement::{Missing, Requirement};
+
+use crate::options::BuildOptions;
+use crate::target::Target;
+use crate::types::{Access, Scalar, Space, Type};
 
 /// One concrete signature of a builtin function.
 #[derive(Clone, Debug)]
 pub(crate) struct Overload {
     pub result: Type,
     pub parameters: SmallVec<[Type; 4]>,
+    pub family: FamilyId,
+}
+
+/// A builtin function that has no fixed signatures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Special {
+    AsType(Type),
+    Printf,
+    ToSpace(Space),
+    ReadPipe,
+    WritePipe,
+    ReservePipe(Access),
+    CommitPipe(Access),
+    PipeQuery,
+    EnqueueKernel,
+    KernelQuery,
+    KernelNdRangeQuery,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum NameKind {
+    Function,
+    Type,
+    Constant,
+    Macro,
+}
+
+/// What an editor says about a builtin name.
+pub(crate) struct Documentation {
+    pub kind: NameKind,
+    /// A sentence or two, in Markdown.
+    pub description: &'static str,
+    pub requirement: Requirement,
+    pub link: String,
+}
+
+/// The overloads of a function on this target. Empty for a [`Special`] one.
+pub(crate) fn overloads(name: &str, target: &Target) -> Vec<Overload> {
+    let mut overloads = Vec::new();
+    for entry in catalog::find(name).filter(|entry| entry.get().kind == EntryKind::Function) {
+        for family in family::families(entry) {
+            family.expand(name, target, &mut overloads);
+        }
+    }
+    overloads
+}
+
+/// The families of a function on this target, [`Special`] or not.
+pub(crate) fn families(name: &str, target: &Target) -> Vec<FamilyId> {
+    let is_available = |family: &FamilyId| family.least_requirement(name).is_met(target);
+    let of_entry = |entry: EntryId| match entry.get().kind {
+        EntryKind::Function => family::families(entry).filter(is_available).collect(),
+        EntryKind::Special if is_met(entry, name, target) => family::families(entry).collect(),
+        _ => Vec::new(),
+    };
+    catalog::find(name).flat_map(of_entry).collect()
+}
+
+pub(crate) fn special(name: &str, target: &Target) -> Option<(Special, FamilyId)> {
+    let entry = catalog::find(name).find(|entry| entry.get().kind == EntryKind::Special)?;
+    let family = family::families(entry).next().filter(|_| is_met(entry, name, target))?;
+    Some((Special::named(name)?, family))
+}
+
+impl Special {
+    fn named(name: &str) -> Option<Self> {
+        if let Some(type_name) = name.strip_prefix("as_") {
+            return types::spelled(type_name).map(Self::AsType);
+        }
+        Some(match name.trim_start_matches("work_group_").trim_start_matches("sub_group_") {
+            "printf" => Self::Printf,
+            "to_global" => Self::ToSpace(Space::Global),
+            "to_local" => Self::ToSpace(Space::Local),
+            "to_private" => Self::ToSpace(Space::Private),
+            "read_pipe" => Self::ReadPipe,
+            "write_pipe" => Self::WritePipe,
+            "reserve_read_pipe" => Self::ReservePipe(Access::ReadOnly),
+            "reserve_write_pipe" => Self::ReservePipe(Access::WriteOnly),
+            "commit_read_pipe" => Self::CommitPipe(Access::ReadOnly),
+            "commit_write_pipe" => Self::CommitPipe(Access::WriteOnly),
+            "get_pipe_num_packets" | "get_pipe_max_packets" => Self::PipeQuery,
+            "enqueue_kernel" => Self::EnqueueKernel,
+            query if query.ends_with("_for_ndrange") => Self::KernelNdRangeQuery,
+            query if query.starts_with("get_kernel_") => Self::KernelQuery,
+            _ => return None,
+        })
+    }
 }
 
 /// A type name that needs no declaration on this target: `uint`, `float4`, `size_t`, `image2d_t`.
 /// Images come as `read_only`.
-pub(crate) fn type_named(_name: &str, _target: &crate::target::Target) -> Option<Type> {
-    None
+pub(crate) fn type_named(name: &str, target: &Target) -> Option<Type> {
+    available(name, EntryKind::Type, target).and_then(|_| types::spelled(name))
+}
+
+/// `true` and `false` are `bool`. The others are `int`, like every enumerator in C.
+pub(crate) fn constant_named(name: &str, target: &Target) -> Option<(Type, i64)> {
+    let value = available(name, EntryKind::Constant, target)?.get().definition().trim().parse();
+    let ty = if matches!(name, "true" | "false") { Type::scalar(Scalar::Bool) } else { Type::INT };
+    Some((ty, value.ok()?))
 }
 
 /// Whether `name` is a builtin function or constant on any target.
-pub(crate) fn is_value(_name: &str) -> bool {
-    false
+pub(crate) fn is_value(name: &str) -> bool {
+    catalog::find(name).any(|entry| !matches!(entry.get().kind, EntryKind::Type | EntryKind::Macro))
 }
 
-/// The replacement text of an object-like macro that the target predefines: `M_PI_F`,
-/// `CLK_LOCAL_MEM_FENCE`, `cl_khr_fp64`, `__OPENCL_VERSION__`, `__FAST_RELAXED_MATH__`. The
-/// preprocessor asks the first time that it meets a name, so start-up defines nothing.
-/// For a function-like one (`kernel_exec`), the parameter list comes first in the pair.
-pub(crate) fn predefined_macro(
-    _name: &str,
-    _target: &crate::target::Target,
-    _options: &crate::options::BuildOptions,
-) -> Option<(Option<&'static str>, std::borrow::Cow<'static, str>)> {
-    None
+/// Why a builtin that other targets have does not exist on this one.
+pub(crate) fn why_missing(name: &str, target: &Target) -> Option<Missing> {
+    let entry = catalog::find(name).next()?;
+    let exists = catalog::find(name).any(|entry| is_met(entry, name, target));
+    if exists { None } else { ways_to_have(entry, name).first()?.missing(target) }
+}
+
+/// Every name that the target predefines, sorted.
+pub(crate) fn names(target: &Target) -> Vec<(String, NameKind)> {
+    let mut names = Vec::new();
+    for entry in catalog::all() {
+        let kind = entry.get().kind.into();
+        let exists = |name: &String| match kind {
+            NameKind::Macro => predefined_macro(name, target, &BuildOptions::default()).is_some(),
+            _ => is_met(entry, name, target),
+        };
+        names.extend(entry.get().names().filter(exists).map(|name| (name, kind)));
+    }
+    let own_macros = target.profile().into_iter().flat_map(|profile| profile.macros.keys());
+    let macros = target.capabilities().chain(own_macros.map(String::as_str));
+    names.extend(macros.map(|name| (name.to_owned(), NameKind::Macro)));
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Describes a builtin name of any target. For a function, a [`FamilyId`] is more exact.
+pub(crate) fn documentation(name: &str) -> Option<Documentation> {
+    let id = catalog::find(name).next()?;
+    let entry = id.get();
+    let requirement = ways_to_have(id, name).into_iter().next()?;
+    let (kind, description) = (entry.kind.into(), entry.description);
+    Some(Documentation { kind, description, requirement, link: entry.link() })
+}
+
+impl From<EntryKind> for NameKind {
+    fn from(kind: EntryKind) -> Self {
+        match kind {
+            EntryKind::Function | EntryKind::Special => Self::Function,
+            EntryKind::Type => Self::Type,
+            EntryKind::Constant => Self::Constant,
+            EntryKind::Macro => Self::Macro,
+        }
+    }
+}
+
+fn available(name: &str, kind: EntryKind, target: &Target) -> Option<EntryId> {
+    catalog::find(name).find(|&entry| entry.get().kind == kind && is_met(entry, name, target))
+}
+
+fn is_met(entry: EntryId, name: &str, target: &Target) -> bool {
+    ways_to_have(entry, name).iter().any(|requirement| requirement.is_met(target))
+}
+
+/// A target has the name if it meets any of these. The first is the most usual.
+fn ways_to_have(entry: EntryId, name: &str) -> Vec<Requirement> {
+    let of_type = |name: &str| match types::spelled(name) {
+        // Every device can point to a `half`.
+        Some(ty) if name != "half" => types::arithmetic_requirement(ty),
+        _ => Requirement::default(),
+    };
+    match entry.get().kind {
+        EntryKind::Function => {
+            family::families(entry).map(|family| family.least_requirement(name)).collect()
+        }
+        EntryKind::Special => family::families(entry)
+            .map(|family| family.requirement().and(of_type(name.trim_start_matches("as_"))))
+            .collect(),
+        EntryKind::Type => vec![entry.get().requirement().and(of_type(name))],
+        EntryKind::Constant | EntryKind::Macro => vec![entry.get().requirement()],
+    }
 }

@@ -9,6 +9,7 @@ mod version;
 
 use std::sync::Arc;
 
+pub(crate) use capabilities::twin;
 pub use profile::{DeviceLimits, Profile, ProfileError};
 pub use version::{Version, VersionError};
 
@@ -81,6 +82,13 @@ impl Target {
 
     pub fn supports(&self, version: Version) -> bool {
         self.profile().is_none_or(|profile| profile.supports(version))
+    }
+
+    /// The newest version that the device takes, whichever is in use.
+    pub(crate) fn newest_version(&self) -> Version {
+        let listed =
+            self.profile().into_iter().flat_map(|it| it.versions.iter().chain([&it.version]));
+        listed.copied().max().unwrap_or(self.version)
     }
 
     pub fn profile(&self) -> Option<&Profile> {

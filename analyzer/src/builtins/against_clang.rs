@@ -1,0 +1,243 @@
+//! Compares the data with what clang declares, in both directions and at every version.
+//!
+//! `CLLINT_CLANG_23` names the clang 23 that OpenCL C 3.1 needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+use super::*;
+use crate::target::{Profile, Version};
+
+/// Extensions that clang declares only when their macros are defined.
+const ARM_EXTENSIONS: [&str; 4] = [
+    "cl_arm_integer_dot_product_int8",
+    "cl_arm_integer_dot_product_accumulate_int8",
+    "cl_arm_integer_dot_product_accumulate_int16",
+    "cl_arm_integer_dot_product_accumulate_saturate_int8",
+];
+
+/// Macros with the same value as clang's, in other words.
+const RESPELLED: [&str; 3] = ["NAN", "CLK_NULL_EVENT", "CLK_NULL_RESERVE_ID"];
+
+fn clang(version: Version, arguments: &[&str], source: &str) -> Output {
+    let program = match version {
+        Version::V3_1 => std::env::var("CLLINT_CLANG_23").expect("CLLINT_CLANG_23 is set"),
+        _ => "clang-22".to_owned(),
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source).unwrap();
+    let mut command = Command::new(program);
+    command.args(["-x", "cl", "-target", "spir64", &format!("-cl-std=CL{version}")]);
+    command.args(["-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics"]);
+    command.args(arguments).arg(file.path()).output().expect("clang runs")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+}
+
+fn our_names(kind: EntryKind) -> BTreeSet<String> {
+    let entries = catalog::all().map(EntryId::get).filter(|entry| entry.kind == kind);
+    entries.flat_map(|entry| entry.names()).collect()
+}
+
+/// clang cannot list its builtins, so it is asked about ours and about those in its header.
+fn candidate_functions() -> BTreeSet<String> {
+    let folder = clang(Version::V3_1, &["-print-resource-dir"], "").stdout;
+    let header = format!("{}/include/opencl-c.h", String::from_utf8(folder).unwrap().trim());
+    let header = std::fs::read_to_string(header).unwrap();
+    let declared = header.split("__ovld").filter_map(|it| words(it.split_once('(')?.0).last());
+    let mut names = our_names(EntryKind::Function);
+    names.extend(declared.filter(|name| !name.starts_with("__")).map(str::to_owned));
+    &names - &our_names(EntryKind::Special)
+}
+
+/// A call that fits no overload leaves all of them in clang's syntax tree.
+fn declared_by_clang<'a>(
+    version: Version,
+    arguments: &[&str],
+    names: impl Iterator<Item = &'a String>,
+) -> BTreeSet<String> {
+    let calls: String = names.map(|name| format!("{name}((struct s){{0}});\n")).collect();
+    let source = format!("struct s {{ int i; }};\nvoid probe_calls(void) {{\n{calls}}}");
+    let dump = ["-fsyntax-only", "-Xclang", "-ast-dump=json", "-Xclang", "-ast-dump-filter=probe_"];
+    let tree = clang(version, &[&dump, arguments].concat(), &source).stdout;
+    let mut signatures = BTreeSet::new();
+    collect_functions(&serde_json::from_slice::<Value>(&tree).unwrap()["inner"], &mut signatures);
+    signatures
+}
+
+fn collect_functions(node: &Value, signatures: &mut BTreeSet<String>) {
+    match node {
+        Value::Object(_) if node["kind"] == "FunctionDecl" => {
+            let (name, ty) = (node["name"].as_str().unwrap(), &node["type"]["qualType"]);
+            signatures.insert(signature_from_clang(name, ty.as_str().unwrap()));
+        }
+        Value::Object(fields) => fields.values().for_each(|it| collect_functions(it, signatures)),
+        Value::Array(items) => items.iter().for_each(|it| collect_functions(it, signatures)),
+        _ => {}
+    }
+}
+
+/// clang prints the width of a vector result after the parameters.
+fn signature_from_clang(name: &str, text: &str) -> String {
+    let text = text.replace("__attribute__((ext_vector_type(", "#").replace("_Atomic(", "atomic_");
+    let (result, rest) = text.split_once('(').unwrap();
+    let (parameters, width) = match rest.rsplit_once(") #") {
+        Some((parameters, width)) if width.ends_with(")))") && !width.ends_with("))))") => {
+            (parameters, width)
+        }
+        _ => (rest, ""),
+    };
+    let parameters = parameters.split(',').map(type_from_clang).filter(|&ty| ty != Type::VOID);
+    signature(name, type_from_clang(&format!("{result} {width}")), parameters)
+}
+
+fn type_from_clang(text: &str) -> Type {
+    let text = text.replace("unsigned ", "u").replace("enum ", "").replace("__", "");
+    let (pointee, _) = text.split_once('*').unwrap_or((&text, ""));
+    let mut parts: Vec<_> = words(pointee).collect();
+    let width = words(&text).find_map(|word| word.parse().ok());
+    parts.extend(text.contains('*').then_some("*name"));
+    let (space, access) = (Space::Generic, Access::ReadOnly);
+    let choice = template::Choice { element: Scalar::Int, n: 1, m: 1, space, access };
+    let ty = template::Template::read(&parts, pattern::Bindings::default()).fill(choice);
+    let widen = |ty: Type| match width.zip(ty.arithmetic()) {
+        Some((width, element)) => Type { kind: Type::vector(element, width).kind, ..ty },
+        None => ty,
+    };
+    match (ty.pointee(), ty.kind) {
+        (Some(pointee), _) => Type::pointer_to(widen(pointee)),
+        // clang has `atomic_store` take an `atomic_half` where its specification says `half`.
+        (None, crate::types::Kind::Atomic(value)) => *value,
+        _ => widen(ty),
+    }
+}
+
+fn signature(name: &str, result: Type, parameters: impl Iterator<Item = Type>) -> String {
+    let show = |ty: Type| Type { alias: None, ..ty }.show(&());
+    format!("{} {name}({})", show(result), parameters.map(show).collect::<Vec<_>>().join(", "))
+}
+
+fn declared_by_us<'a>(
+    target: &Target,
+    names: impl Iterator<Item = &'a String>,
+) -> BTreeSet<String> {
+    let of_name = |name: &'a String| {
+        let overloads = overloads(name, target).into_iter();
+        overloads.map(move |it| signature(name, it.result, it.parameters.into_iter()))
+    };
+    names.flat_map(of_name).collect()
+}
+
+fn assert_same(version: Version, ours: &BTreeSet<String>, theirs: &BTreeSet<String>) {
+    assert!(!theirs.is_empty(), "clang declared nothing at {version}");
+    let (surplus, lacking) = (ours - theirs, theirs - ours);
+    assert!(ours == theirs, "at {version}, only here: {surplus:#?}\nonly in clang: {lacking:#?}");
+}
+
+/// Whether only `opencl-c.h` declares the function, which drivers include.
+fn is_in_header_only(name: &str, version: Version) -> bool {
+    match version {
+        Version::V3_1 => name.starts_with("intel_sub_group_avc") || name.contains("_ime_"),
+        _ => name.starts_with("intel_"),
+    }
+}
+
+#[test]
+fn functions() {
+    let candidates = candidate_functions();
+    for version in Version::ALL {
+        let names = || candidates.iter().filter(|name| !is_in_header_only(name, version));
+        let ours = declared_by_us(&Target::for_version(version), names());
+        assert_same(version, &ours, &declared_by_clang(version, &[], names()));
+    }
+}
+
+#[test]
+fn motion_estimation_functions() {
+    let (candidates, version) = (candidate_functions(), Version::V3_1);
+    let names = || candidates.iter().filter(|name| is_in_header_only(name, version));
+    let ours = declared_by_us(&Target::for_version(version), names());
+    assert_same(version, &ours, &declared_by_clang(version, &["-include", "opencl-c.h"], names()));
+}
+
+#[test]
+fn arm_functions() {
+    let (candidates, version) = (candidate_functions(), Version::V1_2);
+    let names = || candidates.iter().filter(|name| name.starts_with("arm_"));
+    let mut profile = Profile::new(version);
+    profile.extensions.extend(ARM_EXTENSIONS.map(str::to_owned));
+    let ours = declared_by_us(&Target::for_device("arm", profile), names());
+    let options = ARM_EXTENSIONS.map(|extension| format!("-D{extension}"));
+    let theirs = declared_by_clang(version, &options.each_ref().map(String::as_str), names());
+    assert_same(version, &ours, &theirs);
+}
+
+/// The names for which clang accepts a line of source.
+fn accepted(
+    version: Version,
+    names: &BTreeSet<String>,
+    line: impl Fn(&str) -> String,
+    fault: &str,
+) -> BTreeSet<String> {
+    let source: String = names.iter().map(|name| line(name) + "\n").collect();
+    let errors = String::from_utf8(clang(version, &["-fsyntax-only"], &source).stderr).unwrap();
+    let faulty = errors.lines().filter(|line| line.contains(fault));
+    let faulty: BTreeSet<usize> =
+        faulty.filter_map(|line| line.split(':').nth(1)?.parse().ok()).collect();
+    names.iter().zip(1..).filter(|(_, n)| !faulty.contains(n)).map(|it| it.0.clone()).collect()
+}
+
+#[test]
+fn types_constants_and_special_functions() {
+    for version in Version::ALL {
+        let target = Target::for_version(version);
+        let compare = |kind, line: &dyn Fn(&str) -> String, fault| {
+            let names = our_names(kind);
+            let ours = names.iter().filter(|name| available(name, kind, &target).is_some());
+            assert_same(version, &ours.cloned().collect(), &accepted(version, &names, line, fault));
+        };
+        compare(EntryKind::Type, &|name| format!("typedef {name} alias_{name};"), "error");
+        compare(EntryKind::Special, &|it| format!("void f_{it}() {{ {it}(0); }}"), "undeclared");
+        let equals = |name: &str| {
+            let (_, value) = constant_named(name, &Target::for_version(Version::V3_1)).unwrap();
+            format!("_Static_assert({name} == {value}, \"\");")
+        };
+        compare(EntryKind::Constant, &equals, "error");
+    }
+}
+
+#[test]
+fn macros() {
+    let ours = our_names(EntryKind::Macro);
+    let is_compared = |name: &str| {
+        let is_public = !name.starts_with('_') && !name.starts_with("as_");
+        (is_public || name.starts_with("__opencl_c_") || ours.contains(name))
+            // A driver defines this one, not its compiler.
+            && name != "__OPENCL_VERSION__"
+    };
+    let line = |name: &str, text: &str| {
+        let text = if RESPELLED.contains(&name) { "" } else { text };
+        format!("{name} {}", text.replace(char::is_whitespace, ""))
+    };
+    for version in Version::ALL {
+        let target = Target::for_version(version);
+        let listing = String::from_utf8(clang(version, &["-dM", "-E"], "").stdout).unwrap();
+        let definitions = listing.lines().filter_map(|line| line.strip_prefix("#define "));
+        let theirs: BTreeMap<_, _> = definitions
+            .filter_map(|text| Some(text.split_at(words(text).next()?.len())))
+            .filter(|(name, _)| is_compared(name))
+            .collect();
+        let defined = names(&target).into_iter().filter(|(name, _)| is_compared(name));
+        let defined = defined.filter_map(|(name, _)| {
+            let (parameters, text) = predefined_macro(&name, &target, &BuildOptions::default())?;
+            let parameters = parameters.map(|list| format!("({list})")).unwrap_or_default();
+            Some(line(&name, &(parameters + &text)))
+        });
+        let theirs = theirs.iter().map(|(name, text)| line(name, text)).collect();
+        assert_same(version, &defined.collect(), &theirs);
+    }
+}

@@ -1,0 +1,99 @@
+//! What a target must have for a builtin to exist.
+//!
+//! The data writes it in brackets, as clauses that must all hold: `[2.0 cl_khr_a|cl_khr_b]`. A
+//! term is a least version or a capability, and `!` negates it. A clause that starts with `~` is
+//! one that the specification asks for and clang does not check.
+
+use smallvec::SmallVec;
+
+use crate::target::{Target, Version, is_feature, twin};
+
+/// Why a builtin does not exist on a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Missing {
+    /// It came with this later version.
+    Version(Version),
+    Feature(&'static str),
+    Extension(&'static str),
+    RemovedIn(Version),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Requirement(SmallVec<[&'static str; 4]>);
+
+impl Requirement {
+    pub(super) fn new(clauses: &'static str) -> Self {
+        Self(clauses.split_ascii_whitespace().collect())
+    }
+
+    /// Takes the bracketed requirement, if any, off the end of a line.
+    pub(super) fn split_off(line: &'static str) -> (&'static str, Self) {
+        match line.strip_suffix(']').and_then(|line| line.rsplit_once(" [")) {
+            Some((text, clauses)) => (text, Self::new(clauses)),
+            None => (line, Self::default()),
+        }
+    }
+
+    pub(super) fn and(mut self, other: Self) -> Self {
+        for clause in other.0 {
+            if !self.0.contains(&clause) {
+                self.0.push(clause);
+            }
+        }
+        self
+    }
+
+    pub(super) fn is_met(&self, target: &Target) -> bool {
+        self.unmet(target).next().is_none()
+    }
+
+    /// The first thing that `target` lacks.
+    pub(super) fn missing(&self, target: &Target) -> Option<Missing> {
+        self.unmet(target).find_map(|clause| explain(clause, target))
+    }
+
+    fn unmet(&self, target: &Target) -> impl Iterator<Item = &'static str> {
+        self.0.iter().copied().filter(|clause| !clause.starts_with('~') && !holds(clause, target))
+    }
+
+    /// In Markdown: "OpenCL C 2.0 and `__opencl_c_pipes`". `None` if every target meets it.
+    pub fn describe(&self) -> Option<String> {
+        let term = |term: &str| match version(term) {
+            Some(version) => format!("OpenCL C {version}"),
+            None => format!("`{term}`"),
+        };
+        let clauses = self.0.iter().filter(|clause| !clause.starts_with('!')).map(|clause| {
+            clause.trim_start_matches('~').split('|').map(term).collect::<Vec<_>>().join(" or ")
+        });
+        clauses.reduce(|all, clause| format!("{all}, and {clause}"))
+    }
+}
+
+fn version(term: &str) -> Option<Version> {
+    term.starts_with(|first: char| first.is_ascii_digit()).then(|| term.parse().ok())?
+}
+
+fn holds(clause: &str, target: &Target) -> bool {
+    clause.split('|').any(|term| match term.strip_prefix('!') {
+        Some(negated) => !holds(negated, target),
+        None => version(term).map_or_else(|| target.has(term), |least| target.version >= least),
+    })
+}
+
+/// Why a clause fails. `None` if that is because the target has something better.
+fn explain(clause: &'static str, target: &Target) -> Option<Missing> {
+    if let Some(negated) = clause.strip_prefix('!') {
+        return version(negated).map(Missing::RemovedIn);
+    }
+    let term = clause.split('|').next()?;
+    // A bare version has every capability that exists by then, so only its age can be at fault.
+    if !target.is_profile || version(term).is_some() {
+        let mut later = Version::ALL.into_iter().filter(|&version| version > target.version);
+        if let Some(first) = later.find(|&later| holds(clause, &target.with_version(later))) {
+            return Some(Missing::Version(first));
+        }
+    }
+    let has_features = target.version >= Version::V3_0;
+    let name = twin(term).filter(|twin| is_feature(twin) == has_features).unwrap_or(term);
+    Some(if is_feature(name) { Missing::Feature(name) } else { Missing::Extension(name) })
+}
