@@ -1,0 +1,8 @@
+//! `devices`, `doctor` and `--build` through the system's OpenCL loader: on a mock driver that
+//! replays faults, and on PoCL. `.ci/steps/device.sh` installs what they need.
+#![cfg(all(feature = "external-tools", target_os = "linux"))]
+
+mod compilers;
+mod installations;
+mod machine;
+mod pocl;
