@@ -10,7 +10,7 @@ use cllint_analyzer::project::{load_target, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
 
 use crate::output::Format;
-use crate::{rules, terminal};
+use crate::{driver, rules, terminal};
 
 const BUILD_OPTIONS: &str = "\
 Build options, as clBuildProgram takes them:
@@ -39,6 +39,10 @@ pub enum Command {
     Rules(rules::ListArgs),
     /// Say what a rule finds, with examples
     Explain(rules::ExplainArgs),
+    /// List the OpenCL devices, or export the profile of one
+    Devices(driver::devices::DevicesArgs),
+    /// Find what is wrong with the OpenCL installation
+    Doctor(driver::Timeout),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -96,6 +100,8 @@ pub struct CheckArgs {
     /// List all present findings in this file, and hide them
     #[arg(long, value_name = "FILE", conflicts_with = "baseline", help_heading = "Baseline")]
     pub write_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub driver: driver::build::BuildArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

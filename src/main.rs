@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod driver;
 mod fix;
 mod output;
 mod rules;
@@ -26,6 +27,7 @@ enum Status {
 }
 
 fn main() -> ExitCode {
+    cllint_device::serve_if_worker();
     let status = args::parse().and_then(run).unwrap_or_else(|error| {
         terminal::failure(format_args!("{error:#}"));
         Status::Failure
@@ -38,6 +40,8 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(args) => check::run(&args),
         Command::Rules(args) => rules::list(&args),
         Command::Explain(args) => rules::explain(&args),
+        Command::Devices(args) => driver::devices::run(&args),
+        Command::Doctor(timeout) => driver::doctor::run(&timeout),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cllint", &mut script);

@@ -2,11 +2,13 @@
 
 use std::sync::OnceLock;
 
+use cllint_analyzer::project::Checked;
 use cllint_analyzer::{Loader, Program, Report};
 use opencl3::error_codes::CL_SUCCESS;
 
 use crate::fault::Fault;
 use crate::inventory::Device;
+use crate::matching::can_fail;
 use crate::protocol::{Compilation, Job, Refusal, Request, Step};
 use crate::stage::Stage;
 use crate::supervisor::{Control, Failure, ask};
@@ -42,6 +44,28 @@ impl Builder {
 
     pub fn device(&self) -> &Device {
         &self.device
+    }
+
+    /// Builds each of a file's programs, and merges the verdicts into their reports. Says of each
+    /// program whether it built.
+    pub fn build_all(
+        &self,
+        checked: &mut Checked,
+        loader: &dyn Loader,
+    ) -> Vec<Result<bool, BuildError>> {
+        let count = checked.builds.len();
+        let confirm = |index: usize| {
+            let build = &checked.builds[index];
+            let verdict = self.build(&build.program, &build.report, loader)?;
+            let is_shown = |finding: &_| can_fail(finding) && checked.would_show_as_error(finding);
+            let (mut shown, mut findings): (Vec<_>, _) =
+                build.report.findings.iter().cloned().partition(is_shown);
+            let only_the_drivers = verdict.merge(&mut shown);
+            findings.extend(shown.into_iter().chain(only_the_drivers));
+            checked.builds[index].report.findings = findings;
+            Ok(verdict.is_built())
+        };
+        (0..count).map(confirm).collect()
     }
 
     /// Builds `program` from the text in `report`, which is its static check. `loader` is asked

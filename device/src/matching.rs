@@ -51,7 +51,8 @@ pub(crate) fn match_up(errors: &[DriverError], findings: &[Finding]) -> Matches 
     Matches { confirmed, explained }
 }
 
-fn can_fail(finding: &Finding) -> bool {
+/// Whether a driver may refuse a program for this.
+pub(crate) fn can_fail(finding: &Finding) -> bool {
     finding.severity == Severity::Error
         || finding.severity == Severity::Warning && MAY_BE_REFUSED.contains(&finding.rule.name)
 }

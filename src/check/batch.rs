@@ -3,6 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use cllint_analyzer::project::Project;
+use cllint_device::Builder;
 
 use super::file::{self, Outcome};
 use super::inputs::Input;
@@ -14,6 +15,8 @@ pub struct Batch<'a> {
     pub args: &'a CheckArgs,
     pub project: &'a Project,
     pub inputs: &'a [Input],
+    /// Under `--build`, if there is a device.
+    pub builder: Option<&'a Builder>,
 }
 
 impl Batch<'_> {

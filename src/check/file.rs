@@ -9,6 +9,7 @@ use cllint_analyzer::{Finding, Severity};
 use super::batch::Batch;
 use super::inputs::{Input, Origin};
 use super::overlay::Overlay;
+use crate::driver;
 use crate::workers::Sessions;
 
 #[derive(Clone, Default)]
@@ -19,6 +20,8 @@ pub struct Outcome {
     pub remarks: Vec<String>,
     /// What cllint could not do.
     pub failure: Option<String>,
+    /// Under `--build`: for each program, whether the driver built it.
+    pub builds: Vec<bool>,
     /// When fixing: the files that were read.
     pub files: Vec<PathBuf>,
     /// When fixing: the message of every error of every build, even if it is hidden.
@@ -43,16 +46,15 @@ pub fn check(
     }
     let checked = project.check(&file, overlay, &mut |program| sessions.check(program, overlay))?;
     let mut outcome = Outcome::default();
-    outcome.add(&checked, batch);
+    outcome.add(checked, batch, overlay);
     Ok(outcome)
 }
 
 impl Outcome {
-    fn add(&mut self, checked: &Checked, batch: &Batch<'_>) {
+    fn add(&mut self, mut checked: Checked, batch: &Batch<'_>, overlay: &Overlay) {
         self.is_checked = true;
-        self.findings.extend(checked.findings());
         if batch.args.verbose {
-            self.remarks.extend(describe(checked));
+            self.remarks.extend(describe(&checked));
         }
         if batch.args.fix || batch.args.diff {
             self.files.push(checked.file.path().to_owned());
@@ -62,6 +64,10 @@ impl Outcome {
                 self.errors.extend(errors.map(|error| error.message.clone()));
             }
         }
+        if let Some(builder) = batch.builder {
+            driver::build::run(builder, &mut checked, overlay, self);
+        }
+        self.findings.extend(checked.findings());
     }
 }
 

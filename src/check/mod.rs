@@ -18,7 +18,7 @@ pub use overlay::Overlay;
 
 use crate::args::CheckArgs;
 use crate::output::{self, PathStyle};
-use crate::{Status, fix, terminal};
+use crate::{Status, driver, fix, terminal};
 use baseline::Baseline;
 use summary::Summary;
 
@@ -37,7 +37,11 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     if let Some(stdin) = &stdin {
         overlay.replace(&stdin.path, stdin.text());
     }
-    let batch = Batch { args, project: &project, inputs: &inputs };
+    let builder = args.driver.builder().unwrap_or_else(|error| {
+        failures.push(error.to_string());
+        None
+    });
+    let batch = Batch { args, project: &project, inputs: &inputs, builder: builder.as_ref() };
     let paths = PathStyle::for_arguments(&args.paths);
 
     let mut outcomes = batch.check_all(&overlay);
@@ -45,12 +49,13 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     if args.fix || args.diff {
         summary.fixed = fix::run(&batch, overlay, stdin.as_ref(), &mut outcomes, &paths)?;
     }
-    let mut findings = Vec::new();
+    let (mut findings, mut builds) = (Vec::new(), Vec::new());
     for outcome in outcomes {
         outcome.remarks.iter().for_each(terminal::note);
         summary.files += usize::from(outcome.is_checked);
         failures.extend(outcome.failure);
         findings.extend(outcome.findings);
+        builds.extend(outcome.builds);
     }
 
     let mut findings = output::arrange(findings, &paths);
@@ -72,6 +77,9 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     failures.sort();
     failures.dedup();
     failures.iter().for_each(terminal::failure);
+    if let Some(builder) = &builder {
+        driver::build::summarize(builder, &builds);
+    }
     summary.print(args, status);
     Ok(status)
 }

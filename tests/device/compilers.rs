@@ -15,7 +15,8 @@ fn machine() -> Machine {
 #[test]
 fn a_crash_on_an_unqualified_image_is_reported_with_its_cause() {
     let machine = machine();
-    machine.write("k.cl", "kernel void k(image2d_t out) {\nwrite_imagei(out, (int2)0, (int4)0);\n}");
+    machine
+        .write("k.cl", "kernel void k(image2d_t out) {\nwrite_imagei(out, (int2)0, (int4)0);\n}");
     let run = machine.build_with("MOCK_BUILD", "crash", &["k.cl"]);
     run.exits(1).finds(&["k.cl:1:1 driver-crash", "k.cl:2:14 image-access"]).prints("SIGSEGV");
 }

@@ -39,7 +39,8 @@ fn a_driver_that_hangs_at_the_start_is_left_behind() {
 
 #[test]
 fn a_compiler_that_builds_nothing_is_not_blamed_on_the_kernel() {
-    for (fault, log) in [("NO_COMPILER", "compiler invocation failed"), ("NO_LINKER", "Link failed")]
+    for (fault, log) in
+        [("NO_COMPILER", "compiler invocation failed"), ("NO_LINKER", "Link failed")]
     {
         let machine = Machine::new().with_mock("gpu", fault);
         let build = machine.build(&["good.cl", "undeclared.cl"]);

@@ -124,7 +124,8 @@ impl Run {
         let json = self.json();
         let errors = json.as_array().unwrap().iter().filter(|it| it["severity"] == "error");
         let show = |it: &Value| {
-            format!("{}:{}:{} {}", it["file"], it["line"], it["column"], it["rule"]).replace('"', "")
+            format!("{}:{}:{} {}", it["file"], it["line"], it["column"], it["rule"])
+                .replace('"', "")
         };
         assert_eq!(errors.map(show).collect::<Vec<_>>(), expected, "{self:#?}");
         self

@@ -29,6 +29,7 @@ pub use paths::{absolute, identity, normalize};
 pub use settings::{Overrides, Settings, load_target, rule_named};
 pub use walk::is_lisp;
 
+use crate::diagnostic::Severity;
 use crate::finding::Finding;
 use crate::session::{Program, Report};
 use crate::source::{DiskLoader, SourceFile};
@@ -68,6 +69,14 @@ impl Checked {
         suppression::apply(self, &mut findings);
         findings.retain_mut(|finding| self.settings.adjust(finding));
         findings
+    }
+
+    /// Whether the user would see `finding` as an error, were it one: nothing hides or lowers it.
+    pub fn would_show_as_error(&self, finding: &Finding) -> bool {
+        let mut findings = vec![Finding { severity: Severity::Error, ..finding.clone() }];
+        suppression::apply(self, &mut findings);
+        findings.retain_mut(|it| it.rule == finding.rule && self.settings.adjust(it));
+        findings.iter().any(|it| it.severity == Severity::Error)
     }
 }
 

@@ -15,8 +15,12 @@ pub use version::{Version, VersionError};
 
 /// The profiles that `--target` knows by name.
 const SHIPPED: &[(&str, &str)] = &[
+    ("intel-cpu", include_str!("../../profiles/intel-cpu.toml")),
     ("minimum-embedded", include_str!("../../profiles/minimum-embedded.toml")),
     ("minimum-full", include_str!("../../profiles/minimum-full.toml")),
+    ("oclgrind", include_str!("../../profiles/oclgrind.toml")),
+    ("pocl-cpu", include_str!("../../profiles/pocl-cpu.toml")),
+    ("rusticl-llvmpipe", include_str!("../../profiles/rusticl-llvmpipe.toml")),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
