@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Compares the preprocessor's tokens and errors with clang's.
+set -euo pipefail
+source .ci/lib.sh
+
+need_apt clang-22
+cargo test -p cllint-analyzer --features external-tools --lib preprocess::tests::clang
