@@ -32,6 +32,18 @@ pub(crate) const CONDITION_DEPTH: usize = 10_000;
 /// More than these mean that the file is no source text.
 pub(crate) const PREPROCESSOR_ERRORS: usize = 500;
 
+/// Parentheses and square brackets within each other, and likewise braces. It is clang's limit too.
+pub(crate) const BRACKET_DEPTH: usize = 2048;
+
+/// Branches, loops and labels within each other. Each `else if` is one more.
+pub(crate) const NESTED_STATEMENTS: usize = 50_000;
+
+/// The tokens of one statement or declaration, without what it holds in braces.
+pub(crate) const STATEMENT_TOKENS: usize = 250_000;
+
+/// The syntax errors of one function, and likewise of the program scope.
+pub(crate) const SYNTAX_ERRORS: usize = 50;
+
 /// Runs `work` with enough stack for one more level of a recursive walk over the tree.
 ///
 /// Generated code nests thousands of levels deep (a long sum, a chain of `else if`).

@@ -1,12 +1,34 @@
 //! Tokens to trees.
+//!
+//! The tokens are cut into fragments of about a statement (`scan`), printed as one byte each with
+//! the names of types marked, parsed by tree-sitter unless the same bytes were seen before
+//! (`shape`), mended if the grammar refuses them (`repair`), and lowered into `ast` (`lower`).
 
 pub(crate) mod ast;
+mod brackets;
+mod fragment;
+mod lower;
+mod names;
+mod parser;
+mod repair;
+mod scan;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use ast::{Ast, Root, StmtId};
+use fragment::{Fragment, Role};
+pub(crate) use names::Names;
+use parser::Parser;
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::preprocess::Output;
+use crate::rules::parsing::syntax;
 use crate::symbol::Symbols;
 use crate::target::Target;
 use crate::token::{Token, TokenId, TokenRange};
-use ast::{Ast, Root, StmtId};
 
 /// One top-level declaration.
 #[derive(Debug)]
@@ -15,35 +37,74 @@ pub(crate) struct Parsed {
     pub root: Root,
     pub range: TokenRange,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where the tree is a guess at faulty code. What later phases find there is not reported.
+    pub repaired: Vec<TokenRange>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     pub tokens: &'a [Token],
+    /// Where the tokens came from, which tells a missing `;` from other slips.
+    pub output: &'a Output,
     pub symbols: &'a Symbols,
     pub target: &'a Target,
 }
 
-/// Which program-scope names are types and which are values, and from which token on.
-#[derive(Clone, Default)]
-pub(crate) struct Names {}
+impl Input<'_> {
+    /// Whether the user sees the token on another line than the one before it.
+    pub fn starts_line(&self, token: TokenId) -> bool {
+        let line = |token: TokenId| {
+            let span = self.output.span(token.into());
+            (span.file, self.output.files[usize::from(span.file.0)].line(span.start))
+        };
+        token.index() >= self.tokens.len() || line(token.previous()) != line(token)
+    }
+}
 
 /// Parses the declarations from `start` on, but not function bodies. Unless `is_final`, more tokens
 /// will follow, so a declaration that they might continue is left for the next call.
 pub(crate) fn parse_top_level(
-    _input: Input<'_>,
-    _names: &mut Names,
-    _start: TokenId,
-    _is_final: bool,
+    input: Input<'_>,
+    names: &mut Names,
+    start: TokenId,
+    is_final: bool,
 ) -> Vec<Parsed> {
-    Vec::new()
+    names.learn_words(input, start);
+    let end = TokenId(input.tokens.len() as u32);
+    let mut declarations = Vec::new();
+    let (mut at, mut faults) = (start, 0);
+    while at < end {
+        let mut parser = Parser::new(input, names, at, end);
+        let mut fragment = Fragment::new(Role::TopLevel, at);
+        parser.scan(&mut fragment);
+        if !is_final && fragment.may_continue(end) {
+            break;
+        }
+        if faults > limits::SYNTAX_ERRORS {
+            parser.give_up(syntax::too_many_errors(at.into()));
+        }
+        let root = parser.top_level(&mut fragment);
+        let next = if parser.has_given_up { end } else { parser.at };
+        let Parser { ast, scopes, diagnostics, repaired, .. } = parser;
+        names.declare_all(&scopes, at);
+        faults += usize::from(fragment.is_unbalanced) + diagnostics.len().max(repaired.len());
+        let range = TokenRange { first: at, last: next.previous() };
+        declarations.push(Parsed { ast, root, range, diagnostics, repaired });
+        at = next;
+    }
+    declarations
 }
 
 /// Parses a function's body into its tree, and sets `Root::Function::body`. It may run on any thread.
-pub(crate) fn parse_body(
-    _input: Input<'_>,
-    _names: &Names,
-    _function: &mut Parsed,
-) -> Option<StmtId> {
-    None
+pub(crate) fn parse_body(input: Input<'_>, names: &Names, function: &mut Parsed) -> Option<StmtId> {
+    let Root::Function { header, braces, body } = &mut function.root else { return None };
+    let mut parser = Parser::new(input, names, braces.first, braces.last.next());
+    parser.ast = std::mem::take(&mut function.ast);
+    parser.ast.exprs.reserve((braces.last.index() - braces.first.index()) * 2 / 3);
+    parser.diagnostics = std::mem::take(&mut function.diagnostics);
+    *body = Some(parser.function_body(*header));
+    function.ast = parser.ast;
+    function.diagnostics = parser.diagnostics;
+    function.repaired.append(&mut parser.repaired);
+    *body
 }

@@ -1,3 +1,6 @@
+use crate::diagnostic::Diagnostic;
+use crate::token::TokenId;
+
 declare_rule! {
     /// Finds a keyword of OpenCL C used as a name. `local`, `global`, `kernel` and `half` are
     /// ordinary names in C, so code brought from the host or from CUDA often uses them.
@@ -16,4 +19,11 @@ declare_rule! {
     /// }
     /// ```
     name: "reserved-name", severity: Error, spec: "keywords"
+}
+
+/// `purpose` is what the keyword is in OpenCL C, such as "an address space".
+pub(crate) fn misused(token: TokenId, keyword: &str, purpose: &str) -> Diagnostic {
+    Diagnostic::new(&RULE, token, format!("`{keyword}` is a keyword, and cannot be a name"))
+        .label(format!("in OpenCL C, `{keyword}` is {purpose}"))
+        .help("choose another name")
 }

@@ -1,3 +1,10 @@
+use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
+use crate::limits;
+use crate::rules::preprocessing::limit;
+use crate::syntax::Input;
+use crate::target::Target;
+use crate::token::{TokenId, TokenKind, TokenRange};
+
 declare_rule! {
     /// Finds text that does not fit the grammar of OpenCL C. Such a program does not build.
     ///
@@ -9,4 +16,178 @@ declare_rule! {
     /// kernel void clear(global int *out) { out[get_global_id(0)] = 0; }
     /// ```
     name: "syntax", severity: Error, spec: "the-opencl-c-programming-language"
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[rustfmt::skip]
+pub(crate) enum Expected {
+    Semicolon, Comma, Colon, LeftParen, RightParen, RightBracket, LeftBrace, RightBrace, While,
+    Expression, Name, Type, Statement, Declaration, SemicolonOrBody,
+}
+
+impl Expected {
+    fn description(self) -> &'static str {
+        match self {
+            Self::Semicolon => "`;`",
+            Self::Comma => "`,`",
+            Self::Colon => "`:`",
+            Self::LeftParen => "`(`",
+            Self::RightParen => "`)`",
+            Self::RightBracket => "`]`",
+            Self::LeftBrace => "`{`",
+            Self::RightBrace => "`}`",
+            Self::While => "`while`",
+            Self::Expression => "an expression",
+            Self::Name => "a name",
+            Self::Type => "a type",
+            Self::Statement => "a statement",
+            Self::Declaration => "a declaration",
+Self::SemicolonOrBody => "`;` or a body",
+        }
+    }
+
+    /// The text that is likely to be all that is missing.
+    fn punctuation(self) -> Option<&'static str> {
+        let text = self.description().strip_prefix('`')?.strip_suffix('`')?;
+        (!matches!(self, Self::While | Self::LeftParen)).then_some(text)
+    }
+}
+
+/// A token as a message shows it, and where. Past the last one, that is the end of the file.
+fn show(input: Input<'_>, token: TokenId) -> (String, Place) {
+    const LONGEST: usize = 40;
+    let Some(found) = input.tokens.get(token.index()) else {
+        return ("the end of the file".to_owned(), token.previous().into());
+    };
+    let shown = match (found.kind, input.symbols.text(found.symbol)) {
+        (TokenKind::PragmaUnroll, _) => "`#pragma unroll`".to_owned(),
+        (TokenKind::PragmaEnd, _) => "the end of the `#pragma`".to_owned(),
+        (_, text) => match text.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("`{}...`", &text[..end]),
+            None => format!("`{text}`"),
+        },
+    };
+    (shown, token.into())
+}
+
+/// Something is missing before `found`.
+pub(crate) fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> Diagnostic {
+    let (wanted, previous) = (expected.description(), found.previous());
+    let ends_line = expected == Expected::Semicolon && input.starts_line(found);
+    let diagnostic = if ends_line {
+        let (shown, place) = show(input, previous);
+        Diagnostic::new(&RULE, place, format!("expected {wanted} after {shown}"))
+    } else {
+        let (shown, place) = show(input, found);
+        Diagnostic::new(&RULE, place, format!("expected {wanted} before {shown}"))
+    };
+    let safety = if ends_line { Safety::Safe } else { Safety::Unsafe };
+    diagnostic.fix(expected.punctuation().map(|text| {
+        Suggestion::new(safety, format!("insert {wanted}")).insert_after(previous, text)
+    }))
+}
+
+/// `found` stands in the place of other punctuation.
+pub(crate) fn mistyped(input: Input<'_>, expected: Expected, found: TokenId) -> Diagnostic {
+    let (wanted, (shown, place)) = (expected.description(), show(input, found));
+    let fix = expected.punctuation().map(|text| {
+        Suggestion::new(Safety::Unsafe, format!("replace it with {wanted}")).replace(place, text)
+    });
+    Diagnostic::new(&RULE, place, format!("expected {wanted}, found {shown}")).fix(fix)
+}
+
+pub(crate) fn unexpected(input: Input<'_>, found: TokenId) -> Diagnostic {
+    let (shown, place) = show(input, found);
+    Diagnostic::new(&RULE, place, format!("did not expect {shown} here"))
+}
+
+/// The statement is sound without `found`.
+pub(crate) fn superfluous(input: Input<'_>, found: TokenId) -> Diagnostic {
+    let diagnostic = unexpected(input, found);
+    match input.tokens[found.index()].kind {
+        // An operand is more likely to lack its operator.
+        TokenKind::Identifier | TokenKind::Number | TokenKind::Char | TokenKind::String => diagnostic,
+        _ => diagnostic.fix(Suggestion::new(Safety::Unsafe, "remove it").delete(found)),
+    }
+}
+
+pub(crate) fn missing_return_type(input: Input<'_>, name: TokenId) -> Diagnostic {
+    let (shown, place) = show(input, name);
+    Diagnostic::new(&RULE, place, format!("{shown} has no return type"))
+        .help("write the type before the name, or define it if it is meant to be a macro")
+}
+
+pub(crate) fn outside_function(first: TokenId) -> Diagnostic {
+    Diagnostic::new(&RULE, first, "expected a declaration, found a statement")
+        .help("a statement can stand only in a function's body")
+}
+
+pub(crate) fn body_without_parameters(brace: TokenId) -> Diagnostic {
+    Diagnostic::new(&RULE, brace, "expected `=` or a list of parameters before `{`")
+}
+
+pub(crate) fn nested_function(brace: TokenId) -> Diagnostic {
+    Diagnostic::new(&RULE, brace, "a function cannot be defined inside another")
+}
+
+pub(crate) fn stray_else(keyword: TokenId) -> Diagnostic {
+    Diagnostic::new(&RULE, keyword, "`else` has no `if`")
+        .help("an `if` governs one statement: put several in braces, with no `;` after them")
+}
+
+pub(crate) fn unroll_without_loop(input: Input<'_>, pragma: TokenId, found: TokenId) -> Diagnostic {
+    let (shown, place) = show(input, found);
+    Diagnostic::new(&RULE, place, format!("expected a loop after `#pragma unroll`, found {shown}"))
+        .related(pragma, "the pragma is here")
+}
+
+pub(crate) fn unclosed_list(input: Input<'_>, list: TokenRange) -> Diagnostic {
+    expected(input, Expected::RightBrace, list.last.next()).related(list.first, "to close this `{`")
+}
+
+/// A function's body is still open at `end`, where the next function starts or the file ends.
+pub(crate) fn unclosed_body(input: Input<'_>, open: TokenId, end: TokenId) -> Diagnostic {
+    // Compilers take the next header for a local declaration, and stumble at its brace.
+    let next_body = input.tokens[end.index()..].iter().position(|it| it.kind == TokenKind::LeftBrace);
+    let diagnostic = match next_body {
+        Some(distance) => {
+            let brace = TokenId(end.0 + distance as u32);
+            Diagnostic::new(&RULE, brace, "expected `}` before this function")
+        }
+        None => Diagnostic::new(&RULE, end.previous(), "expected `}` before the end of the file"),
+    };
+    diagnostic.related(open, "this `{`, or one inside it, is not closed")
+}
+
+/// A function's body ends at `close`, yet statements and another `}` follow.
+pub(crate) fn closed_early(input: Input<'_>, close: TokenId) -> Diagnostic {
+    let (shown, place) = show(input, close.next());
+    Diagnostic::new(&RULE, place, format!("{shown} stands outside any function"))
+        .related(close, "the function ends here")
+        .help("a `{` is missing above, or there is one `}` too many")
+}
+
+pub(crate) fn pipe_needs_2_0(keyword: TokenId, target: &Target) -> Diagnostic {
+    let message = format!("`pipe` needs OpenCL C 2.0, but the target is {}", target.name);
+    Diagnostic::new(&RULE, keyword, message).help("build with `-cl-std=CL2.0`")
+}
+
+fn past_limit(place: Place, fault: String) -> Diagnostic {
+    Diagnostic::new(&limit::RULE, place, fault).note("what follows is not checked")
+}
+
+pub(crate) fn too_many_errors(place: Place) -> Diagnostic {
+    past_limit(place, format!("more than {} syntax errors", limits::SYNTAX_ERRORS))
+}
+
+pub(crate) fn too_deep(bracket: TokenId) -> Diagnostic {
+    past_limit(bracket.into(), format!("brackets nest more than {} deep", limits::BRACKET_DEPTH))
+}
+
+pub(crate) fn too_long(first: TokenId) -> Diagnostic {
+    past_limit(first.into(), format!("a statement has more than {} tokens", limits::STATEMENT_TOKENS))
+}
+
+pub(crate) fn too_many_branches(at: TokenId) -> Diagnostic {
+    past_limit(at.into(), format!("statements nest more than {} deep", limits::NESTED_STATEMENTS))
 }

@@ -1,0 +1,119 @@
+//! Program scope: declarations, and functions whose bodies are parsed apart from their headers.
+
+use crate::rules::parsing::syntax::{self, Expected};
+use crate::syntax::ast::{DeclarationId, DerivedKind, Root, StmtId, StmtKind};
+use crate::syntax::fragment::{Fragment, Node};
+use crate::syntax::parser::Parser;
+use crate::syntax::shape::{self, Kind};
+use crate::syntax::words::{Meaning, Word, mark};
+use crate::token::{TokenId, TokenKind, TokenRange};
+use crate::types::Space;
+
+impl Parser<'_> {
+    pub(in crate::syntax) fn top_level(&mut self, fragment: &mut Fragment) -> Root {
+        let first = fragment.start;
+        if !self.has_given_up && shape::parse(&fragment.marks).is_none() {
+            self.supply_opening_brace(fragment);
+        }
+        let root = self.parse_scanned(fragment, Self::root);
+        root.unwrap_or_else(|| Root::Statement(self.add_stmt(StmtKind::Error, self.since(first))))
+    }
+
+    fn root(&mut self, node: Node<'_>) -> Root {
+        let is_asm_or_empty = || node.children().all(|child| child.kind() == Kind::Asm);
+        let kind = match node.kind() {
+            Kind::Function => return self.function_definition(node),
+            Kind::Declaration | Kind::StaticAssert => self.simple_statement(node),
+            Kind::ExpressionStatement if is_asm_or_empty() => self.simple_statement(node),
+            _ => {
+                self.report(syntax::outside_function(node.first_token()));
+                StmtKind::Error
+            }
+        };
+        Root::Statement(self.add_stmt(kind, node.range()))
+    }
+
+    fn function_definition(&mut self, node: Node<'_>) -> Root {
+        let header = self.declaration(node);
+        let mut braces = node.child(Kind::Compound).unwrap_or(node).range();
+        let derived = self.ast[header].declarators[0].derived.last().map(|derived| &derived.kind);
+        if !matches!(derived, Some(DerivedKind::Function { .. })) {
+            self.report_in(node.range(), syntax::body_without_parameters(braces.first));
+            return Root::Statement(self.add_stmt(StmtKind::Declaration(header), node.range()));
+        }
+        if !self.belongs_at_program_scope(self.at)
+            && let Some(stray) = self.stray_brace(self.at)
+        {
+            braces.last = stray;
+            self.at = stray.next();
+        }
+        Root::Function { header, braces, body: None }
+    }
+
+    fn belongs_at_program_scope(&self, token: TokenId) -> bool {
+        use Word::{Inline, Kernel, Storage, Struct};
+        let word = self.word(token);
+        matches!(word, Some(Storage(_) | Inline | Kernel | Struct | Word::Space(Space::Constant)))
+    }
+
+    pub(super) fn starts_declaration(&self, token: TokenId) -> bool {
+        match self.word(token) {
+            Some(Word::Name(_)) => match self.meaning(token) {
+                Some(meaning) => meaning != Meaning::Value,
+                None => {
+                    matches!(self.kind(token.next()), Some(TokenKind::Identifier | TokenKind::Star))
+                }
+            },
+            keyword => keyword.is_some_and(|keyword| mark::is_specifier(keyword.mark())),
+        }
+    }
+
+    /// Makes a function of a header, statements and a `}` that nothing opened.
+    fn supply_opening_brace(&mut self, fragment: &mut Fragment) {
+        let fault = shape::first_fault(&fragment.marks);
+        if fault == 0 || fragment.marks[fault - 1] != b')' {
+            return;
+        }
+        let found = fragment.token_from(fault);
+        let Some(last) = self.stray_brace(found) else { return };
+        let mut function = fragment.clone();
+        function.truncate(fault);
+        function.push(mark::BRACES, TokenRange { first: found.previous(), last });
+        function.end = last.next();
+        if shape::parse(&function.marks).is_some() {
+            self.report(self.expected(Expected::LeftBrace, found));
+            *fragment = function;
+        }
+    }
+
+    /// Parses all the tokens as the body of the function with this header.
+    pub(in crate::syntax) fn function_body(&mut self, header: DeclarationId) -> StmtId {
+        let open = self.at;
+        self.declare_parameters(header);
+        self.at = open.next();
+        self.depth = 1;
+        let mut items = Vec::new();
+        loop {
+            self.block_items(&mut items);
+            let close = self.at;
+            let is_closed = !self.has_given_up && self.eat(TokenKind::RightBrace);
+            // After another fault, the braces are likely off because of it.
+            if self.diagnostics.is_empty() && !is_closed {
+                self.report(syntax::unclosed_body(self.input, open, self.end));
+            } else if self.diagnostics.is_empty() && self.at < self.end {
+                self.report(syntax::closed_early(self.input, close));
+            }
+            if !is_closed || self.at == self.end {
+                break;
+            }
+        }
+        if self.has_given_up {
+            items.push(self.add_stmt(StmtKind::Error, self.end.previous().into()));
+        }
+        let items = self.add_stmts(&items);
+        self.add_stmt(
+            StmtKind::Compound(items),
+            TokenRange { first: open, last: self.end.previous() },
+        )
+    }
+}

@@ -1,0 +1,324 @@
+//! Explains a fragment that the grammar refuses, and mends it so that the rest is still checked.
+//!
+//! Each repair is an edit at the first faulty token. The first edit that parses names the mistake.
+
+use smallvec::SmallVec;
+
+use super::fragment::{Fragment, Role};
+use super::parser::Parser;
+use super::shape::{self, Shape};
+use super::words::{Meaning, Word, mark};
+use crate::diagnostic::Diagnostic;
+use crate::rules::parsing::reserved_name;
+use crate::rules::parsing::syntax::{self, Expected};
+use crate::token::{TokenId, TokenKind, TokenRange};
+
+/// Each attempt parses the fragment again, so a longer one is only reported.
+const LONGEST_REPAIRED: usize = 4096;
+
+struct Repair {
+    fragment: Fragment,
+    shape: Shape,
+    diagnostic: Diagnostic,
+}
+
+impl Repair {
+    fn attempt(fragment: Fragment, explain: impl FnOnce() -> Diagnostic) -> Option<Self> {
+        let shape = shape::parse(&fragment.marks).filter(|shape| shape.len() > 1)?;
+        Some(Self { fragment, shape, diagnostic: explain() })
+    }
+}
+
+impl Parser<'_> {
+    /// Reports the fault, and leaves the cursor where parsing should go on.
+    pub fn repair(&mut self, fragment: &mut Fragment) -> Option<Shape> {
+        let whole = self.since(fragment.start);
+        let mut fault = shape::first_fault(&fragment.marks);
+        let mut repair = None;
+        if fragment.len() <= LONGEST_REPAIRED {
+            while let Some(next_fault) = self.take_keyword_as_name(fragment, fault) {
+                if let Some(shape) = shape::parse(&fragment.marks) {
+                    self.repaired.push(whole);
+                    return Some(shape);
+                }
+                fault = next_fault;
+            }
+            repair = self.find_repair(fragment, fault);
+        }
+        let (shape, diagnostic) = match repair {
+            Some(repair) => {
+                *fragment = repair.fragment;
+                (Some(repair.shape), repair.diagnostic)
+            }
+            None => {
+                fragment.end = self.end_of_damage(fragment, fault);
+                (None, self.unexpected(fragment, fault))
+            }
+        };
+        self.at = fragment.end;
+        self.repaired.push(self.since(fragment.start));
+        // The preprocessor has reported an invalid token, and unclosed braces report themselves.
+        let is_explained = whole.iter().any(|at| self.is(at, TokenKind::Invalid))
+            || (fragment.is_unbalanced && fragment.token_from(fault) > whole.last);
+        if !is_explained {
+            self.report(diagnostic);
+        }
+        shape
+    }
+
+    /// If the fault goes when a keyword near it is read as a name, does so and finds the next.
+    fn take_keyword_as_name(&mut self, fragment: &mut Fragment, fault: usize) -> Option<usize> {
+        let (renamed, token, next_fault) =
+            (fault.saturating_sub(2)..=fault).rev().find_map(|index| {
+                let token = self.reserved_word_at(fragment, index)?;
+                let mut renamed = fragment.clone();
+                renamed.marks[index] = mark::NAME;
+                if shape::parse(&renamed.marks).is_some() {
+                    return Some((renamed, token, usize::MAX));
+                }
+                let next_fault = shape::first_fault(&renamed.marks);
+                (next_fault > fault).then_some((renamed, token, next_fault))
+            })?;
+        *fragment = renamed;
+        self.report_reserved(token);
+        Some(next_fault)
+    }
+
+    fn reserved_word_at(&self, fragment: &Fragment, index: usize) -> Option<TokenId> {
+        let token = fragment.atoms.get(index).filter(|atom| !atom.is_supplied)?.range.first;
+        let is_keyword = self.word(token)?.reserved_as().is_some();
+        let may_be_name = !self.input.symbols.text(self.symbol(token)).starts_with("__");
+        (is_keyword && may_be_name && fragment.marks[index] != mark::NAME).then_some(token)
+    }
+
+    pub fn report_reserved(&mut self, token: TokenId) {
+        let symbol = self.symbol(token);
+        if self.misused.contains(&symbol) || self.meaning(token).is_some() {
+            return;
+        }
+        self.misused.push(symbol);
+        let purpose = self.word(token).and_then(Word::reserved_as).unwrap_or_default();
+        self.report(reserved_name::misused(token, self.input.symbols.text(symbol), purpose));
+    }
+
+    fn find_repair(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        if fault == 0 {
+            return None;
+        }
+        self.supply_return_type(fragment)
+            .or_else(|| self.end_early(fragment, fault))
+            .or_else(|| self.insert_one(fragment, fault))
+            .or_else(|| self.replace_one(fragment, fault))
+            .or_else(|| self.delete_one(fragment, fault))
+            .or_else(|| self.complete(fragment, fault))
+    }
+
+    /// `f(int x) { ... }`
+    fn supply_return_type(&self, fragment: &Fragment) -> Option<Repair> {
+        (fragment.role == Role::TopLevel && fragment.marks.starts_with(&[mark::NAME, b'(']))
+            .then_some(())?;
+        let mut edited = fragment.clone();
+        edited.supply(0, mark::TYPE);
+        Repair::attempt(edited, || syntax::missing_return_type(self.input, fragment.start))
+    }
+
+    /// The fragment was whole before the fault, and what follows is the next one.
+    fn end_early(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let token = fragment.token_from(fault);
+        let mut edited = fragment.clone();
+        edited.truncate(fault);
+        edited.end = token;
+        if fragment.role.ends_at_comma() {
+            let starts_entry = !matches!(fragment.marks.get(fault)?, b')' | b']' | b':' | b'?');
+            return Repair::attempt(edited, || self.expected(Expected::Comma, token))
+                .filter(|_| starts_entry);
+        }
+        (fragment.role.ends_with_semicolon() && self.seems_to_start_anew(fragment, fault))
+            .then_some(())?;
+        edited.supply(fault, b';');
+        edited.has_body = false;
+        let is_header = fragment.role == Role::TopLevel
+            && fragment.marks[fault - 1] == b')'
+            && !fragment.marks[..fault].contains(&b'=');
+        let expected = if is_header { Expected::SemicolonOrBody } else { Expected::Semicolon };
+        Repair::attempt(edited, || self.expected(expected, token))
+    }
+
+    fn seems_to_start_anew(&self, fragment: &Fragment, fault: usize) -> bool {
+        let token = fragment.token_from(fault);
+        let Some(&mark) = fragment.marks.get(fault).filter(|_| token < fragment.end) else {
+            return true;
+        };
+        let opens_line = || self.input.starts_line(token) && !matches!(mark, b')' | b']' | b',');
+        let is_assigned = || mark == mark::NAME && fragment.marks.get(fault + 1) == Some(&b'=');
+        let is_declared = || self.meaning(token) == Some(Meaning::Value);
+        (mark == mark::BRACES && !fragment.has_body)
+            || (mark != mark::BRACES && opens_line())
+            || (is_assigned() && is_declared())
+    }
+
+    fn insert_one(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let is_nested = !unclosed(&fragment.marks[..fault]).is_empty();
+        let candidates = [
+            (b')', Expected::RightParen),
+            (b']', Expected::RightBracket),
+            (b';', Expected::Semicolon),
+            (mark::NUMBER, Expected::Expression),
+            (mark::NAME, Expected::Name),
+            (mark::TYPE, Expected::Type),
+            (b':', Expected::Colon),
+            (b',', Expected::Comma),
+        ];
+        let likely = candidates.into_iter().filter(|&(mark, _)| mark != b',' || is_nested);
+        likely.into_iter().find_map(|(mark, expected)| {
+            let mut edited = fragment.clone();
+            edited.supply(fault, mark);
+            Repair::attempt(edited, || self.expected(expected, fragment.token_from(fault)))
+        })
+    }
+
+    /// One closing token stands for another: `a[i)`, or `f(x),` at the end of a block.
+    fn replace_one(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        matches!(fragment.marks.get(fault)?, b')' | b']' | b',' | b';' | b':').then_some(())?;
+        let candidates = [
+            (b')', Expected::RightParen),
+            (b']', Expected::RightBracket),
+            (b';', Expected::Semicolon),
+            (b':', Expected::Colon),
+        ];
+        candidates.into_iter().find_map(|(mark, expected)| {
+            let mut edited = fragment.clone();
+            edited.marks[fault] = mark;
+            let token = fragment.token_from(fault);
+            Repair::attempt(edited, || syntax::mistyped(self.input, expected, token))
+        })
+    }
+
+    fn delete_one(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let atom = fragment.atoms.get(fault).filter(|atom| !atom.is_supplied)?;
+        (fragment.marks[fault] != mark::BRACES && !self.starts_statement_line(atom.range.first))
+            .then_some(())?;
+        let mut edited = fragment.clone();
+        edited.remove(fault);
+        Repair::attempt(edited, || syntax::superfluous(self.input, atom.range.first))
+    }
+
+    /// Keeps what precedes the fault, as in half-typed code: `f(a, ` becomes `f(a, 0);`.
+    fn complete(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let fault = fault.min(fragment.atoms.iter().rposition(|atom| !atom.is_supplied)? + 1);
+        let mut closers = unclosed(&fragment.marks[..fault]);
+        closers.reverse();
+        if fragment.marks[0] == mark::FOR && !closers.is_empty() {
+            let written = fragment.marks[..fault].iter().filter(|&&mark| mark == b';').count();
+            closers.insert_many(closers.len() - 1, (written..2).map(|_| b';'));
+        }
+        let fillers: [&[u8]; 7] = [b"", b"n", b"i", b"t", b":n", b"n:n", b"(n)"];
+        fillers.into_iter().find_map(|filler| {
+            let mut edited = fragment.clone();
+            edited.truncate(fault);
+            edited.end = self.end_of_damage(fragment, fault);
+            for &mark in filler.iter().chain(&closers).chain(ending(fragment)) {
+                edited.supply(edited.len(), mark);
+            }
+            let first_supplied = edited.marks.get(fault).copied();
+            if fragment.has_body {
+                edited.push(mark::BRACES, fragment.atoms.last()?.range);
+                edited.end = fragment.end;
+            }
+            Repair::attempt(edited, || match first_supplied.and_then(expected_for) {
+                Some(expected) => self.expected(expected, fragment.token_from(fault)),
+                None => self.unexpected(fragment, fault),
+            })
+        })
+    }
+
+    /// The first token after the fault that is likely to start something sound.
+    fn end_of_damage(&self, fragment: &Fragment, fault: usize) -> TokenId {
+        let is_nested = || fragment.role != Role::TopLevel && !fragment.role.ends_at_comma();
+        let block = (fault..fragment.len()).find(|&index| {
+            fragment.marks[index] == mark::BRACES
+                && (index == fault || fragment.marks[index - 1] == b')')
+        });
+        let is_balanced = || {
+            unclosed(&fragment.marks[fault.min(fragment.len())..]).is_empty()
+                && unclosed(&fragment.marks).len() == unclosed(&fragment.marks[..fault]).len()
+        };
+        let token = fragment.token_from(fault);
+        let next = match block {
+            Some(index) if is_nested() && !fragment.has_body => fragment.token_from(index),
+            _ if fault > 0
+                && !fragment.has_body
+                && self.starts_statement_line(token)
+                && is_balanced() =>
+            {
+                token
+            }
+            _ => fragment.end,
+        };
+        if next > fragment.start { next } else { fragment.end }
+    }
+
+    fn starts_statement_line(&self, token: TokenId) -> bool {
+        self.is(token, TokenKind::Identifier) && self.input.starts_line(token)
+    }
+
+    pub fn expected(&self, expected: Expected, found: TokenId) -> Diagnostic {
+        syntax::expected(self.input, expected, found)
+    }
+
+    fn unexpected(&self, fragment: &Fragment, fault: usize) -> Diagnostic {
+        let token = fragment.token_from(fault);
+        let is_first = fragment.atoms[..fault].iter().all(|atom| atom.is_supplied);
+        let expected = match fragment.role {
+            _ if !is_first => return syntax::unexpected(self.input, token),
+            Role::TopLevel | Role::Member => Expected::Declaration,
+            Role::Enumerator => Expected::Name,
+            Role::Initializer => Expected::Expression,
+            _ => Expected::Statement,
+        };
+        self.expected(expected, token)
+    }
+
+    /// Reports a fault that was found without the grammar, and shields `range` from later phases.
+    pub fn report_in(&mut self, range: TokenRange, diagnostic: Diagnostic) {
+        self.repaired.push(range);
+        self.report(diagnostic);
+    }
+}
+
+/// The closing marks that `marks` still owes, outermost first.
+fn unclosed(marks: &[u8]) -> SmallVec<[u8; 8]> {
+    let mut closers = SmallVec::new();
+    for &mark in marks {
+        match mark {
+            b'[' => closers.push(b']'),
+            b')' | b']' => drop(closers.pop()),
+            _ if mark::opens_group(mark) => closers.push(b')'),
+            _ => {}
+        }
+    }
+    closers
+}
+
+fn ending(fragment: &Fragment) -> &'static [u8] {
+    match fragment.role {
+        _ if fragment.has_body => b"",
+        Role::Enumerator | Role::Initializer => b"",
+        Role::Case => b":;",
+        _ => b";",
+    }
+}
+
+fn expected_for(mark: u8) -> Option<Expected> {
+    Some(match mark {
+        b'(' => Expected::LeftParen,
+        b')' => Expected::RightParen,
+        b']' => Expected::RightBracket,
+        b';' => Expected::Semicolon,
+        b':' => Expected::Colon,
+        mark::NUMBER => Expected::Expression,
+        mark::NAME => Expected::Name,
+        mark::TYPE => Expected::Type,
+        _ => return None,
+    })
+}
