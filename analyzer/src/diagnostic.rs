@@ -49,6 +49,20 @@ pub(crate) enum Place {
     Text(Span),
 }
 
+impl Place {
+    pub fn is_within(self, ranges: &[TokenRange]) -> bool {
+        self.first_token().is_some_and(|token| ranges.iter().any(|range| range.contains(token)))
+    }
+
+    pub fn first_token(self) -> Option<TokenId> {
+        match self {
+            Self::Tokens(range) => Some(range.first),
+            Self::Before(token) | Self::After(token) => Some(token),
+            Self::Text(_) => None,
+        }
+    }
+}
+
 impl From<TokenRange> for Place {
     fn from(range: TokenRange) -> Self {
         Self::Tokens(range)

@@ -7,6 +7,8 @@ mod builtins;
 mod diagnostic;
 mod finding;
 mod limits;
+mod lint;
+mod literal;
 mod options;
 mod preprocess;
 pub mod project;
@@ -17,6 +19,8 @@ mod source;
 mod symbol;
 mod syntax;
 mod target;
+#[cfg(test)]
+mod testing;
 mod token;
 mod types;
 mod unit;

@@ -44,6 +44,12 @@ pub(crate) const STATEMENT_TOKENS: usize = 250_000;
 /// The syntax errors of one function, and likewise of the program scope.
 pub(crate) const SYNTAX_ERRORS: usize = 50;
 
+/// Pointers, arrays and functions stacked in one type. C99 asks for 12.
+pub(crate) const TYPE_DEPTH: usize = 256;
+
+/// The findings of one program. Past it, errors are kept before warnings.
+pub(crate) const FINDINGS: usize = 1_000;
+
 /// Runs `work` with enough stack for one more level of a recursive walk over the tree.
 ///
 /// Generated code nests thousands of levels deep (a long sum, a chain of `else if`).

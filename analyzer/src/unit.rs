@@ -3,11 +3,12 @@
 use std::ops::Deref;
 
 use crate::builtins::Overload;
+use crate::diagnostic::Diagnostic;
 use crate::options::BuildOptions;
 use crate::preprocess::Output;
 use crate::sema::model::{
-    Constant, Decl, DeclId, DeclKind, Entity, ExprFacts, Function, GlobalId, Globals, ItemId,
-    Layout, Meaning, Model, Tag,
+    Constant, Decl, DeclId, Entity, ExprFacts, Function, GlobalId, Globals, ItemId, Layout,
+    Meaning, Model, Tag,
 };
 use crate::symbol::{Symbol, Symbols};
 use crate::syntax::ast::{Ast, ExprId, ExprKind, Root, StmtId};
@@ -22,6 +23,10 @@ pub(crate) struct Item {
     pub root: Root,
     pub range: TokenRange,
     pub model: Model,
+    /// From the parser and the type checker.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where the tree is a guess at faulty code. What later phases find there is not reported.
+    pub repaired: Vec<TokenRange>,
 }
 
 /// The tokens of a program, and how it is built.
@@ -169,10 +174,7 @@ impl<'a> Context<'a> {
     /// The function that this item defines.
     pub fn function(&self) -> Option<(&'a Decl, &'a Function)> {
         let decl = self.global(self.model.function?);
-        match &decl.kind {
-            DeclKind::Function(function) => Some((decl, function)),
-            _ => None,
-        }
+        Some((decl, decl.function()?))
     }
 
     pub fn body(&self) -> Option<StmtId> {

@@ -93,7 +93,7 @@ impl Output {
         if span.file.is_file() { span } else { Span::START }
     }
 
-    pub(super) fn place_span(&self, place: Place) -> Span {
+    pub fn place_span(&self, place: Place) -> Span {
         match place {
             Place::Tokens(range) => self.span(range),
             Place::Before(token) if token < self.next_token() => {

@@ -33,6 +33,8 @@ macro_rules! rule_group {
 }
 
 pub(crate) mod driver;
+#[cfg(test)]
+mod examples;
 pub(crate) mod images;
 pub(crate) mod parsing;
 pub(crate) mod portability;
@@ -42,7 +44,7 @@ pub(crate) mod typing;
 pub(crate) mod values;
 pub(crate) mod work_items;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::unit::{BuiltinCall, Context, Unit};
 
 const SPECIFICATION: &str =
@@ -81,6 +83,15 @@ impl Rule {
             driver::RULES,
         ];
         groups.into_iter().flatten().copied()
+    }
+
+    /// A diagnostic of this rule, at its usual severity.
+    pub(crate) fn at(
+        &'static self,
+        place: impl Into<Place>,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic::new(self, place, message)
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -1,3 +1,220 @@
-//! Names and types.
+//! Names and types: the constraints of C99 and OpenCL C, as clang applies them.
+//!
+//! Declarations at program scope are checked in order, and fill [`Globals`]. Function bodies only
+//! read those, so they are checked afterwards, in any order and on any thread.
+//!
+//! A fault makes its expression or declaration [`Type::UNKNOWN`], and an unknown type fits
+//! everywhere. That is how one mistake gives one diagnostic.
 
+mod assignment;
+mod attributes;
+mod blocks;
+mod calls;
+mod casts;
+mod conditional;
+mod constancy;
+mod conversions;
+mod declarations;
+mod declarators;
+mod dialect;
+mod enums;
+mod expressions;
+mod fold;
+mod functions;
+mod initializers;
+mod intrinsics;
+mod kernels;
+mod literals;
+mod members;
 pub(crate) mod model;
+mod names;
+mod operators;
+pub(crate) mod overloads;
+mod records;
+mod scope;
+mod special_calls;
+mod specifiers;
+mod statements;
+pub(crate) mod swizzle;
+mod type_words;
+mod unary;
+mod variables;
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::Deref;
+
+pub(crate) use calls::Call;
+pub(crate) use conversions::{Conversion, Destination, Mismatch};
+pub(crate) use declarators::Declared;
+pub(crate) use dialect::Dialect;
+use model::{ExprFacts, Globals, ItemId, Model, Tag};
+use scope::{GlobalScope, Scopes};
+use statements::Body;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::symbol::Symbols;
+use crate::syntax::ast::{Ast, ExprId, Root, StmtId};
+use crate::token::{TokenId, TokenRange};
+use crate::types::{TagId, Type, TypeEnvironment};
+use crate::unit::Source;
+
+/// The rules that the type checker reports under.
+mod rule {
+    pub(super) use crate::rules::images::image_access::{self, RULE as IMAGE_ACCESS};
+    pub(super) use crate::rules::parsing::syntax::RULE as SYNTAX;
+    pub(super) use crate::rules::portability::{extension_gated, feature_gated, version_gated};
+    pub(super) use crate::rules::preprocessing::limit::RULE as LIMIT;
+    pub(super) use crate::rules::typing::{
+        address_space::{self, RULE as ADDRESS_SPACE},
+        ambiguous_call,
+        kernel_signature::{self, RULE as KERNEL_SIGNATURE},
+        no_overload::{self, RULE as NO_OVERLOAD},
+        redefinition,
+        type_mismatch::{self, RULE as TYPE_MISMATCH},
+        undeclared::{self, RULE as UNDECLARED},
+        unsupported_c::RULE as UNSUPPORTED_C,
+        vector_literal::RULE as VECTOR_LITERAL,
+    };
+}
+
+/// What the checks of all the declarations of one program share.
+#[derive(Clone, Copy)]
+pub(crate) struct Environment<'a> {
+    pub source: Source<'a>,
+    pub dialect: &'a Dialect,
+}
+
+/// Checks one top-level declaration.
+pub(crate) struct Checker<'a> {
+    source: Source<'a>,
+    pub dialect: &'a Dialect,
+    pub ast: &'a Ast,
+    item: ItemId,
+    globals: GlobalScope<'a>,
+    /// Program-scope declarations behind this token are not visible yet.
+    horizon: TokenId,
+    repaired: &'a [TokenRange],
+    model: &'a mut Model,
+    scopes: Scopes,
+    body: Body,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+/// One top-level declaration, and where its results go.
+pub(crate) struct Work<'a> {
+    pub id: ItemId,
+    pub ast: &'a Ast,
+    pub range: TokenRange,
+    /// Where the parser has guessed, so that faults there are not the user's.
+    pub repaired: &'a [TokenRange],
+    pub model: &'a mut Model,
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+/// Checks a declaration, or the header of a function definition.
+pub(crate) fn check_top_level<'a>(
+    environment: Environment<'a>,
+    globals: &'a mut Globals,
+    work: Work<'a>,
+    root: Root,
+) {
+    let mut checker = Checker::new(environment, GlobalScope::Open(globals), work);
+    match root {
+        Root::Statement(statement) => checker.statement(statement),
+        Root::Function { header, .. } => checker.function_header(header),
+    }
+}
+
+/// Checks the body of a function whose header [`check_top_level`] has seen.
+pub(crate) fn check_body<'a>(
+    environment: Environment<'a>,
+    globals: &'a Globals,
+    work: Work<'a>,
+    body: StmtId,
+) {
+    Checker::new(environment, GlobalScope::Closed(globals), work).function_body(body);
+}
+
+impl<'a> Checker<'a> {
+    fn new(environment: Environment<'a>, globals: GlobalScope<'a>, work: Work<'a>) -> Self {
+        let Work { id, ast, range, repaired, model, diagnostics } = work;
+        model.exprs.reserve_exact(ast.exprs.len() - model.exprs.len());
+        model.exprs.resize(ast.exprs.len(), ExprFacts::UNKNOWN);
+        model.has_errors |=
+            !repaired.is_empty() || diagnostics.iter().any(|it| it.severity == Severity::Error);
+        Self {
+            source: environment.source,
+            dialect: environment.dialect,
+            ast,
+            item: id,
+            globals,
+            horizon: range.last,
+            repaired,
+            model,
+            scopes: Scopes::default(),
+            body: Body::default(),
+            diagnostics,
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.model.has_errors |= diagnostic.severity == Severity::Error;
+        if !diagnostic.place.is_within(self.repaired) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports a fault that leaves an expression with no type.
+    fn reject(&mut self, diagnostic: Diagnostic) -> ExprFacts {
+        self.report(diagnostic);
+        ExprFacts::UNKNOWN
+    }
+
+    /// Reports a fault that leaves a declaration with no type.
+    fn reject_type(&mut self, diagnostic: Diagnostic) -> Type {
+        self.reject(diagnostic).ty
+    }
+
+    pub fn facts(&self, expr: ExprId) -> &ExprFacts {
+        &self.model.exprs[expr.0 as usize]
+    }
+
+    /// The type of a checked expression's value.
+    pub fn value_type(&self, expr: ExprId) -> Type {
+        self.facts(expr).ty.decayed()
+    }
+
+    pub fn range(&self, expr: ExprId) -> TokenRange {
+        self.ast[expr].range
+    }
+
+    /// An expression as the user wrote it, for a message.
+    pub fn quote(&self, expr: ExprId) -> String {
+        self.snippet(self.range(expr))
+    }
+
+    pub fn show(&self, ty: Type) -> String {
+        ty.show(self)
+    }
+}
+
+impl<'a> Deref for Checker<'a> {
+    type Target = Source<'a>;
+
+    fn deref(&self) -> &Source<'a> {
+        &self.source
+    }
+}
+
+impl TypeEnvironment for Checker<'_> {
+    fn tag(&self, id: TagId) -> Option<&Tag> {
+        self.model.tags.get(&id).or_else(|| self.globals.tags.get(&id)).map(|tag| &**tag)
+    }
+
+    fn symbols(&self) -> Option<&Symbols> {
+        Some(self.source.symbols)
+    }
+}

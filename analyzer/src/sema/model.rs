@@ -27,6 +27,8 @@ pub(crate) struct Model {
     pub function: Option<GlobalId>,
     /// Each call to a function that the program declares.
     pub calls: Vec<(ExprId, GlobalId)>,
+    /// Each use of a name that nothing declares, and whether the name is `external`.
+    pub unresolved: Vec<(Name, bool)>,
     /// Whether parsing or type checking found an error here, which makes flow facts unreliable.
     pub has_errors: bool,
 }
@@ -39,6 +41,26 @@ pub(crate) struct ExprFacts {
     pub meaning: Meaning,
     /// The value, if this is a scalar constant. It includes `const` variables with such a value.
     pub constant: Option<Constant>,
+}
+
+impl ExprFacts {
+    pub const UNKNOWN: Self = Self::value(Type::UNKNOWN);
+
+    pub const fn value(ty: Type) -> Self {
+        Self { ty, is_lvalue: false, meaning: Meaning::None, constant: None }
+    }
+
+    pub const fn object(ty: Type) -> Self {
+        Self { is_lvalue: true, ..Self::value(ty) }
+    }
+
+    pub const fn folded(ty: Type, constant: Option<Constant>) -> Self {
+        Self { constant, ..Self::value(ty) }
+    }
+
+    pub const fn meaning(self, meaning: Meaning) -> Self {
+        Self { meaning, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,6 +122,47 @@ pub(crate) struct Decl {
     pub constant: Option<Constant>,
     /// Marked `__attribute__((unused))`.
     pub may_be_unused: bool,
+    /// How constant its value is.
+    pub constancy: Constancy,
+    /// For a typedef, what its `aligned` attribute asks for.
+    pub alignment: Option<u64>,
+    /// For a typedef, its access qualifier.
+    pub access: Option<(Access, TokenId)>,
+}
+
+impl Decl {
+    pub fn new(name: Name, kind: DeclKind, ty: Type) -> Self {
+        Self {
+            name,
+            kind,
+            ty,
+            storage: None,
+            defined_in: None,
+            initializer: None,
+            constant: None,
+            may_be_unused: false,
+            constancy: Constancy::Runtime,
+            alignment: None,
+            access: None,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            DeclKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+}
+
+/// When a value is known. An unknown name may stand for anything, so it counts as `Integer`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Constancy {
+    /// An integer constant expression (C99 6.6), as an array's length must be.
+    Integer,
+    /// Anything else that a compiler can work out, addresses included.
+    Folded,
+    Runtime,
 }
 
 #[derive(Clone, Debug)]
@@ -144,6 +207,16 @@ pub(crate) enum TagKind {
     Enum,
 }
 
+impl TagKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Struct => "struct",
+            Self::Union => "union",
+            Self::Enum => "enum",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Tag {
     pub kind: TagKind,
@@ -159,6 +232,28 @@ pub(crate) struct Tag {
     pub layout: Option<Layout>,
     /// For an enum, its integer type.
     pub underlying: Option<Scalar>,
+    /// At any depth.
+    pub has_const_member: bool,
+}
+
+impl Tag {
+    pub fn incomplete(kind: TagKind, name: Option<Name>) -> Self {
+        Self {
+            kind,
+            name,
+            is_anonymous: name.is_none(),
+            completed_at: None,
+            fields: Vec::new(),
+            has_unknown_fields: false,
+            layout: None,
+            underlying: None,
+            has_const_member: false,
+        }
+    }
+
+    pub fn is_union(&self) -> bool {
+        self.kind == TagKind::Union
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -207,7 +302,7 @@ pub(crate) struct Globals {
     pub tags: FxHashMap<TagId, Arc<Tag>>,
     /// The latest declaration of each ordinary name.
     pub names: FxHashMap<Symbol, GlobalId>,
-    /// For an overloaded function, the one of the same name declared before it.
-    pub previous_overload: FxHashMap<GlobalId, GlobalId>,
+    /// The declaration of the same name before it: an overload, or one that it conflicts with.
+    pub previous: FxHashMap<GlobalId, GlobalId>,
     pub tag_names: FxHashMap<Symbol, TagId>,
 }

@@ -201,6 +201,15 @@ pub(crate) enum BinaryOp {
 }
 
 impl BinaryOp {
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+    }
+
+    /// `&&` or `||`.
+    pub fn is_logical(self) -> bool {
+        matches!(self, Self::And | Self::Or)
+    }
+
     /// `<`, `>`, `<=` or `>=`.
     pub fn is_ordering(self) -> bool {
         matches!(self, Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual)

@@ -1,7 +1,7 @@
 //! What a type is called and how it is laid out, on a device with 64-bit addresses.
 
 use super::{Kind, Length, Opaque, Qualifiers, Signature, Space, TagId, Type};
-use crate::sema::model::{Layout, Tag, TagKind};
+use crate::sema::model::{Layout, Tag};
 use crate::symbol::Symbols;
 
 const POINTER_SIZE: u64 = 8;
@@ -146,11 +146,7 @@ fn parameter_list(signature: &Signature, environment: &dyn TypeEnvironment) -> S
 
 fn tag_name(id: TagId, environment: &dyn TypeEnvironment) -> Option<String> {
     let tag = environment.tag(id)?;
-    let keyword = match tag.kind {
-        TagKind::Struct => "struct",
-        TagKind::Union => "union",
-        TagKind::Enum => "enum",
-    };
+    let keyword = tag.kind.keyword();
     Some(match tag.name {
         Some(name) if tag.is_anonymous => environment.symbols()?.text(name.symbol).to_owned(),
         Some(name) => format!("{keyword} {}", environment.symbols()?.text(name.symbol)),

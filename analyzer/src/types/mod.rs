@@ -1,5 +1,6 @@
 //! Types as small `Copy` values. Typedefs leave no trace in them.
 
+mod compatible;
 mod describe;
 mod interned;
 mod opaque;
@@ -237,6 +238,14 @@ impl Type {
         match self.kind {
             Kind::Pointer(pointee) => Some(*pointee),
             Kind::Array(array) => Some(array.element),
+            _ => None,
+        }
+    }
+
+    /// Of a function or block.
+    pub fn signature(self) -> Option<&'static Signature> {
+        match self.kind {
+            Kind::Function(signature) | Kind::Block(signature) => Some(signature.get()),
             _ => None,
         }
     }

@@ -56,8 +56,8 @@ impl Scalar {
             Bool | Char | SChar | UChar => 1,
             Short | UShort | Half => 2,
             Int | UInt | Float => 4,
-            Long | ULong | Double | LongDouble => 8,
-            LongLong | ULongLong => 16,
+            Long | ULong | Double => 8,
+            LongLong | ULongLong | LongDouble => 16,
         }
     }
 

@@ -1,3 +1,6 @@
 //! Images and samplers.
 
-rule_group! {}
+rule_group! {
+    image_access,
+    missing_access_qualifier,
+}

@@ -1,3 +1,7 @@
 //! Code that builds for one version or device and not for another.
 
-rule_group! {}
+rule_group! {
+    version_gated,
+    feature_gated,
+    extension_gated,
+}

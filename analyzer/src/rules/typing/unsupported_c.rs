@@ -7,11 +7,11 @@ declare_rule! {
     /// them. What clang tolerates and the specification forbids is a warning: flexible array
     /// members, variadic macros before 3.0, `long long` and `long double`.
     /// ```opencl,bad
-    /// kernel void last(global float *x, int n) { float seen[n]; seen[0] = x[0]; x[n] = seen[0]; }
+    /// float first(global float *x, int n) { float seen[n]; seen[0] = x[0]; return seen[0]; }
     /// ```
     /// Give the array a constant length, or have the host pass a `local` buffer of the right size:
     /// ```opencl,good
-    /// kernel void last(global float *x, local float *seen) { x[get_global_id(0)] = seen[0]; }
+    /// float first(global float *x) { float seen[8]; seen[0] = x[0]; return seen[0]; }
     /// ```
     name: "unsupported-c", severity: Error, spec: "restrictions"
 }

@@ -1,0 +1,90 @@
+//! Runs the rules that read the typed tree, and keeps each declaration's findings until it, or a
+//! function that it calls, changes.
+
+use rayon::prelude::*;
+
+use crate::diagnostic::Diagnostic;
+use crate::rules::{Check, Rule};
+use crate::sema::model::{Globals, ItemId};
+use crate::session::is_worth_threads;
+use crate::unit::{Context, Item, Unit};
+
+#[derive(Default)]
+pub(crate) struct Lints {
+    /// By `ItemId`. `None` until the rules have run.
+    of_items: Vec<Option<Vec<Diagnostic>>>,
+    of_program: Vec<Diagnostic>,
+}
+
+impl Lints {
+    /// Keeps the findings of the first `count` items, but for those that are `open`.
+    pub fn forget(&mut self, count: usize, open: &[ItemId]) {
+        self.of_items.truncate(count);
+        for id in open {
+            self.of_items[id.0 as usize] = None;
+        }
+    }
+
+    pub fn update(&mut self, unit: Unit<'_>) {
+        let checks: Vec<&Check> = Rule::all().flat_map(|rule| rule.checks).collect();
+        self.of_items.resize(unit.items.len(), None);
+        let pending = self.of_items.iter().zip(unit.items).filter(|(known, _)| known.is_none());
+        let is_large = is_worth_threads(pending.map(|(_, item)| item.range));
+        let run = |(index, known): (usize, &mut Option<Vec<Diagnostic>>)| {
+            known.get_or_insert_with(|| lint_item(&unit.context(ItemId(index as u32)), &checks));
+        };
+        if is_large {
+            self.of_items.par_iter_mut().enumerate().for_each(run);
+        } else {
+            self.of_items.iter_mut().enumerate().for_each(run);
+        }
+        self.of_program.clear();
+        for check in checks {
+            if let Check::Program(check) = check {
+                check(&unit, &mut self.of_program);
+            }
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.of_items.iter().flatten().flatten().chain(&self.of_program)
+    }
+}
+
+fn lint_item(cx: &Context<'_>, checks: &[&Check]) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    let calls = Vec::from_iter(cx.builtin_calls());
+    for check in checks {
+        match check {
+            Check::Item(check) => check(cx, &mut found),
+            Check::BuiltinCall(check) => found.extend(calls.iter().filter_map(|it| check(cx, it))),
+            Check::Program(_) => {}
+        }
+    }
+    found.retain(|diagnostic| !diagnostic.place.is_within(&cx.item.repaired));
+    found
+}
+
+/// The items that call, directly or not, a function that none of `items` defines. What follows
+/// them in a program can change their findings.
+pub(crate) fn open_items(items: &[Item], globals: &Globals) -> Vec<ItemId> {
+    let mut callers = vec![Vec::new(); items.len()];
+    let mut pending = Vec::new();
+    for (caller, item) in (0..).map(ItemId).zip(items) {
+        for &(_, callee) in &item.model.calls {
+            match globals.decls[callee.0 as usize].defined_in {
+                Some(definition) => callers[definition.0 as usize].push(caller),
+                None => pending.push(caller),
+            }
+        }
+    }
+    let mut is_open = vec![false; items.len()];
+    let mut open = Vec::new();
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_open[id.0 as usize], true) {
+            open.push(id);
+            pending.append(&mut callers[id.0 as usize]);
+        }
+    }
+    open
+}

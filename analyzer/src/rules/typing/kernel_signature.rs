@@ -1,0 +1,62 @@
+//! Kernels that the host could not call.
+
+use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::sema::Checker;
+use crate::sema::model::{Field, Parameter};
+use crate::token::TokenRange;
+use crate::types::Scalar;
+
+declare_rule! {
+    /// Finds a kernel whose result, parameters or attributes are not allowed. A kernel returns
+    /// `void`. Its pointers are `global`, `constant` or `local`. It cannot take a `bool`, a `size_t`
+    /// or its kind, even inside a struct, since the host does not know their sizes.
+    /// ```opencl,bad
+    /// kernel void fill(global ulong *out, size_t value) { out[get_global_id(0)] = value; }
+    /// ```
+    /// Use a type of fixed size, here and in the host's `clSetKernelArg`:
+    /// ```opencl,good
+    /// kernel void fill(global ulong *out, ulong value) { out[get_global_id(0)] = value; }
+    /// ```
+    name: "kernel-signature", severity: Error, spec: "restrictions"
+}
+
+/// Why a type cannot be passed to a kernel.
+#[derive(Clone, Copy)]
+pub(crate) enum Unfit {
+    PrivatePointer,
+    PointerToPointer,
+    UnknownSize,
+    DeviceOnly,
+}
+
+fn subject(cx: &Checker<'_>, parameter: &Parameter) -> (TokenRange, String) {
+    let place = parameter.name.map_or(parameter.range, |name| name.token.into());
+    (place, format!("kernel parameter `{}`", cx.snippet(place)))
+}
+
+pub(crate) fn parameter(cx: &Checker<'_>, parameter: &Parameter, unfit: Unfit) -> Diagnostic {
+    let ((place, subject), ty) = (subject(cx, parameter), cx.show(parameter.ty.unqualified()));
+    match unfit {
+        Unfit::PrivatePointer => {
+            let is_bare = parameter.range.iter().all(|token| !matches!(cx.token_text(token).trim_start_matches('_'), "private" | "generic" | "global" | "local" | "constant"));
+            let fix = Suggestion::new(Safety::Unsafe, "declare it `global`").insert_before(parameter.range.first, "global ");
+            RULE.at(place, format!("{subject} must point to `global`, `constant` or `local` memory")).fix(is_bare.then_some(fix))
+        }
+        Unfit::PointerToPointer => RULE
+            .at(place, format!("{subject} is a pointer to a pointer, which needs OpenCL C 2.0"))
+            .help("pass one flat buffer, and index it"),
+        Unfit::UnknownSize => {
+            let fixed = parameter.ty.arithmetic().filter(|&it| it != Scalar::Bool).unwrap_or(Scalar::Int).name();
+            let fix = Suggestion::new(Safety::Unsafe, format!("use `{fixed}`, and `cl_{fixed}` on the host"));
+            RULE.at(place, format!("{subject} is a `{ty}`, whose size the host cannot know"))
+                .fix(fix.replace(parameter.type_token, fixed))
+        }
+        Unfit::DeviceOnly => RULE.at(place, format!("{subject} is a `{ty}`, which the host cannot pass")),
+    }
+}
+
+pub(crate) fn member(cx: &Checker<'_>, parameter: &Parameter, field: Field) -> Diagnostic {
+    let ((place, subject), ty) = (subject(cx, parameter), cx.show(field.ty));
+    let error = RULE.at(place, format!("{subject} holds a `{ty}`, which the host cannot pass in a struct"));
+    field.name.into_iter().fold(error, |error, name| error.related(name.token, "this member"))
+}

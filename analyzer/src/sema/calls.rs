@@ -1,0 +1,183 @@
+//! Function calls (C99 6.5.2.2).
+
+use smallvec::SmallVec;
+
+use super::dialect::Builtin;
+use super::model::{DeclId, DeclKind, ExprFacts, Meaning};
+use super::overloads::Resolution;
+use super::rule::*;
+use super::{Checker, Destination};
+use crate::builtins::Overload;
+use crate::rules::typing::undeclared::Use;
+use crate::syntax::ast::{ExprId, ExprKind, Name};
+use crate::types::{Kind, Signature, Type};
+
+/// A call whose arguments have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub expr: ExprId,
+    /// Without parentheses.
+    pub callee: ExprId,
+    pub arguments: &'a [ExprId],
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn call(
+        &mut self,
+        expr: ExprId,
+        callee: ExprId,
+        arguments: &'a [ExprId],
+    ) -> ExprFacts {
+        let call = Call { expr, callee: self.ast.without_parens(callee), arguments };
+        let ExprKind::Name(symbol) = self.ast[call.callee].kind else {
+            return self.call_value(call);
+        };
+        match (self.lookup(symbol), self.builtin(symbol)) {
+            (Some(id), _) if matches!(self.decl(id).kind, DeclKind::Function(_)) => {
+                self.expressions(arguments);
+                self.call_function(call, id)
+            }
+            (None, Some(Builtin::Functions(overloads))) => {
+                self.expressions(arguments);
+                self.call_builtin(call, overloads)
+            }
+            (None, Some(&Builtin::Special(special, family))) => {
+                self.expressions(arguments);
+                self.call_special(call, special, family)
+            }
+            (None, None) if self.is_intrinsic(call.callee) => self.call_intrinsic(call),
+            (None, None) => {
+                self.unresolved(Name { symbol, token: self.range(call.callee).first }, Use::Call);
+                self.expressions(arguments);
+                ExprFacts::UNKNOWN
+            }
+            _ => self.call_value(call),
+        }
+    }
+
+    /// Only a block can be called through a value.
+    fn call_value(&mut self, call: Call<'_>) -> ExprFacts {
+        let ty = self.expression(call.callee);
+        self.expressions(call.arguments);
+        match ty.kind {
+            Kind::Block(signature) => {
+                self.pass_arguments(call, &signature, None).meaning(self.facts(call.callee).meaning)
+            }
+            _ if ty.involves_unknown() => ExprFacts::UNKNOWN,
+            _ => self.reject(type_mismatch::not_callable(self, call.callee)),
+        }
+    }
+
+    fn call_function(&mut self, call: Call<'_>, latest: DeclId) -> ExprFacts {
+        let Some(id) = self.choose_function(call, latest) else { return ExprFacts::UNKNOWN };
+        let meaning = Meaning::Decl(id);
+        self.set_facts(call.callee, ExprFacts::value(self.decl(id).ty).meaning(meaning));
+        if let DeclId::Global(function) = id {
+            self.model.calls.push((call.expr, function));
+        }
+        match self.decl(id).ty.signature() {
+            Some(signature) => self.pass_arguments(call, signature, Some(id)).meaning(meaning),
+            None => ExprFacts::UNKNOWN,
+        }
+    }
+
+    fn choose_function(&mut self, call: Call<'_>, latest: DeclId) -> Option<DeclId> {
+        let DeclId::Global(global) = latest else { return Some(latest) };
+        if !self.globals.previous.contains_key(&global) {
+            return Some(latest);
+        }
+        let visible = || self.visible_globals(self.decl(latest).name.symbol);
+        if !visible().any(|id| self.decl(id).function().is_some_and(|it| it.is_overloadable)) {
+            return Some(latest);
+        }
+        let candidates: SmallVec<[_; 8]> = visible()
+            .filter_map(|id| Some((id, &*self.decl(id).ty.signature()?.parameters)))
+            .collect();
+        let is_vague = candidates.iter().any(|(_, all)| all.iter().any(|ty| ty.involves_unknown()));
+        if is_vague || self.has_unknown_argument(call) {
+            return None;
+        }
+        let ids = |indices: &[usize]| Vec::from_iter(indices.iter().map(|&at| candidates[at].0));
+        let error = match self.resolve(candidates.iter().map(|it| it.1), call.arguments) {
+            Resolution::Best(index) => return Some(candidates[index].0),
+            Resolution::Ambiguous(tied) => ambiguous_call::of_function(self, call, &ids(&tied)),
+            Resolution::NoneFits => no_overload::of_function(self, call, &candidates),
+        };
+        self.report(error);
+        None
+    }
+
+    pub(super) fn has_unknown_argument(&self, call: Call<'_>) -> bool {
+        call.arguments.iter().any(|&argument| self.facts(argument).ty.involves_unknown())
+    }
+
+    fn pass_arguments(
+        &mut self,
+        call: Call<'_>,
+        signature: &Signature,
+        function: Option<DeclId>,
+    ) -> ExprFacts {
+        let (given, wanted) = (call.arguments.len(), signature.parameters.len());
+        if given < wanted || given > wanted && !signature.variadic {
+            // An `external` macro may stand for several arguments or parameters.
+            let is_vague = signature.parameters.iter().any(|ty| ty.is_unknown());
+            if !is_vague && !self.has_unknown_argument(call) {
+                self.report(no_overload::argument_count(self, call, wanted, function));
+            }
+            return ExprFacts::UNKNOWN;
+        }
+        for (position, (&argument, &ty)) in
+            call.arguments.iter().zip(&signature.parameters).enumerate()
+        {
+            let parameter =
+                function.and_then(|id| self.decl(id).function()?.parameters.get(position));
+            let destination =
+                Destination::Argument(call.callee, position, parameter.map(|it| it.range));
+            self.convert(argument, ty, destination);
+        }
+        if !signature.result.is_void() && !self.is_complete(signature.result) {
+            let (name, ty) = (self.quote(call.callee), self.show(signature.result));
+            let message = format!("`{name}` returns incomplete type `{ty}`");
+            return self.reject(TYPE_MISMATCH.at(self.range(call.callee), message));
+        }
+        ExprFacts::value(signature.result.unqualified())
+    }
+
+    fn call_builtin(&mut self, call: Call<'_>, overloads: &[Overload]) -> ExprFacts {
+        if self.has_unknown_argument(call) {
+            let mut possible =
+                overloads.iter().filter(|it| it.parameters.len() == call.arguments.len());
+            return match (possible.next(), possible.next()) {
+                (Some(only), None) => self.record_builtin(call, only.clone()),
+                _ => ExprFacts::UNKNOWN,
+            };
+        }
+        let chosen = match self.resolve(overloads.iter().map(|it| &*it.parameters), call.arguments)
+        {
+            Resolution::Best(index) => &overloads[index],
+            Resolution::Ambiguous(tied) => {
+                let tied: Vec<_> = tied.into_iter().map(|index| &overloads[index]).collect();
+                return self.reject(ambiguous_call::of_builtin(self, call, &tied, overloads));
+            }
+            Resolution::NoneFits => {
+                return self.reject(no_overload::of_builtin(self, call, overloads));
+            }
+        };
+        self.pass_to_builtin(call, &chosen.parameters);
+        self.record_builtin(call, chosen.clone())
+    }
+
+    pub(super) fn pass_to_builtin(&mut self, call: Call<'_>, parameters: &[Type]) {
+        for (position, (&argument, &ty)) in call.arguments.iter().zip(parameters).enumerate() {
+            self.convert(argument, ty, Destination::Argument(call.callee, position, None));
+        }
+    }
+
+    pub(super) fn record_builtin(&mut self, call: Call<'_>, overload: Overload) -> ExprFacts {
+        let meaning = Meaning::Builtin(self.model.builtin_calls.len() as u32);
+        let result = ExprFacts::value(overload.result).meaning(meaning);
+        self.model.builtin_calls.push(overload);
+        self.set_facts(call.callee, ExprFacts::UNKNOWN.meaning(meaning));
+        result
+    }
+}

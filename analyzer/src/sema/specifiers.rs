@@ -1,0 +1,293 @@
+//! The specifiers and qualifiers at the start of a declaration (C99 6.7.1 to 6.7.4, OpenCL C 6.7, 6.8).
+
+use super::Checker;
+use super::attributes::Attributes;
+use super::rule::*;
+use super::type_words::TypeWords;
+use crate::diagnostic::{Safety, Suggestion};
+use crate::syntax::ast::{Declaration, Name, Specifier, SpecifierKind, Storage};
+use crate::target::Version;
+use crate::token::TokenId;
+use crate::types::{Access, Image, Interned, Kind, Qualifiers, Scalar, Space, Type};
+
+/// What a declaration's specifiers say.
+#[derive(Clone, Copy)]
+pub(crate) struct Specified {
+    pub ty: Type,
+    /// The first token of the type specifier.
+    pub type_token: TokenId,
+    pub storage: Option<(Storage, TokenId)>,
+    pub inline: Option<TokenId>,
+    pub kernel: Option<TokenId>,
+    /// Written here or in the typedef.
+    pub access: Option<(Access, TokenId)>,
+    pub space: Option<(Space, TokenId)>,
+    pub constant: Option<TokenId>,
+    /// The typedef's own alignment.
+    pub alignment: Option<u64>,
+    pub attributes: Attributes,
+}
+
+impl Specified {
+    pub fn empty(at: TokenId) -> Self {
+        Self {
+            ty: Type::UNKNOWN,
+            type_token: at,
+            storage: None,
+            inline: None,
+            kernel: None,
+            access: None,
+            space: None,
+            constant: None,
+            alignment: None,
+            attributes: Attributes::default(),
+        }
+    }
+
+    pub fn storage_class(&self) -> Option<Storage> {
+        self.storage.map(|(class, _)| class)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn specifiers(&mut self, declaration: &Declaration) -> Specified {
+        let mut specified = Specified::empty(declaration.range.first);
+        self.base_type(declaration, &mut specified);
+        let mut pipe = None;
+        for &Specifier { ref kind, token } in &declaration.specifiers {
+            match *kind {
+                SpecifierKind::Storage(class) => self.storage_class(&mut specified, class, token),
+                SpecifierKind::Inline => specified.inline = Some(token),
+                SpecifierKind::Kernel => specified.kernel = Some(token),
+                SpecifierKind::Pipe => pipe = Some(token),
+                SpecifierKind::Space(space) => specified.space = Some((space, token)),
+                SpecifierKind::Qualifier(Qualifiers::CONST) => specified.constant = Some(token),
+                SpecifierKind::Attribute(attribute) => {
+                    self.attribute(&mut specified.attributes, attribute)
+                }
+                SpecifierKind::Alignas(operand) => self.alignas(&mut specified.attributes, operand),
+                _ => {}
+            }
+        }
+        if let Some(token) = pipe {
+            specified.ty = self.pipe_of(specified.ty, token);
+        }
+        for specifier in &declaration.specifiers {
+            if let SpecifierKind::Access(access) = specifier.kind {
+                specified.ty = self.with_access(&specified, access, specifier.token);
+                specified.access = Some((access, specifier.token));
+            }
+        }
+        specified.ty = self.qualify(specified.ty, &declaration.specifiers);
+        specified
+    }
+
+    /// Sets the type that the type specifiers name.
+    fn base_type(&mut self, declaration: &Declaration, specified: &mut Specified) {
+        let mut words = TypeWords::default();
+        let (mut named, mut first, mut conflict, mut is_unknown) = (None, None, None, false);
+        for &Specifier { ref kind, token } in &declaration.specifiers {
+            let ty = match kind {
+                &SpecifierKind::Word(word) => {
+                    conflict = conflict.or((!words.add(word) || named.is_some()).then_some(token));
+                    first = first.or(Some(token));
+                    continue;
+                }
+                &SpecifierKind::Name(symbol) => {
+                    let (ty, typedef) = self.type_name(Name { symbol, token });
+                    if let Some(typedef) = typedef.map(|id| self.decl(id)) {
+                        (specified.alignment, specified.access) =
+                            (typedef.alignment, typedef.access);
+                    }
+                    ty
+                }
+                SpecifierKind::Record(record) => {
+                    self.record(record, declaration.declarators.is_empty())
+                }
+                SpecifierKind::Enum(enumeration) => self.enumeration(enumeration),
+                &SpecifierKind::Typeof(operand) => self.expression(operand),
+                SpecifierKind::Error => Type::UNKNOWN,
+                _ => continue,
+            };
+            is_unknown |= ty.is_unknown();
+            conflict = conflict.or(first.and(Some(token)));
+            (named, first) = (Some(ty), first.or(Some(token)));
+        }
+        specified.type_token = first.unwrap_or(specified.type_token);
+        specified.ty = match (first, conflict, named) {
+            _ if is_unknown => Type::UNKNOWN,
+            (None, ..) => self.missing_type(declaration),
+            (Some(first), Some(second), _) => self.conflicting_types(declaration, first, second),
+            (_, _, Some(ty)) => ty,
+            (Some(token), ..) => self.keyword_type(words.ty(), token),
+        };
+    }
+
+    fn missing_type(&mut self, declaration: &Declaration) -> Type {
+        let Some(declarator) = declaration.declarators.first() else { return Type::UNKNOWN };
+        let error = match declarator.name {
+            Some(name) => SYNTAX
+                .at(name.token, format!("`{}` is declared with no type", self.text(name.symbol))),
+            None => SYNTAX.at(declaration.range, "expected a type"),
+        };
+        self.reject_type(error.help("name the type: only compilers older than C99 assume `int`"))
+    }
+
+    fn conflicting_types(
+        &mut self,
+        declaration: &Declaration,
+        first: TokenId,
+        second: TokenId,
+    ) -> Type {
+        let (a, b) = (self.token_text(first), self.token_text(second));
+        let defines_tag = declaration.specifiers.iter().any(|it| {
+            it.token == first
+                && matches!(it.kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_))
+        });
+        self.reject_type(if defines_tag && self.token_text(second.previous()) == "}" {
+            SYNTAX.at(second.previous(), format!("expected `;` after the `{a}`"))
+        } else {
+            SYNTAX.at(second, format!("`{a}` and `{b}` do not name a type together"))
+        })
+    }
+
+    fn keyword_type(&mut self, ty: Type, token: TokenId) -> Type {
+        use Scalar::*;
+        let missing = match ty.arithmetic() {
+            Some(Double | LongDouble) if !self.dialect.has_double => "cl_khr_fp64",
+            Some(Long | ULong) if !self.dialect.has_long => "cles_khr_int64",
+            Some(reserved @ (LongLong | ULongLong | LongDouble)) => {
+                let name = reserved.name();
+                let warning = UNSUPPORTED_C.at(token, format!("`{name}` is reserved in OpenCL C"));
+                let help =
+                    "drivers disagree on its size or refuse it; `long` and `double` have 64 bits";
+                self.report(warning.warning().help(help).once_per(name));
+                return ty;
+            }
+            _ => return ty,
+        };
+        let what = format!("`{}`", self.show(ty));
+        self.reject_type(extension_gated::missing(self, token, &what, missing))
+    }
+
+    fn storage_class(&mut self, specified: &mut Specified, class: Storage, token: TokenId) {
+        let word = self.token_text(token);
+        let error = match (class, specified.storage) {
+            (Storage::Auto | Storage::Register, _) => {
+                let removal =
+                    Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(token);
+                UNSUPPORTED_C
+                    .at(token, format!("OpenCL C has no `{word}` storage class"))
+                    .fix(removal)
+            }
+            (_, Some((earlier, at))) if earlier != class => SYNTAX
+                .at(token, format!("`{word}` cannot be combined with `{}`", self.token_text(at))),
+            (Storage::Static | Storage::Extern, _)
+                if self.dialect.is_before(Version::V1_2)
+                    && !self
+                        .preprocessed
+                        .is_enabled("cl_clang_storage_class_specifiers", token) =>
+            {
+                version_gated::needs(self, token, &format!("`{word}`"), Version::V1_2)
+            }
+            _ => return specified.storage = Some((class, token)),
+        };
+        self.report(error);
+    }
+
+    /// Whether the target has a part of the language that came with 2.0. If not, that is reported.
+    pub(super) fn require_feature(&mut self, token: TokenId, what: &str, feature: &str) -> bool {
+        let is_available = self.target.has(feature);
+        if !is_available {
+            self.report(feature_gated::since_2_0(self, token, what, feature));
+        }
+        is_available
+    }
+
+    fn pipe_of(&mut self, packet: Type, token: TokenId) -> Type {
+        if packet.is_unknown() || !self.require_feature(token, "`pipe`", "__opencl_c_pipes") {
+            return Type::UNKNOWN;
+        }
+        Type::of(Kind::Pipe(Access::ReadOnly, Interned::new(packet)))
+    }
+
+    fn with_access(&mut self, specified: &Specified, access: Access, token: TokenId) -> Type {
+        let ty = specified.ty;
+        let kind = match (ty.kind, specified.access) {
+            (Kind::Unknown, _) => return ty,
+            (Kind::Image(..) | Kind::Pipe(..), Some((earlier, _))) if earlier == access => {
+                return ty;
+            }
+            (Kind::Image(..) | Kind::Pipe(..), Some((_, at))) => {
+                return self.reject_type(image_access::two_qualifiers(self, token, at));
+            }
+            (Kind::Image(image, _), None) => Kind::Image(image, access),
+            (Kind::Pipe(..), None) if access == Access::ReadWrite => {
+                return self.reject_type(IMAGE_ACCESS.at(token, "a pipe cannot be `read_write`"));
+            }
+            (Kind::Pipe(_, packet), None) => Kind::Pipe(access, packet),
+            _ => {
+                self.report(image_access::not_an_image(self, token, ty));
+                return ty;
+            }
+        };
+        if self.has_image_access(kind, token) { Type { kind, ..ty } } else { Type::UNKNOWN }
+    }
+
+    fn has_image_access(&mut self, image: Kind, token: TokenId) -> bool {
+        const WRITES_3D: &str = "cl_khr_3d_image_writes";
+        match image {
+            Kind::Image(_, Access::ReadWrite) => {
+                self.require_feature(token, "`read_write`", "__opencl_c_read_write_images")
+            }
+            Kind::Image(Image::D3, Access::WriteOnly) if !self.target.has(WRITES_3D) => {
+                self.report(extension_gated::missing(
+                    self,
+                    token,
+                    "a writable `image3d_t`",
+                    WRITES_3D,
+                ));
+                false
+            }
+            _ => true,
+        }
+    }
+
+    /// Applies the type qualifiers and address spaces among `specifiers`.
+    pub(super) fn qualify(&mut self, mut ty: Type, specifiers: &[Specifier]) -> Type {
+        for &Specifier { ref kind, token } in specifiers {
+            ty = match *kind {
+                _ if ty.is_unknown() => ty,
+                SpecifierKind::Qualifier(Qualifiers::RESTRICT)
+                    if !ty.innermost_element().is_pointer() =>
+                {
+                    let message =
+                        format!("`restrict` applies to a pointer, not to `{}`", self.show(ty));
+                    self.report(TYPE_MISMATCH.at(token, message).help("write it after the `*`"));
+                    ty
+                }
+                SpecifierKind::Qualifier(qualifiers) => ty.qualified(qualifiers, None),
+                SpecifierKind::Space(space) => self.with_space(ty, space, token),
+                _ => ty,
+            };
+        }
+        ty
+    }
+
+    fn with_space(&mut self, ty: Type, space: Space, token: TokenId) -> Type {
+        const GENERIC: &str = "__opencl_c_generic_address_space";
+        if space == Space::Generic
+            && !self.require_feature(token, "the `generic` address space", GENERIC)
+        {
+            return Type::UNKNOWN;
+        }
+        match ty.space {
+            Some(earlier) if earlier != space => {
+                let message =
+                    format!("a type cannot be both `{}` and `{}`", earlier.name(), space.name());
+                self.reject_type(ADDRESS_SPACE.at(token, message))
+            }
+            _ => ty.in_space(space),
+        }
+    }
+}

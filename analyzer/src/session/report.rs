@@ -1,0 +1,126 @@
+//! Turns the diagnostics of all phases into the findings of a program.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::finding::Finding;
+use crate::limits::FINDINGS;
+use crate::lint::Lints;
+use crate::rules::preprocessing::limit;
+use crate::source::SourceFile;
+use crate::symbol::Symbol;
+use crate::token::TokenId;
+use crate::unit::Unit;
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Of every rule, before any suppression comment or `[rules]` level applies.
+    pub findings: Vec<Finding>,
+    /// Every file that the program read, the main one first.
+    pub files: Vec<Arc<SourceFile>>,
+    /// The names that were used but not declared, each once, in order of first use.
+    pub undeclared: Vec<String>,
+    /// The `external` names that were used and had no value.
+    pub externals_used: Vec<String>,
+    /// What each `#include` that failed asked for.
+    pub missing_includes: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn new(unit: Unit<'_>, lints: &Lints) -> Self {
+        let output = unit.preprocessed;
+        let is_reliable = |token: TokenId| output.reliable_until.is_none_or(|end| token < end);
+        let of_items = unit.items.iter().flat_map(|item| &item.diagnostics).chain(lints.all());
+        let of_items = of_items.filter(|it| it.place.first_token().is_none_or(is_reliable));
+        let unresolved = || unit.items.iter().flat_map(|item| &item.model.unresolved);
+        let undeclared =
+            unresolved().filter(|(name, is_external)| !is_external && is_reliable(name.token));
+        let externals = unresolved().filter(|it| it.1).map(|it| it.0.symbol);
+        Self {
+            findings: findings(unit, output.diagnostics.iter().chain(of_items)),
+            files: output.files.clone(),
+            undeclared: distinct(unit, undeclared.map(|it| it.0.symbol)),
+            externals_used: distinct(
+                unit,
+                output.tested_externals.iter().copied().chain(externals),
+            ),
+            missing_includes: output.missing_includes.clone(),
+        }
+    }
+}
+
+fn distinct(unit: Unit<'_>, names: impl Iterator<Item = Symbol>) -> Vec<String> {
+    let mut seen = FxHashSet::default();
+    names.filter(|&name| seen.insert(name)).map(|name| unit.text(name).to_owned()).collect()
+}
+
+/// A diagnostic that will be shown.
+struct Shown<'a> {
+    diagnostic: &'a Diagnostic,
+    severity: Severity,
+    repeats: usize,
+}
+
+fn findings<'a>(unit: Unit<'_>, diagnostics: impl Iterator<Item = &'a Diagnostic>) -> Vec<Finding> {
+    let mut shown = without_repeats(unit, diagnostics);
+    let mut overflow = None;
+    if shown.len() > FINDINGS {
+        shown.sort_by_key(|it| Reverse(it.severity));
+        let (first, count) = (&shown[FINDINGS], shown.len() - FINDINGS);
+        let message =
+            format!("{count} more findings are past the limit of {FINDINGS} for one program");
+        overflow = Some(limit::RULE.at(first.diagnostic.place, message).severity(first.severity));
+        shown.truncate(FINDINGS);
+    }
+    let locate = |diagnostic| unit.preprocessed.locate(diagnostic, unit.symbols);
+    let located = shown.into_iter().map(|Shown { diagnostic, severity, repeats }| {
+        let mut finding = Finding { severity, ..locate(diagnostic) };
+        match repeats {
+            0 => {}
+            1 => finding.notes.push("the same holds in 1 more place in this file".to_owned()),
+            _ => {
+                finding.notes.push(format!("the same holds in {repeats} more places in this file"))
+            }
+        }
+        finding
+    });
+    let mut findings = Vec::from_iter(located);
+    findings.extend(overflow.iter().map(|it| unit.preprocessed.locate(it, unit.symbols)));
+    findings
+}
+
+/// Applies `-w` and `-Werror`, counts what shares a repeat key, and drops what a macro says twice.
+fn without_repeats<'a>(
+    unit: Unit<'_>,
+    diagnostics: impl Iterator<Item = &'a Diagnostic>,
+) -> Vec<Shown<'a>> {
+    let mut shown: Vec<Shown<'a>> = Vec::new();
+    let (mut seen, mut first_of_key) = (FxHashSet::default(), FxHashMap::default());
+    for diagnostic in diagnostics {
+        let severity = match diagnostic.compiler_warning {
+            true if unit.options.no_warnings => continue,
+            true if unit.options.warnings_as_errors => Severity::Error,
+            _ => diagnostic.severity,
+        };
+        let (rule, span) = (diagnostic.rule.name, unit.preprocessed.place_span(diagnostic.place));
+        if !seen.insert((rule, span, &diagnostic.message)) {
+            continue;
+        }
+        if let Some(key) = &diagnostic.repeat_key {
+            match first_of_key.entry((rule, span.file, key)) {
+                Entry::Vacant(entry) => drop(entry.insert(shown.len())),
+                Entry::Occupied(first) => {
+                    shown[*first.get()].repeats += 1;
+                    continue;
+                }
+            }
+        }
+        shown.push(Shown { diagnostic, severity, repeats: 0 });
+    }
+    shown
+}
