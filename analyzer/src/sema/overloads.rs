@@ -70,6 +70,10 @@ impl Checker<'_> {
         if viable.iter().all(|other| other.index == best.index || best.beats(other)) {
             return Resolution::Best(best.index);
         }
+        if best.ranks.contains(&Rank::IncompatiblePointer) {
+            // clang calls this ambiguous, but the cause is a pointer that fits none of them.
+            return Resolution::NoneFits;
+        }
         let unbeaten = viable.iter().filter(|one| !viable.iter().any(|other| other.beats(one)));
         Resolution::Ambiguous(unbeaten.map(|one| one.index).collect())
     }
