@@ -129,8 +129,13 @@ fn promotion(scalar: Scalar) -> Option<Scalar> {
 }
 
 impl Viable<'_> {
-    /// No argument fits worse, and one fits better.
+    /// No argument fits worse, and one fits better. Incompatible pointers count before all else.
     fn beats(&self, other: &Self) -> bool {
+        let is_sound = |rank: &Rank| *rank != Rank::IncompatiblePointer;
+        let pairs = self.ranks.iter().map(is_sound).zip(other.ranks.iter().map(is_sound));
+        if pairs.clone().any(|(own, others)| own != others) {
+            return pairs.clone().all(|(own, others)| own >= others);
+        }
         let orders = (0..self.ranks.len()).map(|at| {
             let rank = self.ranks[at];
             rank.cmp(&other.ranks[at]).then_with(|| match rank {
