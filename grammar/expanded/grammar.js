@@ -5,7 +5,9 @@
  * in braces is the single byte `B`. The names of types are known, and printed as `t`.
  */
 
-import { commaSeparated, sharedRules, statementKinds } from '../common/rules.js';
+import { commaSeparated } from '../common/dialect.js';
+import { sharedRules } from '../common/rules.js';
+import { statementKinds } from '../common/statements.js';
 import { TERMINALS } from '../common/terminals.js';
 
 export default grammar({
@@ -13,7 +15,7 @@ export default grammar({
 
   extras: () => [],
 
-  inline: ($) => [$._specifiers, $._specifier, $._declared, $._literal, $._condition, $._tag],
+  inline: ($) => [$._specifier, $._declared, $._literal, $._condition, $._tag],
 
   // All of these arise only at an undeclared name.
   conflicts: ($) => [
@@ -24,7 +26,13 @@ export default grammar({
 
   rules: {
     fragment: ($) =>
-      choice($._block_item, $.function_definition, seq('1', $._member), seq('2', $.enumerator), seq('3', $._initializer)),
+      choice(
+        $._block_item,
+        $.function_definition,
+        seq('1', $._member),
+        seq('2', $.enumerator),
+        seq('3', $._initializer),
+      ),
 
     ...sharedRules({
       terminal: (name) => TERMINALS[name][0],
@@ -36,9 +44,10 @@ export default grammar({
     _statement: ($) => choice(...statementKinds($)),
 
     // `V` is the `(` of a vector type that a parenthesised list follows.
-    vector_literal: ($) => seq('V', $.type_descriptor, ')', '(', commaSeparated($._expression), ')'),
+    vector_literal: ($) =>
+      seq('V', $.type_descriptor, ')', '(', commaSeparated($._expression), ')'),
 
-    _braces: () => token(prec(0, /B/)),
+    _braces: () => /B/,
     _literal: ($) => $.number_literal,
     _string: ($) => $.string_literal,
     identifier: () => 'i',
