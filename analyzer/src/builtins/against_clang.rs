@@ -3,11 +3,11 @@
 //! `CLLINT_CLANG_23` names the clang 23 that OpenCL C 3.1 needs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::{Command, Output};
 
 use serde_json::Value;
 
 use super::*;
+use crate::testing::clang::clang;
 use crate::target::{Profile, Version};
 
 /// Extensions that clang declares only when their macros are defined.
@@ -20,19 +20,6 @@ const ARM_EXTENSIONS: [&str; 4] = [
 
 /// Macros with the same value as clang's, in other words.
 const RESPELLED: [&str; 3] = ["NAN", "CLK_NULL_EVENT", "CLK_NULL_RESERVE_ID"];
-
-fn clang(version: Version, arguments: &[&str], source: &str) -> Output {
-    let program = match version {
-        Version::V3_1 => std::env::var("CLLINT_CLANG_23").expect("CLLINT_CLANG_23 is set"),
-        _ => "clang-22".to_owned(),
-    };
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, source).unwrap();
-    let mut command = Command::new(program);
-    command.args(["-x", "cl", "-target", "spir64", &format!("-cl-std=CL{version}")]);
-    command.args(["-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics"]);
-    command.args(arguments).arg(file.path()).output().expect("clang runs")
-}
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').filter(|it| !it.is_empty())

@@ -94,7 +94,7 @@ impl Checker<'_> {
             };
             count = count.zip(width).map(|(count, width)| count + width);
         }
-        if let Some(count) = count.filter(|&count| count != lanes.into()) {
+        if let Some(count) = count.filter(|&count| count != usize::from(lanes)) {
             self.report(vector_literal::wrong_count(self, literal, ty, count));
         }
     }

@@ -17,6 +17,8 @@ mod conversions;
 mod declarations;
 mod declarators;
 mod dialect;
+#[cfg(all(test, feature = "external-tools"))]
+mod differential;
 mod enums;
 mod expressions;
 mod fold;

@@ -4,6 +4,9 @@
 //! line above. `// ^^^ type: int4` gives an expression's type. `// options: ...` sets build options.
 //! Every finding needs a marker, but for infos of rules that no marker names.
 
+#[cfg(feature = "external-tools")]
+pub(crate) mod clang;
+
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
