@@ -1,0 +1,56 @@
+//! The places where a value is converted to a type that stands somewhere else.
+
+use crate::sema::model::Meaning;
+use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
+use crate::types::{Kind, Type};
+use crate::unit::Context;
+
+/// Visits each value that is assigned, passed to one of the program's functions, returned or
+/// used to initialize, with the type that receives it. Members of structs are left out.
+pub(crate) fn for_each_conversion(cx: &Context<'_>, mut visit: impl FnMut(ExprId, Type)) {
+    for (id, expr) in cx.ast.all_exprs() {
+        match (expr.kind, cx.facts(id).meaning) {
+            (ExprKind::Assign(_, target, value), _) => visit(value, cx.type_of(target)),
+            (ExprKind::Call(_, arguments), Meaning::Decl(function)) => {
+                if let Kind::Function(signature) | Kind::Block(signature) = cx.decl(function).ty.kind
+                {
+                    let pairs = cx.ast[arguments].iter().zip(&signature.parameters);
+                    pairs.for_each(|(&argument, &ty)| visit(argument, ty));
+                }
+            }
+            _ => {}
+        }
+    }
+    initializers(cx, &mut visit);
+    returns(cx, &mut visit);
+}
+
+fn initializers(cx: &Context<'_>, visit: &mut impl FnMut(ExprId, Type)) {
+    let declarators = cx.ast.declarations.iter().flat_map(|it| &it.declarators);
+    let mut pending: Vec<_> = declarators
+        .filter_map(|it| Some((it.initializer?, cx.decl(cx.declared_at(it.name?.token)?).ty)))
+        .collect();
+    while let Some((value, ty)) = pending.pop() {
+        match (cx.ast[value].kind, ty.kind) {
+            (ExprKind::InitList(items), Kind::Array(array)) => {
+                pending.extend(cx.ast[items].iter().map(|&item| (item, array.element)));
+            }
+            _ => visit(value, ty.innermost_element()),
+        }
+    }
+}
+
+fn returns(cx: &Context<'_>, visit: &mut impl FnMut(ExprId, Type)) {
+    let Some(Kind::Function(signature)) = cx.function().map(|(decl, _)| decl.ty.kind) else {
+        return;
+    };
+    let blocks = cx.ast.exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Block(..)));
+    let blocks: Vec<_> = blocks.map(|block| block.range).collect();
+    for statement in &cx.ast.stmts {
+        if let StmtKind::Return(Some(value)) = statement.kind
+            && !blocks.iter().any(|block| block.contains(statement.range.first))
+        {
+            visit(value, signature.result);
+        }
+    }
+}

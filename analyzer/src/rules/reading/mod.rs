@@ -1,0 +1,128 @@
+//! Questions about the typed tree that several rules ask.
+//!
+//! Rules run on every function of very large programs. So a rule first looks for a rare shape, in
+//! one pass over the expressions, and only then asks what costs a further pass.
+
+mod address;
+mod conversions;
+mod definitions;
+
+pub(super) use address::{Address, Offset};
+pub(super) use conversions::for_each_conversion;
+pub(super) use definitions::Definitions;
+
+use crate::diagnostic::Diagnostic;
+use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
+use crate::token::{TokenId, TokenRange};
+use crate::types::{Kind, Type};
+use crate::unit::{BuiltinCall, Context};
+
+impl Context<'_> {
+    /// An expression as the user wrote it, for a message.
+    pub(super) fn quoted(&self, expr: ExprId) -> String {
+        self.snippet(self.range(expr))
+    }
+
+    /// The expression's kind, through parentheses.
+    pub(super) fn shape(&self, expr: ExprId) -> ExprKind {
+        self.ast[self.ast.without_parens(expr)].kind
+    }
+
+    pub(super) fn operator_after(&self, left: ExprId) -> TokenId {
+        self.range(left).last.next()
+    }
+
+    /// The value of an integer constant, or of a vector literal that has it in every component.
+    pub(super) fn uniform_integer(&self, mut expr: ExprId) -> Option<i64> {
+        loop {
+            let ExprKind::VectorLiteral(_, operands) = self.shape(expr) else {
+                return self.integer(expr);
+            };
+            let (&first, others) = self.ast[operands].split_first()?;
+            let value = self.integer(first);
+            if others.iter().any(|&other| value.is_none() || self.integer(other) != value) {
+                return None;
+            }
+            expr = first;
+        }
+    }
+
+    /// The expression and all that it holds.
+    pub(super) fn parts_of(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
+        let range = self.range(expr);
+        let earlier = (0..=expr.0).rev().map(ExprId);
+        earlier.take_while(move |&part| range.contains(self.range(part).first))
+    }
+
+    /// Whether evaluating the expression may do more than yield a value.
+    pub(super) fn has_effects(&self, expr: ExprId) -> bool {
+        self.parts_of(expr).any(|part| match self.ast[part].kind {
+            ExprKind::Unary(operator, _) if operator.is_step() => true,
+            ExprKind::Assign(..) | ExprKind::Statements(_) | ExprKind::Error => true,
+            ExprKind::Call(..) => !self.builtin_call(part).is_some_and(|call| is_pure(&call)),
+            _ => self.type_of(part).is_volatile(),
+        })
+    }
+
+    /// The branches that a constant condition rules out.
+    pub(super) fn dead_code(&self) -> Vec<TokenRange> {
+        let holds = |condition| self.integer(condition).map(|value| value != 0);
+        let statements = self.ast.stmts.iter().filter_map(|statement| match statement.kind {
+            StmtKind::If { condition, then, otherwise } => {
+                Some(self.ast[if holds(condition)? { otherwise? } else { then }].range)
+            }
+            StmtKind::Switch { value, body } => holds(value).map(|_| self.ast[body].range),
+            _ => None,
+        });
+        let operands = self.ast.exprs.iter().filter_map(|expr| match expr.kind {
+            ExprKind::Conditional { condition, then, otherwise } => {
+                Some(self.range(if holds(condition)? { otherwise } else { then }))
+            }
+            ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                (holds(left)? == (operator == BinaryOp::Or)).then(|| self.range(right))
+            }
+            ExprKind::Query(_, operand) => Some(self.range(operand)),
+            _ => None,
+        });
+        statements.chain(operands).collect()
+    }
+
+    /// A fault in a macro's body is one mistake, however often the macro is used.
+    pub(super) fn once_per_macro(&self, diagnostic: Diagnostic, at: TokenId) -> Diagnostic {
+        if !self.preprocessed.is_from_macro_body(at) {
+            return diagnostic;
+        }
+        let token = self.preprocessed.tokens[at.index()];
+        diagnostic.once_per(format!("{}:{}", token.file.0, token.offset))
+    }
+
+    /// The variable that `expr` sets or lends out, whole or in part.
+    fn changed_by(&self, expr: ExprKind) -> Option<ExprId> {
+        let mut target = match expr {
+            ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::AddressOf, target) => target,
+            ExprKind::Unary(operator, target) if operator.is_step() => target,
+            _ => return None,
+        };
+        loop {
+            target = match self.shape(target) {
+                ExprKind::Member { base, arrow: false, .. } => base,
+                ExprKind::Index(base, _) if self.type_of(base).is_vector() => base,
+                _ => return Some(target),
+            };
+        }
+    }
+}
+
+fn is_pure(call: &BuiltinCall<'_>) -> bool {
+    let may_change = |ty: &Type| match ty.kind {
+        Kind::Pointer(pointee) => !pointee.is_const(),
+        kind => matches!(kind, Kind::Pipe(..)),
+    };
+    let yields_number = call.overload.result.lanes().is_some();
+    let is_collective = call.name.contains("_group_") && !call.name.starts_with("get_");
+    yields_number
+        && !is_collective
+        && !call.name.starts_with("enqueue_")
+        && call.name != "printf"
+        && !call.overload.parameters.iter().any(may_change)
+}

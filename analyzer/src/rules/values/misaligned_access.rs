@@ -1,0 +1,127 @@
+//! Casts to a wider pointer at an address that is not aligned for it.
+
+use super::vec3_layout;
+use crate::diagnostic::Diagnostic;
+use crate::rules::reading::{Address, Definitions};
+use crate::syntax::ast::{BinaryOp, DeclarationId, ExprId, ExprKind, SpecifierKind};
+use crate::types::Kind;
+use crate::unit::Context;
+
+declare_rule! {
+    /// Finds a pointer cast to a wider type at an offset that is not a multiple of that type's
+    /// alignment. A vector must lie at a multiple of its whole size. Elsewhere, some devices read
+    /// from a rounded address and others fault.
+    /// ```opencl,bad
+    /// float4 next_four(global const float *days, int week) { return *(global const float4 *)(days + 4 * week + 1); }
+    /// ```
+    /// `vload4` and `vstore4` need only the alignment of one element:
+    /// ```opencl,good
+    /// float4 next_four(global const float *days, int week) { return vload4(week, days + 1); }
+    /// ```
+    /// The rule assumes that a parameter or an array starts aligned, and that an id takes every
+    /// value unless the function tests it with `%` or `&`. It is silent where an unknown value
+    /// could make up the difference, and on pointers that are assigned to.
+    name: "misaligned-access", severity: Warning, spec: "alignment-of-types", checks: [Item(check)]
+}
+
+fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let values = Definitions::new(cx);
+    for (id, expr) in cx.ast.all_exprs() {
+        if let ExprKind::Cast(type_name, pointer) = expr.kind
+            && cx.type_of(id).is_pointer()
+            && let Some(diagnostic) = misaligned(&values, id, pointer)
+            && !sets_alignment(cx, type_name)
+            && vec3_layout::of_cast(&values, id, pointer).is_none()
+        {
+            found.push(cx.once_per_macro(diagnostic, expr.range.first));
+        }
+    }
+}
+
+fn misaligned(values: &Definitions<'_>, cast: ExprId, pointer: ExprId) -> Option<Diagnostic> {
+    let cx = values.cx;
+    let wide = cx.type_of(cast).pointee()?;
+    let needed = cx.layout(wide)?.align;
+    if cx.layout(cx.type_of(pointer).pointee()?).is_some_and(|narrow| narrow.align >= needed) {
+        return None;
+    }
+    let Address { base, offset } = values.address(pointer)?;
+    let modulus = offset.known_modulus(needed);
+    let excess = offset.constant.rem_euclid(modulus as i64);
+    let label = match (offset.id_step % modulus, excess) {
+        (0, 0) => return None,
+        (0, _) => format!("{excess} past a multiple of {modulus} bytes"),
+        _ if picks_some_ids(values) => return None,
+        _ => format!("it moves by {} bytes from one id to the next", offset.id_step),
+    };
+    let (text, ty) = (cx.quoted(pointer), cx.show(wide.unqualified()));
+    let message = format!("`{text}` is not aligned to the {needed} bytes that `{ty}` needs");
+    let start = cx.decl(base).name;
+    let diagnostic = RULE
+        .at(cx.range(cast), message)
+        .label(label)
+        .related(start.token, format!("counted from the start of `{}`", cx.text(start.symbol)));
+    Some(match wide.kind {
+        Kind::Vector(_, n) => diagnostic.help(format!("use `vload{n}` or `vstore{n}`")),
+        _ => diagnostic.help("load the narrow elements and put them together"),
+    })
+}
+
+/// Whether the function takes a remainder of an id, as `if (i % 4 == 0)` does.
+fn picks_some_ids(values: &Definitions<'_>) -> bool {
+    values.cx.ast.exprs.iter().any(|expr| match expr.kind {
+        ExprKind::Binary(BinaryOp::Remainder | BinaryOp::BitAnd, left, _) => {
+            values.offset(left).id_step != 0
+        }
+        _ => false,
+    })
+}
+
+/// Whether the cast names a typedef with an `aligned` attribute, or has an attribute itself.
+fn sets_alignment(cx: &Context<'_>, type_name: DeclarationId) -> bool {
+    cx.ast[type_name].specifiers.iter().any(|specifier| {
+        let typedef = cx.declared_at(specifier.token).map(|id| cx.decl(id));
+        matches!(specifier.kind, SpecifierKind::Attribute(_))
+            || typedef.is_some_and(|typedef| typedef.alignment.is_some())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::check_rule;
+
+    #[test]
+    fn finds_offsets_that_cannot_be_aligned() {
+        check_rule(&RULE, r"
+#define AS_WORD(p) (*(global uint *)(p))
+kernel void f(global float *x, global uchar *bytes, global float4 *out, int width) {
+    int i = get_global_id(0);
+    out[0] = *(global float4 *)&x[width * 4 + 2];
+    // expect: warning: misaligned-access
+    global float *mine = x + i;
+    out[1] = *(global float4 *)mine;
+    // expect: warning: misaligned-access
+    out[2] = AS_WORD(bytes + (i << 2) + 3);
+    // expect: warning: misaligned-access
+    local float tile[4][5];
+    out[3] = *(local float4 *)tile[1];
+    // expect: warning: misaligned-access
+}");
+    }
+
+    #[test]
+    fn is_silent_where_the_offset_may_be_aligned() {
+        check_rule(&RULE, r"
+typedef float4 __attribute__((aligned(4))) loose4;
+kernel void f(global float *x, global float *moved, global float4 *out, int start) {
+    int i = get_global_id(0);
+    out[0] = *(global float4 *)(x + 4 * i + 8) + *(global float4 *)(x + i + 3 * i);
+    out[1] = *(global float4 *)(x + start + 1) + *(global loose4 *)(x + 1);
+    out[2].xy = *(global float2 *)(x + 2 * i) + *(global char *)(x + 1);
+    moved += 3;
+    out[3] = *(global float4 *)(moved + 1);
+    if (i % 4 == 0) out[4] = *(global float4 *)(x + i);
+}");
+    }
+}
