@@ -213,6 +213,11 @@ impl FamilyId {
 }
 
 impl Overload {
+    /// What its family and its types need.
+    pub fn requirement(&self) -> Requirement {
+        self.family.requirement().and(self.type_requirement())
+    }
+
     fn type_requirement(&self) -> Requirement {
         let types = self.parameters.iter().copied().chain([self.result]);
         types.map(signature_requirement).fold(Requirement::default(), Requirement::and)

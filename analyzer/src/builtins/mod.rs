@@ -26,7 +26,7 @@ pub(crate) use macros::predefined_macro;
 pub(crate) use requirement::{Missing, Requirement};
 
 use crate::options::BuildOptions;
-use crate::target::Target;
+use crate::target::{Target, Version};
 use crate::types::{Access, Scalar, Space, Type};
 
 /// One concrete signature of a builtin function.
@@ -79,6 +79,23 @@ pub(crate) fn overloads(name: &str, target: &Target) -> Vec<Overload> {
         }
     }
     overloads
+}
+
+/// The overloads that a device with every capability has and this target lacks, with the reason.
+pub(crate) fn missing_overloads(name: &str, target: &Target) -> Vec<(Overload, Missing)> {
+    let everything = overloads(name, &Target::for_version(target.version.max(Version::V2_0)));
+    let explained = everything.into_iter().filter_map(|overload| {
+        let of_types = || overload.requirement().missing(target).filter(|_| !is_generic(&overload));
+        let missing = overload.family.requirement().missing(target).or_else(of_types)?;
+        Some((overload, missing))
+    });
+    explained.collect()
+}
+
+/// Where there is no generic address space, such an overload has named ones in its place.
+fn is_generic(overload: &Overload) -> bool {
+    let mut pointees = overload.parameters.iter().filter_map(|ty| ty.pointee());
+    pointees.any(|pointee| pointee.space == Some(Space::Generic))
 }
 
 /// The families of a function on this target, [`Special`] or not.

@@ -56,6 +56,18 @@ impl Requirement {
         self.0.iter().copied().filter(|clause| !clause.starts_with('~') && !holds(clause, target))
     }
 
+    /// Whether a clause names this capability, or the feature or extension that is its twin.
+    pub fn names(&self, capability: &str) -> bool {
+        let mut terms = self.0.iter().flat_map(|clause| clause.trim_start_matches('~').split('|'));
+        let twin = twin(capability);
+        terms.any(|term| term == capability || Some(term) == twin)
+    }
+
+    /// The version that brought the builtin, if clang has it in earlier ones too.
+    pub fn unchecked_version(&self) -> Option<Version> {
+        self.0.iter().find_map(|clause| version(clause.strip_prefix('~')?))
+    }
+
     /// In Markdown: "OpenCL C 2.0 and `__opencl_c_pipes`". `None` if every target meets it.
     pub fn describe(&self) -> Option<String> {
         let term = |term: &str| match version(term) {
