@@ -40,6 +40,7 @@ pub(crate) mod parsing;
 pub(crate) mod portability;
 pub(crate) mod preprocessing;
 pub(crate) mod project;
+mod reading;
 pub(crate) mod typing;
 pub(crate) mod values;
 pub(crate) mod work_items;

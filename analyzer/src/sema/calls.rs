@@ -7,7 +7,9 @@ use super::model::{DeclId, DeclKind, ExprFacts, Meaning};
 use super::overloads::Resolution;
 use super::rule::*;
 use super::{Checker, Destination};
-use crate::builtins::Overload;
+use crate::builtins::{self, Overload};
+use crate::diagnostic::Diagnostic;
+use crate::rules::portability;
 use crate::rules::typing::undeclared::Use;
 use crate::syntax::ast::{ExprId, ExprKind, Name};
 use crate::types::{Kind, Signature, Type};
@@ -160,11 +162,25 @@ impl<'a> Checker<'a> {
                 return self.reject(ambiguous_call::of_builtin(self, call, &tied, overloads));
             }
             Resolution::NoneFits => {
-                return self.reject(no_overload::of_builtin(self, call, overloads));
+                let gated = self.gated_overload(call);
+                let error = gated.unwrap_or_else(|| no_overload::of_builtin(self, call, overloads));
+                return self.reject(error);
             }
         };
         self.pass_to_builtin(call, &chosen.parameters);
         self.record_builtin(call, chosen.clone())
+    }
+
+    /// The error for a call that fits an overload which only other targets have.
+    fn gated_overload(&self, call: Call<'_>) -> Option<Diagnostic> {
+        let callee = self.range(call.callee).first;
+        let name = self.token_text(callee);
+        let others = builtins::missing_overloads(name, self.target);
+        let candidates = others.iter().map(|(overload, _)| &*overload.parameters);
+        let Resolution::Best(index) = self.resolve(candidates, call.arguments) else { return None };
+        let (overload, why) = &others[index];
+        let error = portability::unavailable(self, callee, &format!("this form of `{name}`"), *why);
+        Some(error.note(format!("the form is `{}`", overload.family.signature(name))))
     }
 
     pub(super) fn pass_to_builtin(&mut self, call: Call<'_>, parameters: &[Type]) {

@@ -3,4 +3,5 @@
 rule_group! {
     image_access,
     missing_access_qualifier,
+    sampler_mismatch,
 }

@@ -13,7 +13,7 @@ declare_rule! {
     /// memory, `reqd_work_group_size`, the size of the parameters, and how many are images, samplers
     /// or `constant` pointers. Such a kernel fails to build, or fails when it is enqueued.
     /// ```opencl,bad
-    /// // options: --target minimum-embedded
+    /// // target: minimum-embedded
     /// kernel void stage(global float *x) {
     ///     local float tile[1024];
     ///     tile[get_local_id(0)] = 1.0f;
@@ -22,7 +22,7 @@ declare_rule! {
     /// ```
     /// Make the array fit, or let the host size it:
     /// ```opencl,good
-    /// // options: --target minimum-embedded
+    /// // target: minimum-embedded
     /// kernel void stage(global float *x, local float *tile) {
     ///     tile[get_local_id(0)] = 1.0f;
     ///     x[get_global_id(0)] = tile[get_local_id(0)];
@@ -120,12 +120,15 @@ fn variables_in_reach<'a>(kernel: &Context<'a>) -> Vec<(&'a Decl, u64)> {
 #[cfg(test)]
 mod tests {
     use crate::target::Target;
-    use crate::testing::findings_for;
+    use crate::testing::{NoFiles, program};
+    use crate::Session;
 
     fn messages(limits: &str, source: &str) -> Vec<String> {
         let profile = "format = 1\nversion = '1.2'\nfeatures = ['__opencl_c_images']\n[limits]";
         let target = Target::from_profile("small", &format!("{profile}\n{limits}")).unwrap();
-        let found = findings_for(target, source).into_iter();
+        let mut program = program(source);
+        program.target = target.into();
+        let found = Session::default().check(&program, &NoFiles).findings.into_iter();
         found.filter(|it| *it.rule == super::RULE).map(|it| it.message).collect()
     }
 

@@ -1,10 +1,13 @@
 //! Extensions that are not enabled, or that the device lacks.
 
+use super::builtin_uses::{BuiltinUse, builtin_uses};
 use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use crate::sema::Checker;
 use crate::syntax::ast::ExprId;
 use crate::token::{TokenId, TokenRange};
-use crate::unit::Source;
+use crate::source::Span;
+use crate::target::{Target, Version};
+use crate::unit::{Context, Source, Unit};
 
 declare_rule! {
     /// Finds the use of an extension without its pragma, or on a profile that lacks it. Without
@@ -16,7 +19,12 @@ declare_rule! {
     /// ```opencl,good
     /// float widen(global const half *packed) { return vload_half(0, packed); }
     /// ```
-    name: "extension-gated", severity: Warning, spec: "extensions"
+    /// clang lets other uses pass with no pragma, and older drivers do not, so these are warnings:
+    /// `half` vectors, 64-bit `atom_*` functions and multi-sample images; 3D image writes and depth
+    /// images before 2.0; `double` before 1.2; and 32-bit `atom_*` functions in 1.0. So is a pragma
+    /// that is misspelled, or that enables one of these on a profile that lacks it.
+    name: "extension-gated", severity: Warning, spec: "extensions",
+    checks: [Item(check_uses), Program(check_pragmas)]
 }
 
 const HALF: &str = "cl_khr_fp16";
@@ -54,4 +62,146 @@ pub(crate) fn half_literal(cx: &Source<'_>, token: TokenId) -> Diagnostic {
     let as_float = format!("{}f", &text[..text.len() - 1]);
     let fix = Suggestion::new(Safety::Unsafe, format!("write `{as_float}`")).replace(token, as_float);
     needs_half(cx, token.into(), &format!("the `half` literal `{text}`"), "use a `float`").fix(fix)
+}
+
+/// The extensions that need their pragma, and the version that made each a part of the language.
+const NEED_PRAGMA: [(&str, Option<Version>); 11] = [
+    ("cl_khr_fp64", Some(Version::V1_2)),
+    (HALF, None),
+    ("cl_khr_3d_image_writes", Some(Version::V2_0)),
+    ("cl_khr_depth_images", Some(Version::V2_0)),
+    ("cl_khr_gl_msaa_sharing", None),
+    ("cl_khr_global_int32_base_atomics", Some(Version::V1_1)),
+    ("cl_khr_global_int32_extended_atomics", Some(Version::V1_1)),
+    ("cl_khr_local_int32_base_atomics", Some(Version::V1_1)),
+    ("cl_khr_local_int32_extended_atomics", Some(Version::V1_1)),
+    ("cl_khr_int64_base_atomics", None),
+    ("cl_khr_int64_extended_atomics", None),
+];
+
+fn check_uses(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let version = cx.target.version;
+    let may_need_pragma = |name: &str| {
+        version < Version::V1_2
+            || ["atom_", "write_image", "image2d_", "half", "convert_half"]
+                .iter()
+                .any(|start| name.starts_with(start))
+    };
+    for used in builtin_uses(cx, may_need_pragma) {
+        let is_lacking = |&&(extension, core): &&(&str, Option<Version>)| {
+            core.is_none_or(|core| version < core)
+                && used.requirement.names(extension)
+                && !cx.preprocessed.is_enabled(extension, used.token)
+                // The type checker has reported the `half` values that clang refuses.
+                && !(extension == HALF && cx.model.has_errors)
+        };
+        if let Some(&(extension, _)) = NEED_PRAGMA.iter().find(is_lacking)
+            && cx.target.has(extension)
+        {
+            found.push(without_pragma(cx, &used, extension));
+        }
+    }
+}
+
+fn without_pragma(cx: &Context<'_>, used: &BuiltinUse<'_>, extension: &str) -> Diagnostic {
+    let pragma = format!("#pragma OPENCL EXTENSION {extension} : enable");
+    // Under that pragma, `1.0` becomes a `double`.
+    let safety = if extension == "cl_khr_fp64" { Safety::Unsafe } else { Safety::Safe };
+    let mut fix = Suggestion::new(safety, format!("add `{pragma}`"));
+    let start = cx.preprocessed.span(cx.item.range.first.into());
+    let before = &cx.preprocessed.file(start.file).text()[..start.start as usize];
+    if before.is_empty() || before.ends_with('\n') {
+        let text = cx.preprocessed.file(start.file).text();
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        fix = fix.replace(Span { end: start.start, ..start }, pragma + newline);
+    }
+    let message = format!("this use of `{}` needs `{extension}` to be enabled", used.name);
+    RULE.at(used.token, message).fix(fix).once_per(format!("enable {extension}"))
+}
+
+fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
+    const MOST_EDITS: usize = 2;
+    let output = unit.preprocessed;
+    for pragma in output.extension_pragmas.iter().filter(|it| it.is_enabled) {
+        let name = pragma.name.as_str();
+        if unit.target.has(name) || output.is_pragma_guarded(pragma) {
+            continue;
+        }
+        let everything = Target::for_version(Version::V3_1);
+        let is_near = |known: &&str| {
+            strsim::damerau_levenshtein(known, name) <= MOST_EDITS && known.starts_with("cl_khr_")
+        };
+        let meant = everything.capabilities().filter(|_| !everything.has(name)).filter(is_near);
+        let meant = meant.min_by_key(|known| strsim::damerau_levenshtein(known, name));
+        let diagnostic = match meant {
+            _ if name == "all" => RULE.at(pragma.span, "`all` extensions can only be disabled"),
+            Some(meant) => {
+                let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`"));
+                RULE.at(pragma.span, format!("there is no extension `{name}`"))
+                    .fix(fix.replace(pragma.span, meant))
+            }
+            _ if unit.target.is_profile && NEED_PRAGMA.iter().any(|it| it.0 == name) => {
+                RULE.at(pragma.span, format!("`{}` lacks the extension `{name}`", unit.target.name))
+                    .help(format!("put the pragma under `#ifdef {name}`"))
+            }
+            _ => continue,
+        };
+        found.push(diagnostic.compiler_warning());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::{check_rule, fixed};
+
+    #[test]
+    fn each_missing_pragma_is_reported_once() {
+        check_rule(&RULE, r"
+// options: -cl-std=CL1.0
+#define BUMP(p) atom_inc(p)
+void f(global int *p, global long *q, global half4 *h) {
+    //                                       ^^^^^ warning: extension-gated
+    double a = BUMP(p), b = atom_add(p, 2);
+//  ^^^^^^ warning: extension-gated
+    //         ^^^^^^^ warning: extension-gated
+    atom_max(q, convert_double(1));
+//  ^^^^^^^^ warning: extension-gated
+}");
+    }
+
+    #[test]
+    fn what_became_part_of_the_language_needs_none() {
+        check_rule(&RULE, r"
+// options: -cl-std=CL2.0
+double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_t depth) {
+    write_imagef(out, (int4)(0), vload_half4(0, h));
+    return atom_inc(p) + half_sqrt(2.0f);
+}");
+    }
+
+    #[test]
+    fn the_fix_adds_the_pragma_before_the_declaration() {
+        let function = "void f(global long *p) { atom_inc(p); }\r\n";
+        assert_eq!(
+            fixed(&format!("// Counts.\r\n\r\n{function}")),
+            format!("// Counts.\r\n\r\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\r\n{function}")
+        );
+    }
+
+    #[test]
+    fn pragmas_that_can_have_no_effect() {
+        check_rule(&RULE, r"
+// target: minimum-full
+#pragma OPENCL EXTENSION cl_kht_fp64 : enable
+//                       ^^^^^^^^^^^ warning: extension-gated
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+//                       ^^^^^^^^^^^ warning: extension-gated
+#pragma OPENCL EXTENSION all : enable
+//                       ^^^ warning: extension-gated
+#pragma OPENCL EXTENSION all : disable
+#pragma OPENCL EXTENSION cl_amd_printf : enable
+#pragma OPENCL EXTENSION cl_amd_fp64 : enable
+");
+    }
 }

@@ -1,3 +1,11 @@
 //! Values that are not what the author expects.
 
-rule_group! {}
+rule_group! {
+    misaligned_access,
+    vec3_layout,
+    vector_comma,
+    vector_truth,
+    shift_range,
+    printf_format,
+    unused,
+}

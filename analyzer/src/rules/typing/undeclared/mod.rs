@@ -6,7 +6,7 @@ use super::advice::{did_you_mean, nearest};
 use super::missing_define;
 use crate::builtins::{self, Missing, NameKind};
 use crate::diagnostic::Diagnostic;
-use crate::rules::portability::{extension_gated, feature_gated, version_gated};
+use crate::rules::portability;
 use crate::sema::Checker;
 use crate::sema::model::{Decl, DeclKind};
 use crate::syntax::ast::Name;
@@ -72,12 +72,7 @@ pub(crate) fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
 
 fn unavailable(cx: &Checker<'_>, name: Name, missing: Missing) -> Diagnostic {
     let what = format!("`{}`", cx.text(name.symbol));
-    match missing {
-        Missing::Version(version) => version_gated::needs(cx, name.token, &what, version),
-        Missing::RemovedIn(version) => version_gated::removed(name.token, &what, version),
-        Missing::Feature(feature) => feature_gated::missing(cx, name.token, &what, feature),
-        Missing::Extension(extension) => extension_gated::missing(cx, name.token, &what, extension),
-    }
+    portability::unavailable(cx, name.token, &what, missing)
 }
 
 fn candidates<'a>(cx: &'a Checker<'_>, usage: Use) -> impl Iterator<Item = &'a str> {
