@@ -88,11 +88,17 @@ pub(crate) struct Suggestion {
     pub title: String,
     pub safety: Safety,
     pub edits: Vec<(Place, String)>,
+    /// Where repeats are reported once, that finding's fix makes the edits of them all.
+    pub mends_repeats: bool,
 }
 
 impl Suggestion {
     pub fn new(safety: Safety, title: impl Into<String>) -> Self {
-        Self { title: title.into(), safety, edits: Vec::new() }
+        Self { title: title.into(), safety, edits: Vec::new(), mends_repeats: false }
+    }
+
+    pub fn mending_repeats(self) -> Self {
+        Self { mends_repeats: true, ..self }
     }
 
     pub fn replace(mut self, place: impl Into<Place>, text: impl Into<String>) -> Self {

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::*;
-use crate::testing::clang::clang;
 use crate::target::{Profile, Version};
+use crate::testing::clang::clang;
 
 /// Extensions that clang declares only when their macros are defined.
 const ARM_EXTENSIONS: [&str; 4] = [

@@ -169,7 +169,7 @@ impl Output {
         locations
     }
 
-    fn fix(&self, suggestion: &Suggestion) -> Option<Fix> {
+    pub fn fix(&self, suggestion: &Suggestion) -> Option<Fix> {
         let edits = suggestion.edits.iter().map(|(place, text)| {
             let mut location = self.location(self.editable_span(*place)?);
             // An invisible character goes alone: the blanks after it may part two tokens.

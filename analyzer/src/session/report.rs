@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::finding::Finding;
+use crate::finding::{Edit, Finding};
 use crate::limits::FINDINGS;
 use crate::lint::Lints;
 use crate::rules::preprocessing::limit;
@@ -63,7 +63,7 @@ fn distinct(unit: Unit<'_>, names: impl Iterator<Item = Symbol>) -> Vec<String> 
 struct Shown<'a> {
     diagnostic: &'a Diagnostic,
     severity: Severity,
-    repeats: usize,
+    repeats: Vec<&'a Diagnostic>,
 }
 
 fn findings<'a>(unit: Unit<'_>, diagnostics: impl Iterator<Item = &'a Diagnostic>) -> Vec<Finding> {
@@ -80,18 +80,37 @@ fn findings<'a>(unit: Unit<'_>, diagnostics: impl Iterator<Item = &'a Diagnostic
     let locate = |diagnostic| unit.preprocessed.locate(diagnostic, unit.symbols);
     let located = shown.into_iter().map(|Shown { diagnostic, severity, repeats }| {
         let mut finding = Finding { severity, ..locate(diagnostic) };
-        match repeats {
-            0 => {}
-            1 => finding.notes.push("the same holds in 1 more place in this file".to_owned()),
-            _ => {
-                finding.notes.push(format!("the same holds in {repeats} more places in this file"))
-            }
+        if !repeats.is_empty() {
+            let places = more_places(repeats.len());
+            finding.notes.push(format!("the same holds in {places} in this file"));
+            add_edits_of_repeats(unit, &mut finding, &repeats);
         }
         finding
     });
     let mut findings = Vec::from_iter(located);
     findings.extend(overflow.iter().map(|it| unit.preprocessed.locate(it, unit.symbols)));
     findings
+}
+
+fn more_places(count: usize) -> String {
+    format!("{count} more place{}", if count == 1 { "" } else { "s" })
+}
+
+fn add_edits_of_repeats(unit: Unit<'_>, finding: &mut Finding, repeats: &[&Diagnostic]) {
+    let Some(fix) = &mut finding.fix else { return };
+    let start = |edit: &Edit| edit.location.range.start;
+    let mut edited: FxHashSet<_> = fix.edits.iter().map(start).collect();
+    let suggestions = repeats.iter().filter_map(|it| it.fix.as_ref().filter(|it| it.mends_repeats));
+    let mut count = 0;
+    for more in suggestions.filter_map(|it| unit.preprocessed.fix(it)) {
+        if more.safety == fix.safety && more.edits.iter().all(|it| edited.insert(start(it))) {
+            fix.edits.extend(more.edits);
+            count += 1;
+        }
+    }
+    if count > 0 {
+        fix.title += &format!(", and likewise in {}", more_places(count));
+    }
 }
 
 /// Applies `-w` and `-Werror`, counts what shares a repeat key, and drops what a macro says twice.
@@ -115,12 +134,12 @@ fn without_repeats<'a>(
             match first_of_key.entry((rule, span.file, key)) {
                 Entry::Vacant(entry) => drop(entry.insert(shown.len())),
                 Entry::Occupied(first) => {
-                    shown[*first.get()].repeats += 1;
+                    shown[*first.get()].repeats.push(diagnostic);
                     continue;
                 }
             }
         }
-        shown.push(Shown { diagnostic, severity, repeats: 0 });
+        shown.push(Shown { diagnostic, severity, repeats: Vec::new() });
     }
     shown
 }

@@ -6,7 +6,7 @@ use crate::sema::model::{Decl, DeclKind};
 use crate::unit::Unit;
 
 declare_rule! {
-    /// Finds a function, kernel or other name at program scope that a builtin function of the
+    /// Finds a function, kernel, type or enumerator with a name that a builtin function of the
     /// target has. clang lets it hide the builtin. A driver that declares its builtins in a header
     /// refuses the program, or renames the kernel so that the host cannot find it.
     /// ```opencl,bad
@@ -37,7 +37,8 @@ fn clash(unit: &Unit<'_>, decl: &Decl) -> Option<Diagnostic> {
         DeclKind::Function(_) => "function",
         DeclKind::Typedef => "type",
         DeclKind::Enumerator => "enumerator",
-        DeclKind::Variable | DeclKind::Parameter(_) => "variable",
+        // That is an error, which the type checker reports.
+        DeclKind::Variable | DeclKind::Parameter(_) => return None,
     };
     let message = format!("{kind} `{name}` has the name of a builtin function");
     let note = format!("the builtin is `{}`", family.signature(name));
@@ -55,8 +56,8 @@ mod tests {
 #define DEFINE(name) int name(int x) { return x; }
 DEFINE(clamp)
 //     ^^^^^ warning: builtin-redefinition
-constant float step = 0.5f;
-//             ^^^^ warning: builtin-redefinition
+typedef float step;
+//            ^^^^ warning: builtin-redefinition
 ");
     }
 

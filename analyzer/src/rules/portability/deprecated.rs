@@ -46,7 +46,7 @@ fn function(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
     if since == Version::V1_1 && !cx.preprocessed.is_from_macro_body(callee.first) {
         fix = fix.replace(callee, replacement.trim_matches('`'));
     }
-    Some(RULE.at(callee, message).fix(fix).once_per(name))
+    Some(RULE.at(callee, message).fix(fix.mending_repeats()).once_per(name))
 }
 
 /// The C11 operation that took the place of one from OpenCL C 1.1.

@@ -94,7 +94,7 @@ fn widened(cx: &Context<'_>, narrow: ExprId, wide: ExprId) -> Option<Diagnostic>
     let advice = Suggestion::new(Safety::Unsafe, title);
     let fix = (literals.iter())
         .try_fold(advice.clone(), |fix, &token| Some(fix.replace(token, as_float(cx, token)?)));
-    Some(RULE.at(first, message).fix(fix.unwrap_or(advice)).once_per("literal"))
+    Some(RULE.at(first, message).fix(fix.unwrap_or(advice).mending_repeats()).once_per("literal"))
 }
 
 /// How to write a literal, or a predefined constant such as `M_PI`, as a `float`.

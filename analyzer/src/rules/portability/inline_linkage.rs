@@ -55,7 +55,7 @@ fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
     let fix = if is_editable { fix } else { Suggestion::new(Safety::Safe, fix.title) };
     let text = cx.text(name.symbol);
     let message = format!("`{text}` is `inline` but not `static`, so a call to it may fail to link");
-    Some(RULE.at(name.token, message).fix(fix).once_per("inline"))
+    Some(RULE.at(name.token, message).fix(fix.mending_repeats()).once_per("inline"))
 }
 
 #[cfg(test)]

@@ -49,7 +49,7 @@ fn subscript(cx: &Context<'_>, whole: ExprId, vector: ExprId, index: ExprId, lan
     let is_editable = matches!(cx.shape(index), ExprKind::Number(_))
         && !brackets.iter().any(|token| cx.preprocessed.is_from_macro_body(token));
     let fix = if is_editable { fix.replace(brackets, format!(".{component}")) } else { fix };
-    diagnostic.fix(fix).once_per("constant")
+    diagnostic.fix(fix.mending_repeats()).once_per("constant")
 }
 
 #[cfg(test)]

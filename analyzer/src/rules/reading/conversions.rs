@@ -12,7 +12,8 @@ pub(crate) fn for_each_conversion(cx: &Context<'_>, mut visit: impl FnMut(ExprId
         match (expr.kind, cx.facts(id).meaning) {
             (ExprKind::Assign(_, target, value), _) => visit(value, cx.type_of(target)),
             (ExprKind::Call(_, arguments), Meaning::Decl(function)) => {
-                if let Kind::Function(signature) | Kind::Block(signature) = cx.decl(function).ty.kind
+                if let Kind::Function(signature) | Kind::Block(signature) =
+                    cx.decl(function).ty.kind
                 {
                     let pairs = cx.ast[arguments].iter().zip(&signature.parameters);
                     pairs.for_each(|(&argument, &ty)| visit(argument, ty));

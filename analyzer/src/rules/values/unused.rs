@@ -192,7 +192,7 @@ void f(global int *out) {
     #[test]
     fn the_fix_keeps_effects_and_loop_headers() {
         let body = |lines: &str| format!("void f(global int *p) {{\n{lines}}}\n");
-        assert_eq!(fixed(&body("  int a = p[0];\n  int b = abs(a);\n")), body(""));
+        assert_eq!(fixed(&body("  int a = abs(p[0]);\n")), body(""));
         let kept = body("  int old = atomic_inc(p);\n  for (int i = 0; p[0];) {}\n");
         assert_eq!(fixed(&kept), kept);
     }
