@@ -67,6 +67,9 @@ pub struct CheckArgs {
     /// Skip even a named file if the settings exclude it or it is Common Lisp
     #[arg(long)]
     pub force_exclude: bool,
+    /// Check only the kernels in host code's strings, and read no file as OpenCL C
+    #[arg(long)]
+    pub host_only: bool,
     /// Report only these rules
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_named)]
     pub select: Vec<&'static Rule>,

@@ -1,10 +1,12 @@
 //! Checks one file.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use cllint_analyzer::project::{Checked, ProjectError, is_lisp, normalize};
-use cllint_analyzer::{Finding, Severity};
+use cllint_analyzer::{Finding, Location, Program, Severity};
+use cllint_hosts::{CheckedHost, Host};
 
 use super::batch::Batch;
 use super::inputs::{Input, Origin};
@@ -35,26 +37,62 @@ pub fn check(
     sessions: &mut Sessions,
 ) -> Result<Outcome> {
     let Batch { args, project, .. } = batch;
-    let file = overlay.load_once(&input.path);
-    let file = file.map_err(|error| ProjectError::unreadable(&input.path, &error))?;
-    if input.origin == Origin::Found && is_lisp(file.text()) {
-        let remark = format!("{}: skipped, as it is Common Lisp", normalize(&input.path).display());
-        return Ok(Outcome {
-            remarks: Vec::from_iter(args.verbose.then_some(remark)),
-            ..Outcome::default()
-        });
-    }
-    let checked = project.check(&file, overlay, &mut |program| sessions.check(program, overlay))?;
+    let file = match overlay.load_once(&input.path) {
+        Ok(file) => file,
+        Err(error) if input.origin == Origin::Searched => {
+            return Ok(Outcome::skipped(input, batch, format_args!("it cannot be read: {error}")));
+        }
+        Err(error) => return Err(ProjectError::unreadable(&input.path, &error).into()),
+    };
+    let mut check = |program: &Program| sessions.check(program, overlay);
     let mut outcome = Outcome::default();
-    outcome.add(checked, batch, overlay);
+    if let Some(host) = Host::read(&file) {
+        outcome.is_checked = input.origin != Origin::Searched;
+        outcome.add_host(host.check(project, &mut check)?, batch, overlay);
+    } else if input.origin == Origin::Found && is_lisp(file.text()) {
+        outcome = Outcome::skipped(input, batch, "it is Common Lisp");
+    } else if input.origin != Origin::Searched && !args.host_only {
+        let mut checked = project.check(&file, overlay, &mut check)?;
+        outcome.build(&mut checked, batch, overlay);
+        outcome.add(&checked, batch);
+    }
     Ok(outcome)
 }
 
 impl Outcome {
-    fn add(&mut self, mut checked: Checked, batch: &Batch<'_>, overlay: &Overlay) {
+    fn skipped(input: &Input, batch: &Batch<'_>, reason: impl Display) -> Self {
+        let remark = format!("{}: skipped, as {reason}", normalize(&input.path).display());
+        Self { remarks: Vec::from_iter(batch.args.verbose.then_some(remark)), ..Self::default() }
+    }
+
+    fn add_host(&mut self, mut host: CheckedHost, batch: &Batch<'_>, overlay: &Overlay) {
+        for kernel in &mut host.kernels {
+            self.build(&mut kernel.checked, batch, overlay);
+        }
+        if batch.args.verbose {
+            let path = normalize(host.file.path());
+            let at = |location: &Location| format!("{}:{}", path.display(), location.start().line);
+            let checked = host.kernels.iter().map(|it| at(&it.kernel.location()));
+            self.remarks.extend(checked.map(|at| format!("{at}: kernel string checked")));
+            self.remarks.extend(host.skipped.iter().map(|skipped| {
+                format!("{}: kernel string skipped, as {}", at(&skipped.location), skipped.reason)
+            }));
+        }
+        if !host.kernels.is_empty() {
+            self.add(&host.combined(), batch);
+        }
+    }
+
+    fn build(&mut self, checked: &mut Checked, batch: &Batch<'_>, overlay: &Overlay) {
+        if let Some(builder) = batch.builder {
+            driver::build::run(builder, checked, overlay, self);
+        }
+    }
+
+    fn add(&mut self, checked: &Checked, batch: &Batch<'_>) {
         self.is_checked = true;
         if batch.args.verbose {
-            self.remarks.extend(describe(&checked));
+            self.remarks.extend(describe(checked));
         }
         if batch.args.fix || batch.args.diff {
             self.files.push(checked.file.path().to_owned());
@@ -63,9 +101,6 @@ impl Outcome {
                 let errors = report.findings.iter().filter(|it| it.severity == Severity::Error);
                 self.errors.extend(errors.map(|error| error.message.clone()));
             }
-        }
-        if let Some(builder) = batch.builder {
-            driver::build::run(builder, &mut checked, overlay, self);
         }
         self.findings.extend(checked.findings());
     }

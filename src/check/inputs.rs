@@ -21,6 +21,8 @@ pub enum Origin {
     Named,
     /// A folder's walk or a hook came upon it, so it may not be OpenCL C at all.
     Found,
+    /// A folder's walk came upon a host file, which may hold kernels in strings.
+    Searched,
     Stdin,
 }
 
@@ -71,8 +73,11 @@ fn named(path: &Path, args: &CheckArgs, project: &Project) -> Result<Option<Inpu
 /// Sorted, since neighbours tend to share their headers.
 fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError>> {
     let wanted = |path: PathBuf| {
-        let is_kernel = project.settings(&path)?.is_kernel(&path);
-        Ok(is_kernel.then_some(Input { path, origin: Origin::Found }))
+        let settings = project.settings(&path)?;
+        let is_searched = !settings.skips_host_files && cllint_hosts::is_host_path(&path);
+        let found = settings.is_kernel(&path).then_some(Origin::Found);
+        let origin = found.or(is_searched.then_some(Origin::Searched));
+        Ok(origin.map(|origin| Input { path, origin }))
     };
     // Faulty settings are a failure even if the folder holds no file.
     let mut found = Vec::from_iter(project.settings_in(folder).err().map(Err));

@@ -61,6 +61,15 @@ impl Settings {
     /// The builds of `main`, not yet checked: each variant of each `[[programs]]` entry that lists
     /// it, for each target. There is at least one.
     pub fn builds(&self, main: &Arc<SourceFile>) -> Result<Vec<Build>, ProjectError> {
+        self.builds_with(main, &BuildOptions::default())
+    }
+
+    /// Like [`Self::builds`], for a string whose host file passes the options `own`.
+    pub fn builds_with(
+        &self,
+        main: &Arc<SourceFile>,
+        own: &BuildOptions,
+    ) -> Result<Vec<Build>, ProjectError> {
         let plain = Group::default();
         let mut groups = self.groups_of(main.path());
         if groups.is_empty() {
@@ -70,7 +79,8 @@ impl Settings {
         for group in groups {
             let variants = group.variants.iter().map(Some);
             for variant in variants.chain(group.variants.is_empty().then_some(None)) {
-                let options = self.options_of(main.path(), group, variant.map(|it| &it.1));
+                let later = [&group.options, own].into_iter().chain(variant.map(|it| &it.1));
+                let options = self.options_of(main.path(), later);
                 for target in self.targets_under(main.path(), &options)? {
                     let mut program = Program::new(main.clone(), options.clone(), target);
                     program.external = [&self.external[..], &group.external].concat();
@@ -151,14 +161,13 @@ impl Settings {
         self.file.as_deref()?.parent()
     }
 
-    fn options_of(
-        &self,
+    fn options_of<'a>(
+        &'a self,
         main: &Path,
-        group: &Group,
-        variant: Option<&BuildOptions>,
+        later: impl Iterator<Item = &'a BuildOptions>,
     ) -> BuildOptions {
         let mut options = self.options.clone();
-        for later in [&group.options].into_iter().chain(variant).chain([&self.overrides.options]) {
+        for later in later.chain([&self.overrides.options]) {
             options.extend(later);
         }
         // One of the files that the host joins sees only those in front of it.

@@ -144,7 +144,8 @@ fn line_covered(file: &SourceFile, comment: Range<usize>) -> u32 {
     let (text, own) = (file.text(), file.line(comment.start as u32));
     let start_of =
         |line: u32| file.line_starts().get(line as usize - 1).map_or(text.len(), |&it| it as usize);
-    let is_alone = text[start_of(own)..comment.start].trim_start().is_empty()
+    // In a host file, the comment may be a string's line.
+    let is_alone = matches!(text[start_of(own)..comment.start].trim(), "" | "\"")
         && text[comment.end..start_of(own + 1)].trim_start().is_empty();
     if !is_alone {
         return own;

@@ -1,0 +1,115 @@
+//! Works out the text of a string expression. Whatever is not certain becomes a hole.
+
+use tree_sitter::Node;
+
+use crate::languages::{Shape, spelling};
+use crate::survey::Survey;
+use crate::template;
+use crate::text::Text;
+
+/// Expressions and variables within each other. What lies deeper is a hole.
+const DEPTH: usize = 100;
+
+pub struct Evaluator<'a, 't> {
+    survey: &'a Survey<'t>,
+    /// The characters that the file's strings may still yield. Variables can double a text.
+    budget: &'a mut usize,
+    /// Whether a variable in a sum or list stands for its value.
+    pub follows_terms: bool,
+    /// What comes between the items of a list.
+    pub separator: &'static str,
+    /// The nodes that the text came from.
+    pub visited: Vec<usize>,
+    depth: usize,
+}
+
+impl<'a, 't> Evaluator<'a, 't> {
+    pub fn new(survey: &'a Survey<'t>, budget: &'a mut usize) -> Self {
+        Self { survey, budget, follows_terms: true, separator: "", visited: Vec::new(), depth: 0 }
+    }
+
+    pub fn text(&mut self, node: Node<'t>) -> Text {
+        self.depth += 1;
+        *self.budget = self.budget.saturating_sub(1);
+        let text = (self.depth < DEPTH && *self.budget > 0).then(|| self.known_text(node));
+        self.depth -= 1;
+        text.flatten().unwrap_or_else(|| Text::hole(node.byte_range()))
+    }
+
+    fn known_text(&mut self, node: Node<'t>) -> Option<Text> {
+        self.visited.push(node.id());
+        Some(match self.shape(node)? {
+            Shape::Literal(text) => {
+                *self.budget = self.budget.saturating_sub(text.units.len());
+                text
+            }
+            Shape::Name => {
+                let text = self.text(self.survey.value_of(node)?);
+                text.has_words().then_some(text)?
+            }
+            Shape::Same(inner) => self.text(inner),
+            Shape::Sum(terms) => self.joined(&terms, ""),
+            Shape::List(items) => self.joined(&items, self.separator),
+            Shape::Join(separator, list) => {
+                let (separator, items) = (self.text(separator).known()?, self.items(list)?);
+                self.joined(&items, &separator)
+            }
+            Shape::Template(subject, syntax) => {
+                let mut text = self.text(subject);
+                template::apply(&mut text, syntax);
+                text
+            }
+            Shape::Replace(subject, old) => {
+                let old = self.text(old);
+                old.known()?;
+                let mut text = self.text(subject);
+                template::replace(&mut text, &old);
+                text
+            }
+        })
+    }
+
+    fn shape(&self, node: Node<'t>) -> Option<Shape<'t>> {
+        let shape = self.survey.grammar.shape(node, self.survey.source);
+        // C++ may take a constructor's arguments for parameters' types.
+        let is_name =
+            || regex!(r"^[A-Za-z_]\w*$").is_match(spelling(node, self.survey.source).as_bytes());
+        shape.or_else(|| is_name().then_some(Shape::Name))
+    }
+
+    pub fn joined(&mut self, parts: &[Node<'t>], separator: &str) -> Text {
+        let mut text = Text::default();
+        for (index, &part) in parts.iter().enumerate() {
+            if index > 0 {
+                *self.budget = self.budget.saturating_sub(separator.len());
+                text.push_glue(if *self.budget > 0 { separator } else { "" });
+            }
+            let is_followed = self.follows_terms || self.is_spelled_out(part);
+            text.append(if is_followed { self.text(part) } else { Text::hole(part.byte_range()) });
+        }
+        text
+    }
+
+    /// Whether the node's text begins in the node itself, and not in a variable.
+    fn is_spelled_out(&self, node: Node<'t>) -> bool {
+        let subject =
+            |node: &Node<'t>| match self.survey.grammar.shape(*node, self.survey.source)? {
+                Shape::Same(it) | Shape::Template(it, _) | Shape::Replace(it, _) => Some(it),
+                _ => None,
+            };
+        std::iter::successors(Some(node), subject).take(DEPTH).all(|it| it.kind() != "identifier")
+    }
+
+    fn items(&mut self, mut list: Node<'t>) -> Option<Vec<Node<'t>>> {
+        for _ in 0..DEPTH {
+            self.visited.push(list.id());
+            list = match self.shape(list)? {
+                Shape::List(items) => return Some(items),
+                Shape::Name => self.survey.value_of(list)?,
+                Shape::Same(inner) => inner,
+                _ => return None,
+            };
+        }
+        None
+    }
+}

@@ -1,0 +1,190 @@
+//! Decides which of a file's strings are kernels, and how much of their program is in sight.
+
+use std::cmp::Reverse;
+
+use cllint_analyzer::{Location, OptionError, Version};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::Node;
+
+use crate::evaluate::Evaluator;
+use crate::kernel::{Extent, Kernel};
+use crate::languages::{Language, Shape, c, spelling, stringify};
+use crate::options::{HostOptions, version_mentioned};
+use crate::survey::{Creation, Root, Survey};
+use crate::text::Text;
+use crate::{Host, Skipped, recognize, template};
+
+/// The characters that one file's string expressions may yield in all.
+const CHARACTERS: usize = 4_000_000;
+
+struct Candidate {
+    text: Text,
+    extent: Extent,
+    options: Result<HostOptions, OptionError>,
+    /// The nodes that its text came from.
+    nodes: Vec<usize>,
+}
+
+struct Search<'a, 't> {
+    survey: &'a Survey<'t>,
+    /// By a root's node, the options in the comment that marks it.
+    markers: FxHashMap<usize, String>,
+    budget: usize,
+}
+
+pub fn strings(host: &mut Host, language: Language) {
+    let file = host.file.clone();
+    let Some(tree) = language.grammar.parse(file.text()) else { return };
+    let survey = Survey::of(&tree, file.text(), language.grammar);
+    let mut search = Search { survey: &survey, markers: markers(&survey), budget: CHARACTERS };
+    let built = Vec::from_iter(survey.creations.iter().filter_map(|it| search.built(it)));
+    let mut taken = FxHashSet::from_iter(built.iter().flat_map(|it| it.nodes.iter().copied()));
+    let roots = survey.roots.iter().filter(|root| !taken.contains(&root.node.id()));
+    let mut loose = Vec::from_iter(roots.flat_map(|&root| search.loose(root)));
+    // A template is checked where it is filled in, and not by itself too.
+    loose.sort_by_key(|candidate| Reverse(candidate.nodes.len()));
+    loose.retain(|candidate| {
+        let is_new = !taken.contains(&candidate.nodes[0]);
+        taken.extend(&candidate.nodes);
+        is_new
+    });
+    if search.budget == 0 {
+        let reason = format!("the file's strings exceed the limit of {CHARACTERS} characters");
+        return host.skipped.push(Skipped { location: Location { file, range: 0..0 }, reason });
+    }
+    let version = version_mentioned(file.text());
+    built.into_iter().chain(loose).for_each(|candidate| candidate.add_to(host, version));
+    host.kernels.sort_by_key(|kernel| kernel.location().range.start);
+}
+
+/// Reads a file of raw strings and comments, which a host includes as one literal.
+pub fn wrapped(host: &mut Host) -> bool {
+    let source = host.file.text();
+    if !source.contains("R\"") {
+        return false;
+    }
+    let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
+    let tokens = stringify::tokens(source).filter(|it| !is_comment(&source[it.clone()]));
+    let mut text = None::<Text>;
+    for token in tokens.take_while(|it| source[it.clone()].starts_with("R\"")) {
+        text.get_or_insert_default().append(c::string(source, token).unwrap_or_default());
+    }
+    let Some(text) = text else { return false };
+    let options = Ok(HostOptions::unknown());
+    Candidate { text, extent: Extent::Unknown, options, nodes: Vec::new() }.add_to(host, None);
+    true
+}
+
+impl<'t> Search<'_, 't> {
+    /// The text that is handed to a known call.
+    fn built(&mut self, creation: &Creation<'t>) -> Option<Candidate> {
+        let mut evaluator = Evaluator::new(self.survey, &mut self.budget);
+        let text = evaluator.joined(&creation.sources, "\n");
+        let nodes = std::mem::take(&mut evaluator.visited);
+        let mut options = HostOptions::default();
+        let read = match self.survey.options_of(creation) {
+            Some(sources) => options.add_sources(sources, &mut evaluator, self.survey.source),
+            None => Ok(options.is_open = true),
+        };
+        let options = read.and_then(|()| self.with_markers(options, &nodes, &text));
+        text.has_words().then_some(Candidate { text, extent: Extent::Whole, options, nodes })
+    }
+
+    /// The kernels in an expression that reaches no known call.
+    fn loose(&mut self, root: Root<'t>) -> Vec<Candidate> {
+        let items = match self.survey.grammar.shape(root.node, self.survey.source) {
+            Some(Shape::List(items)) => items,
+            _ => Vec::new(),
+        };
+        let items = items.into_iter().filter(|item| item.kind() != "identifier");
+        let mut apart =
+            Vec::from_iter(items.filter_map(|node| self.candidate(Root { node, is_alone: false })));
+        // A list holds either programs and other things, or the lines of one program.
+        apart.retain(|item| recognize::is_balanced(&item.text.outline()));
+        if apart.is_empty() || self.markers.contains_key(&root.node.id()) {
+            return Vec::from_iter(self.candidate(root));
+        }
+        apart
+    }
+
+    fn candidate(&mut self, root: Root<'t>) -> Option<Candidate> {
+        let has_marker = self.markers.contains_key(&root.node.id());
+        let mut evaluator = Evaluator::new(self.survey, &mut self.budget);
+        (evaluator.follows_terms, evaluator.separator) = (has_marker, "\n");
+        let text = evaluator.text(root.node);
+        let (nodes, outline) = (evaluator.visited, text.outline());
+        let is_marked = has_marker
+            || nodes.iter().any(|it| self.markers.contains_key(it))
+            || marker_in(&outline).is_some();
+        let is_kernel = text.has_words() && is_marked
+            || recognize::mentions_kernel(&outline) && {
+                let mut filled = text.clone();
+                template::detect(&mut filled).is_err() || recognize::is_code(&filled.outline())
+            };
+        let extent = match (root.is_alone, is_marked) {
+            (true, true) => Extent::Whole,
+            (true, false) | (false, true) => Extent::Unknown,
+            (false, false) => Extent::Part,
+        };
+        let given = HostOptions { is_open: !is_marked, ..HostOptions::default() };
+        is_kernel.then(|| Candidate {
+            options: self.with_markers(given, &nodes, &text),
+            text,
+            extent,
+            nodes,
+        })
+    }
+
+    fn with_markers(
+        &self,
+        mut options: HostOptions,
+        nodes: &[usize],
+        text: &Text,
+    ) -> Result<HostOptions, OptionError> {
+        let outside = nodes.iter().filter_map(|node| self.markers.get(node).cloned());
+        outside.chain(marker_in(&text.outline())).try_for_each(|words| options.add(&words))?;
+        Ok(options)
+    }
+}
+
+impl Candidate {
+    fn add_to(mut self, host: &mut Host, version: Option<Version>) {
+        let is_final =
+            self.extent == Extent::Whole && !self.nodes.is_empty() && !self.text.has_holes();
+        let detected = if is_final { Ok(()) } else { template::detect(&mut self.text) };
+        let is_partial = self.extent == Extent::Part || self.text.has_holes();
+        let mut options = self.options.clone().unwrap_or_default();
+        options.complete(host.file.path(), version);
+        let kernel = Kernel::new(&host.file, &self.text, self.extent, options);
+        let reason = match (detected, self.options) {
+            (Err(reason), _) => reason.to_owned(),
+            (_, Err(error)) => format!("its options cannot be used: {error}"),
+            _ if is_partial && !recognize::is_balanced(&self.text.outline()) => {
+                "its braces are closed or opened elsewhere".to_owned()
+            }
+            _ => return host.kernels.push(kernel),
+        };
+        host.skipped.push(Skipped { location: kernel.location(), reason });
+    }
+}
+
+/// The options after `cllint: opencl`, if a comment in `text` says that.
+fn marker_in(text: &[u8]) -> Option<String> {
+    let marker = regex!(r"(?m)(?://|/\*|#)[ \t]*cllint:[ \t]*opencl\b(.*?)(?:\*/|$)");
+    Some(String::from_utf8_lossy(&marker.captures(text)?[1]).into_owned())
+}
+
+/// A comment marks the string that starts on its line, or else the next that starts soon after.
+fn markers(survey: &Survey<'_>) -> FxHashMap<usize, String> {
+    const MOST_LINES: usize = 3;
+    let is_quoted =
+        |root: &&Root<'_>| spelling(root.node, survey.source).contains(['"', '\'', ';']);
+    let marked = |comment: &Node<'_>| {
+        let options = marker_in(spelling(*comment, survey.source).as_bytes())?;
+        let line = comment.start_position().row;
+        let first = survey.roots.partition_point(|it| it.node.start_position().row < line);
+        let root = survey.roots[first..].iter().find(is_quoted)?;
+        (root.node.start_position().row <= line + MOST_LINES).then_some((root.node.id(), options))
+    };
+    survey.comments.iter().filter_map(marked).collect()
+}

@@ -1,0 +1,225 @@
+//! A string as a source file of its own, and the way between its offsets and the host file's.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cllint_analyzer::{Edit, Finding, Fix, Location, SourceFile};
+use rustc_hash::FxHashMap;
+
+use crate::options::HostOptions;
+use crate::text::{Content, Text, Unit};
+
+/// How the names that stand for holes begin.
+pub(crate) const HOLE_PREFIX: &str = "cllint_hole_";
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// The OpenCL C text, with a name in each hole. It has the host file's path.
+    pub source: Arc<SourceFile>,
+    pub(crate) host: Arc<SourceFile>,
+    pub(crate) extent: Extent,
+    pub(crate) options: HostOptions,
+    /// In `source`.
+    pub(crate) holes: Vec<Range<u32>>,
+    /// Each with its offset in `source`.
+    units: Vec<(u32, Unit)>,
+}
+
+/// How much of its program a string is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// Nothing in the file shows how it is used.
+    Unknown,
+    /// It is joined to, or goes through, something out of sight.
+    Part,
+}
+
+impl Kernel {
+    pub(crate) fn new(
+        host: &Arc<SourceFile>,
+        text: &Text,
+        extent: Extent,
+        options: HostOptions,
+    ) -> Self {
+        let text = with_whole_words(text);
+        let (mut source, mut holes, mut units) = (String::new(), Vec::new(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        for unit in text.units {
+            let start = source.len() as u32;
+            match unit.content {
+                Content::Char(character) => source.push(character),
+                Content::Hole { is_named } => {
+                    let spelled = host.text().get(unit.host.start as usize..unit.host.end as usize);
+                    let number = if is_named {
+                        *numbers.entry(spelled).or_insert(holes.len())
+                    } else {
+                        holes.len()
+                    };
+                    source += &format!("{HOLE_PREFIX}{number}_");
+                    holes.push(start..source.len() as u32);
+                    source.push(' ');
+                }
+            }
+            units.push((start, unit));
+        }
+        let source = Arc::new(SourceFile::new(host.path(), source));
+        Self { source, host: host.clone(), extent, options, holes, units }
+    }
+
+    /// Where the kernel's text begins in the host file.
+    pub fn location(&self) -> Location {
+        let start = self.source.text().len() - self.source.text().trim_start().len();
+        self.to_host(start as u32..start as u32)
+    }
+
+    /// The offset in `source` for a cursor in the host file, if that is in the kernel's own text.
+    pub fn to_kernel(&self, host_offset: u32) -> Option<u32> {
+        let spelled = || {
+            self.units
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, it))| !it.is_hole() && !it.host.is_empty())
+        };
+        let at = spelled().find(|(_, (_, unit))| unit.host.contains(&host_offset));
+        let after = || spelled().find(|(_, (_, unit))| unit.host.end == host_offset);
+        at.map(|(index, _)| self.start_of(index)).or_else(|| Some(self.start_of(after()?.0 + 1)))
+    }
+
+    /// The host file's text for a range of `source`.
+    pub fn to_host(&self, range: Range<u32>) -> Location {
+        let units = self.units_in(&range);
+        let range = match (units.first(), units.last()) {
+            (Some((_, first)), Some((_, last))) => {
+                first.host.start..last.host.end.max(first.host.end)
+            }
+            _ => self.insertion_point(range.start).map_or(0..0, |(offset, _)| offset..offset),
+        };
+        Location { file: self.host.clone(), range }
+    }
+
+    /// The edit of the host file that puts `text` in a range of `source`. There is none if the
+    /// range holds a hole or spans two literals, or if the literal cannot hold the text.
+    pub fn edit(&self, range: Range<u32>, text: &str) -> Option<Edit> {
+        let units = self.units_in(&range);
+        let is_plain = units.iter().all(|(_, unit)| !unit.is_hole() && !unit.host.is_empty())
+            && units.windows(2).all(|pair| pair[0].1.host.end == pair[1].1.host.start);
+        let unit = match units.first() {
+            Some((_, first)) => first,
+            None => self.insertion_point(range.start)?.1,
+        };
+        let text = unit.quoting.escape(text).filter(|_| is_plain)?;
+        Some(Edit { location: self.to_host(range), text })
+    }
+
+    /// Moves a finding in `source` to the host file. Places in included files stay as they are.
+    pub fn finding_in_host(&self, mut finding: Finding) -> Finding {
+        let related = finding.related.iter_mut().map(|related| &mut related.location);
+        for location in related.chain(&mut finding.included_from).chain([&mut finding.location]) {
+            if self.holds(location) {
+                *location = self.to_host(location.range.clone());
+            }
+        }
+        if let Some(fix) = finding.fix.take() {
+            finding.fix = self.fix_in_host(&fix);
+            finding.help = finding.help.or(finding.fix.is_none().then_some(fix.title));
+        }
+        let related = finding.related.iter_mut().map(|related| &mut related.message);
+        let own =
+            [&mut finding.message].into_iter().chain(&mut finding.label).chain(&mut finding.help);
+        own.chain(&mut finding.notes).chain(related).for_each(|words| self.name_holes(words));
+        finding
+    }
+
+    /// Whether all of the program's text and options are known.
+    pub(crate) fn is_closed(&self) -> bool {
+        // The host's own macros may be expanded in `STRINGIFY(...)`.
+        let is_stringified = self.units.iter().any(|(_, unit)| unit.quoting.quote == b'#');
+        self.extent == Extent::Whole
+            && !self.options.is_open
+            && self.holes.is_empty()
+            && !is_stringified
+    }
+
+    pub(crate) fn holds(&self, location: &Location) -> bool {
+        location.file.path() == self.source.path()
+    }
+
+    /// Makes holes stand for no text at all.
+    pub(crate) fn blank(&mut self, holes: &[Range<u32>]) {
+        let mut text = self.source.text().to_owned();
+        for hole in holes {
+            text.replace_range(hole.start as usize..hole.end as usize, &" ".repeat(hole.len()));
+        }
+        self.source = Arc::new(SourceFile::new(self.source.path(), text));
+    }
+
+    /// The stretches of the host file that spell the kernel.
+    pub(crate) fn host_ranges(&self) -> impl Iterator<Item = &Range<u32>> {
+        self.units.iter().filter(|(_, unit)| !unit.is_hole()).map(|(_, unit)| &unit.host)
+    }
+
+    fn fix_in_host(&self, fix: &Fix) -> Option<Fix> {
+        let moved = |edit: &Edit| match self.holds(&edit.location) {
+            true if edit.text.contains(HOLE_PREFIX) => None,
+            true => self.edit(edit.location.range.clone(), &edit.text),
+            false => Some(edit.clone()),
+        };
+        Some(Fix { edits: fix.edits.iter().map(moved).collect::<Option<_>>()?, ..fix.clone() })
+    }
+
+    /// Puts the host's own spelling in place of each hole's name.
+    fn name_holes(&self, words: &mut String) {
+        for hole in self.holes.iter().enumerate() {
+            if !words.contains(HOLE_PREFIX) {
+                break;
+            }
+            let spelled = self.to_host(hole.1.clone());
+            *words = words.replace(&format!("{HOLE_PREFIX}{}_", hole.0), spelled.text());
+        }
+    }
+
+    fn start_of(&self, index: usize) -> u32 {
+        self.units.get(index).map_or(self.source.text().len() as u32, |&(start, _)| start)
+    }
+
+    fn units_in(&self, range: &Range<u32>) -> &[(u32, Unit)] {
+        let first =
+            self.units.partition_point(|&(start, _)| start <= range.start).saturating_sub(1);
+        let end = self.units.partition_point(|&(start, _)| start < range.end);
+        if range.is_empty() { &[] } else { &self.units[first..end] }
+    }
+
+    /// Between two literals, an offset belongs to the token that it touches.
+    fn insertion_point(&self, offset: u32) -> Option<(u32, &Unit)> {
+        let (before, after) = self.units.split_at(self.units.partition_point(|it| it.0 < offset));
+        let is_blank =
+            |unit: &Unit| matches!(unit.content, Content::Char(it) if it.is_whitespace());
+        match (before.last(), after.first()) {
+            (Some((_, unit)), next) if !is_blank(unit) || next.is_none() => {
+                Some((unit.host.end, unit))
+            }
+            (_, next) => next.map(|(_, unit)| (unit.host.start, unit)),
+        }
+    }
+}
+
+/// Widens each hole to the name or number that it is part of: `float{n}`, `%d.0f`.
+fn with_whole_words(text: &Text) -> Text {
+    let outline = text.outline();
+    let word = regex!(r"[\dH]\w*\.(\d\w*|f\b)|\d\w*\.\w*|\w+");
+    let mut runs = Vec::new();
+    for found in word.find_iter(&outline) {
+        let units = &text.units[found.range()];
+        // In `header + "kernel void"`, the hole cannot be the start of the keyword.
+        let is_before_keyword = regex!(r"^H+((__)?kernel|__attribute__|typedef|inline|void)$")
+            .is_match(found.as_bytes());
+        let is_unnamed = |unit: &Unit| unit.content == Content::Hole { is_named: false };
+        if units.len() > 1 && !is_before_keyword && units.iter().any(Unit::is_hole) {
+            runs.push((found.range(), Content::Hole { is_named: !units.iter().any(is_unnamed) }));
+        }
+    }
+    let mut text = text.clone();
+    text.collapse(runs);
+    text
+}

@@ -1,0 +1,130 @@
+//! Rust, with the `opencl3` and `ocl` crates.
+
+use tree_sitter::{Node, Tree};
+
+use super::{Call, Grammar, OptionSource, Role, Shape, field, parse_with, parts, spelling, terms};
+use crate::literal::{self, Dialect};
+use crate::template::Syntax;
+use crate::text::{Quoting, Text};
+
+pub struct Rust;
+
+impl Grammar for Rust {
+    fn parse(&self, source: &str) -> Option<Tree> {
+        parse_with(tree_sitter_rust::LANGUAGE, source.as_bytes())
+    }
+
+    fn shape<'t>(&self, node: Node<'t>, source: &str) -> Option<Shape<'t>> {
+        Some(match node.kind() {
+            "string_literal" | "raw_string_literal" => Shape::Literal(string(node, source)?),
+            "identifier" => Shape::Name,
+            "parenthesized_expression" | "try_expression" => Shape::Same(*parts(node).first()?),
+            "reference_expression" => Shape::Same(field(node, "value")?),
+            "array_expression" => Shape::List(parts(node)),
+            "binary_expression" => terms(node, "+")?,
+            "macro_invocation" => {
+                let name = spelling(field(node, "macro")?, source);
+                macro_shape(name.rsplit(':').next()?, *parts(node).last()?, source)?
+            }
+            // A macro's arguments are not parsed, so one within another is a name, `!` and a group.
+            "token_tree" if source.get(..node.start_byte())?.ends_with('!') => {
+                let mut words =
+                    source[..node.start_byte() - 1].rsplit(|it: char| !it.is_alphabetic());
+                macro_shape(words.next()?, node, source)?
+            }
+            "call_expression" => {
+                let call = Call::of(node, source)?;
+                match (call.path, call.name) {
+                    ("String::from" | "CString::new", _) => Shape::Same(call.argument(0)?),
+                    (_, "join") => Shape::Join(call.argument(0)?, call.receiver?),
+                    (_, "replace") => Shape::Replace(call.receiver?, call.argument(0)?),
+                    (_, "to_string" | "to_owned" | "into" | "as_str" | "clone" | "trim")
+                    | (_, "unwrap" | "expect" | "concat") => Shape::Same(call.receiver?),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn role<'t>(&self, node: Node<'t>, source: &str) -> Option<Role<'t>> {
+        let changed = |name| Role::Binding { name, value: None };
+        let bound = |name, value| {
+            Some(Role::Binding { name: field(node, name)?, value: field(node, value) })
+        };
+        Some(match node.kind() {
+            "function_item" | "closure_expression" | "mod_item" => Role::Scope,
+            "attribute_item" | "inner_attribute_item" => Role::Documentation,
+            "let_declaration" => bound("pattern", "value")?,
+            "const_item" | "static_item" => bound("name", "value")?,
+            "assignment_expression" => bound("left", "right")?,
+            "compound_assignment_expr" => changed(field(node, "left")?),
+            "parameter" | "for_expression" | "let_condition" => changed(field(node, "pattern")?),
+            "closure_parameters" => changed(node),
+            "call_expression" => {
+                let call = Call::of(node, source)?;
+                let sources = Vec::from_iter(call.argument(1));
+                match call.name {
+                    "push_str" | "push" | "insert_str" => changed(call.receiver?),
+                    "create_and_build_from_source" | "create_and_build_from_sources" => {
+                        Role::Create {
+                            sources,
+                            options: Some(vec![OptionSource::Words(call.argument(2)?)]),
+                        }
+                    }
+                    "create_from_source" | "create_from_sources" | "create_program_with_source" => {
+                        Role::Create { sources, options: None }
+                    }
+                    "build_program" => Role::Build(vec![OptionSource::Words(call.argument(2)?)]),
+                    "build" => match call.arguments[..] {
+                        [_, options] => Role::Build(vec![OptionSource::Words(options)]),
+                        _ => builder(call, source)?,
+                    },
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn macro_shape<'t>(name: &str, group: Node<'t>, source: &str) -> Option<Shape<'t>> {
+    // Of `inner!(...)`, only the group counts.
+    let is_macro_name = |node: &Node<'_>| source.as_bytes().get(node.end_byte()) == Some(&b'!');
+    let mut arguments = parts(group).into_iter().filter(|node| !is_macro_name(node));
+    Some(match name {
+        "concat" => Shape::Sum(arguments.collect()),
+        "vec" => Shape::List(arguments.collect()),
+        "format" | "formatdoc" => Shape::Template(arguments.next()?, Syntax::Braces),
+        "indoc" => Shape::Same(arguments.next()?),
+        _ => return None,
+    })
+}
+
+/// Reads `Program::builder().src(a).cmplr_def("N", 4).build(..)` backwards from its last call.
+fn builder<'t, 's>(mut call: Call<'t, 's>, source: &'s str) -> Option<Role<'t>> {
+    let (mut sources, mut options) = (Vec::new(), Vec::new());
+    let is_known = loop {
+        let Some(receiver) = call.receiver else {
+            break call.path.contains("Program") || call.path.contains("ProQue");
+        };
+        call = Call::of(receiver, source)?;
+        match (call.name, &call.arguments[..]) {
+            ("src" | "source", &[text]) => sources.insert(0, text),
+            ("src_file" | "source_file" | "bo" | "prog_bldr", _) => sources.insert(0, receiver),
+            ("cmplr_opt", &[words]) => options.insert(0, OptionSource::Words(words)),
+            ("cmplr_def", &[name, value]) => options.insert(0, OptionSource::Define(name, value)),
+            _ => {}
+        }
+    };
+    is_known.then_some(Role::Create { sources, options: Some(options) })
+}
+
+fn string(node: Node<'_>, source: &str) -> Option<Text> {
+    let spelled = spelling(node, source);
+    let inside =
+        node.start_byte() + spelled.find('"')? + 1..node.start_byte() + spelled.rfind('"')?;
+    let has_escapes = node.kind() == "string_literal";
+    let quoting = Quoting { quote: b'"', has_escapes, is_multiline: true, ..Quoting::default() };
+    Some(literal::read(source, inside, quoting, Dialect::Rust))
+}

@@ -1,0 +1,79 @@
+//! Kernels inside Python, C, C++ and Rust strings.
+//!
+//! [`Host::read`] parses the host file with its own grammar and works out what its string
+//! expressions evaluate to, keeping the place of each character. [`Host::check`] checks each
+//! [`Kernel`] as a program of its own, and [`CheckedHost::combined`] moves the findings back to
+//! the host file. A part that is only known at run time is a *hole*, and becomes an `external` name.
+
+/// A regular expression over ASCII classes, compiled at its first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
+            let regex = regex::bytes::RegexBuilder::new($pattern).unicode(false).build();
+            regex.expect("the pattern is valid")
+        });
+        &*REGEX
+    }};
+}
+
+mod check;
+mod evaluate;
+mod find;
+mod kernel;
+mod languages;
+mod literal;
+mod names;
+mod options;
+mod recognize;
+mod survey;
+mod template;
+mod text;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cllint_analyzer::{Location, SourceFile};
+
+pub use check::{CheckedHost, CheckedKernel};
+pub use kernel::Kernel;
+use languages::Language;
+
+/// A host file and the kernels in it.
+#[derive(Debug)]
+pub struct Host {
+    pub file: Arc<SourceFile>,
+    pub kernels: Vec<Kernel>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A kernel that cannot be checked.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    pub location: Location,
+    /// Completes "skipped, as ...".
+    pub reason: String,
+}
+
+/// Whether the file's extension is that of a host language.
+pub fn is_host_path(path: &Path) -> bool {
+    Language::of(path).is_some()
+}
+
+impl Host {
+    /// Finds the kernels in a file. `None` means that the file is to be read as OpenCL C: its
+    /// extension is no host language's and it is not wrapped in `R"( )"`, or it is a `.c` or `.h`
+    /// file with no kernel in a string.
+    pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
+        let mut host = Self { file: file.clone(), kernels: Vec::new(), skipped: Vec::new() };
+        let language = Language::of(file.path());
+        if language.is_none_or(|it| it.may_be_opencl) && find::wrapped(&mut host) {
+            return Some(host);
+        }
+        let language = language?;
+        if recognize::may_hold_kernel(file.text()) {
+            find::strings(&mut host, language);
+        }
+        let is_empty = host.kernels.is_empty() && host.skipped.is_empty();
+        (!is_empty || !language.may_be_opencl).then_some(host)
+    }
+}

@@ -1,0 +1,88 @@
+//! Tells OpenCL C from prose, CUDA and Metal. The functions read a [`crate::text::Text`]'s outline.
+
+/// A quick test that spares most files the parse.
+pub fn may_hold_kernel(source: &str) -> bool {
+    /// Room for attributes, and for the end of one literal and the start of the next.
+    const REACH: usize = 200;
+    let source = source.as_bytes();
+    let sign = regex!(r"kernel|KERNEL|cllint:|pyopencl|WithSource|cl::Program|opencl3|ocl::");
+    sign.find_iter(source).any(|found| {
+        let before = &source[found.start().saturating_sub(REACH / 10)..found.start()];
+        let after = &source[found.end()..source.len().min(found.end() + REACH)];
+        !found.as_bytes().eq_ignore_ascii_case(b"kernel")
+            || regex!(r#"^[\s\\"'][^;]*void"#).is_match(after)
+            || regex!(r"void\s+_*$").is_match(before)
+    })
+}
+
+/// Blanks the comments, and what string and character literals hold.
+pub fn without_comments(mut outline: Vec<u8>) -> Vec<u8> {
+    let hidden = regex!(r#"//[^\n]*|(?s:/\*.*?\*/)|"([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)+'"#);
+    for range in Vec::from_iter(hidden.find_iter(&outline).map(|found| found.range())) {
+        let quotes = usize::from(outline[range.start] != b'/');
+        blank(&mut outline[range.start + quotes..range.end - quotes]);
+    }
+    outline
+}
+
+/// Also blanks the directives.
+pub fn code_only(outline: Vec<u8>) -> Vec<u8> {
+    let mut code = without_comments(outline);
+    let directive = regex!(r"(?m)^[ \t]*#(\\[ \t\r]*\n|[^\n])*");
+    for range in Vec::from_iter(directive.find_iter(&code).map(|found| found.range())) {
+        blank(&mut code[range]);
+    }
+    code
+}
+
+pub fn blank(bytes: &mut [u8]) {
+    bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+}
+
+fn first_kernel(code: &[u8]) -> Option<usize> {
+    let header = regex!(
+        r"(?x) \b (?: (?:(?:__)?kernel|KERNEL) \s+ (?: __attribute__ [^;{}]*? | \w+\s+ )? void
+                    | void \s+ (?:__)?kernel )
+          \s+ (?: __attribute__ [^;{}]*? )? [\w$%{] [^;]*? \( [^;]*? \) [^;(){}]* \{"
+    );
+    header.find(code).map(|found| found.start())
+}
+
+/// Whether the text has a kernel's header and the brace after it.
+pub fn mentions_kernel(outline: &[u8]) -> bool {
+    let is_metal =
+        regex!(r"metal_stdlib|namespace\s+metal|\[\[\s*\w|[(,]\s*(const\s+)?device\s+\w");
+    let code = without_comments(outline.to_vec());
+    first_kernel(&code).is_some() && !is_metal.is_match(&code)
+}
+
+/// Whether what surrounds the kernels is code too, and not prose that quotes one.
+pub fn is_code(outline: &[u8]) -> bool {
+    let code = code_only(outline.to_vec());
+    let Some(start) = first_kernel(&code) else { return false };
+    // Holes, macros and attributes may stand between a declaration's end and the kernel.
+    let lead = regex!(
+        r"(^|[;}])(\s|\b[A-Z_][A-Z_0-9]*\b(\([^;{}]*\))?|__attribute__[^;{}]*|static|inline|extern)*$"
+    );
+    let tail = regex!(r"\}(\s|;|\b[A-Z_][A-Z_0-9]*\b(\([^{}]*\))?)*$");
+    let is_elided = regex!(r"[{(;]\s*\.\.\.").is_match(&code);
+    let has_statement_after = regex!(r"(;|\{)\s*$").is_match(&code);
+    lead.is_match(&code[..start])
+        && !is_elided
+        && (tail.is_match(&code) || has_statement_after || !is_balanced(outline))
+}
+
+pub fn is_balanced(outline: &[u8]) -> bool {
+    let step = |depth: usize, byte: &u8| match byte {
+        b'{' => Some(depth + 1),
+        b'}' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    code_only(outline.to_vec()).iter().try_fold(0, step) == Some(0)
+}
+
+/// Whether each single brace belongs to a field such as `{name}`.
+pub fn doubles_all_braces(code: &[u8]) -> bool {
+    let mut braces = regex!(r"\{\{|\}\}|\{[^{};\n]*\}|[{}]").find_iter(code);
+    braces.all(|found| found.len() > 1)
+}

@@ -1,0 +1,179 @@
+//! One walk over the host's tree, which lists its strings, variables, OpenCL calls and markers.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::{Node, Tree};
+
+use crate::languages::{Grammar, OptionSource, Role, Shape, spelling};
+
+pub struct Survey<'t> {
+    pub source: &'t str,
+    pub grammar: &'static dyn Grammar,
+    /// The string expressions that are not part of a larger one, in order.
+    pub roots: Vec<Root<'t>>,
+    pub creations: Vec<Creation<'t>>,
+    pub comments: Vec<Node<'t>>,
+    builds: Vec<(Place, Vec<OptionSource<'t>>)>,
+    bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
+    /// How often each name occurs.
+    occurrences: FxHashMap<&'t str, usize>,
+    /// By a value's node, the variable that gets it.
+    variables: FxHashMap<usize, &'t str>,
+    /// The nodes that are part of a larger string expression.
+    inner: FxHashSet<usize>,
+    /// Nodes such as `a + b` in `a + b + c`, which are neither terms nor roots.
+    partial_sums: FxHashSet<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Root<'t> {
+    pub node: Node<'t>,
+    /// Whether it is a variable's value that nothing else in the file touches.
+    pub is_alone: bool,
+}
+
+/// A call that makes a program from source text.
+pub struct Creation<'t> {
+    pub sources: Vec<Node<'t>>,
+    options: Option<Vec<OptionSource<'t>>>,
+    place: Place,
+}
+
+struct Binding<'t> {
+    value: Option<Node<'t>>,
+    place: Place,
+}
+
+#[derive(Clone)]
+struct Place {
+    end: usize,
+    /// The innermost function or class, and the innermost block.
+    scope: Range<usize>,
+    block: Range<usize>,
+}
+
+impl<'t> Survey<'t> {
+    pub fn of(tree: &'t Tree, source: &'t str, grammar: &'static dyn Grammar) -> Self {
+        let mut survey = Self {
+            source,
+            grammar,
+            roots: Vec::new(),
+            creations: Vec::new(),
+            comments: Vec::new(),
+            builds: Vec::new(),
+            bindings: FxHashMap::default(),
+            occurrences: FxHashMap::default(),
+            variables: FxHashMap::default(),
+            inner: FxHashSet::default(),
+            partial_sums: FxHashSet::default(),
+        };
+        let file = Place { end: 0, scope: 0..usize::MAX, block: 0..usize::MAX };
+        let mut pending = vec![(tree.root_node(), file)];
+        let mut cursor = tree.walk();
+        while let Some((node, place)) = pending.pop() {
+            if let Some(inside) = survey.visit(node, Place { end: node.end_byte(), ..place }) {
+                let start = pending.len();
+                pending.extend(node.named_children(&mut cursor).map(|it| (it, inside.clone())));
+                pending[start..].reverse();
+            }
+        }
+        for root in &mut survey.roots {
+            let variable = survey.variables.get(&root.node.id());
+            root.is_alone = variable.is_some_and(|name| survey.occurrences.get(name) == Some(&1));
+        }
+        survey
+    }
+
+    /// Returns the place of the node's children, if they are to be visited.
+    fn visit(&mut self, node: Node<'t>, mut place: Place) -> Option<Place> {
+        match node.kind() {
+            "comment" | "line_comment" | "block_comment" => {
+                self.comments.push(node);
+                return None;
+            }
+            "block" | "compound_statement" => place.block = node.byte_range(),
+            "identifier" | "type_identifier" => {
+                *self.occurrences.entry(spelling(node, self.source)).or_default() += 1;
+            }
+            _ => {}
+        }
+        match self.grammar.role(node, self.source) {
+            Some(Role::Documentation) => return None,
+            Some(Role::Scope) => {
+                (place.scope, place.block) = (node.byte_range(), node.byte_range())
+            }
+            Some(Role::Binding { name, value }) => self.bind(name, value, &place),
+            Some(Role::Create { sources, options }) => {
+                self.creations.push(Creation { sources, options, place: place.clone() });
+            }
+            Some(Role::Build(options)) => self.builds.push((place.clone(), options)),
+            None => {}
+        }
+        self.note_shape(node);
+        Some(place)
+    }
+
+    fn note_shape(&mut self, node: Node<'t>) {
+        let is_inner = self.inner.remove(&node.id());
+        if self.partial_sums.remove(&node.id()) {
+            return;
+        }
+        let components = match self.grammar.shape(node, self.source) {
+            None | Some(Shape::Name) => return,
+            Some(Shape::Literal(_)) => Vec::new(),
+            Some(Shape::Sum(nodes) | Shape::List(nodes)) => nodes,
+            Some(Shape::Same(node) | Shape::Template(node, _)) => vec![node],
+            Some(Shape::Join(first, second) | Shape::Replace(first, second)) => vec![first, second],
+        };
+        self.inner.extend(components.iter().map(Node::id));
+        let left = |node: &Node<'t>| node.child_by_field_name("left");
+        let partial = std::iter::successors(left(&node), left).map(|it| it.id());
+        self.partial_sums.extend(partial.take_while(|id| !self.inner.contains(id)));
+        if !is_inner {
+            self.roots.push(Root { node, is_alone: false });
+        }
+    }
+
+    fn bind(&mut self, target: Node<'t>, value: Option<Node<'t>>, place: &Place) {
+        let is_plain = target.kind() == "identifier";
+        if is_plain && let Some(value) = value {
+            self.variables.insert(value.id(), spelling(target, self.source));
+        }
+        // Any name in a pattern, a parameter list or `list[0]` may change.
+        let mut pending = vec![target];
+        while let Some(node) = pending.pop() {
+            if node.kind() == "identifier" {
+                let binding = Binding { value: value.filter(|_| is_plain), place: place.clone() };
+                self.bindings.entry(spelling(node, self.source)).or_default().push(binding);
+            } else if !matches!(node.kind(), "attribute" | "field_expression") {
+                pending.extend(node.named_children(&mut node.walk()));
+            }
+        }
+    }
+
+    /// The expression whose value a variable certainly has where `name` stands.
+    pub fn value_of(&self, name: Node<'t>) -> Option<Node<'t>> {
+        let at = name.start_byte();
+        let all = self.bindings.get(spelling(name, self.source))?;
+        let visible = all.iter().filter(|it| it.place.scope.contains(&at));
+        let scope = &visible.map(|it| &it.place.scope).min_by_key(|scope| scope.len())?.clone();
+        let mut own = all.iter().filter(|it| it.place.scope == *scope);
+        if own.clone().count() == 1 {
+            return own
+                .next()
+                .filter(|only| only.value.is_none_or(|it| !it.byte_range().contains(&at)))?
+                .value;
+        }
+        let latest = own.filter(|it| it.place.end <= at).max_by_key(|it| it.place.end)?;
+        latest.value.filter(|_| latest.place.block.contains(&at))
+    }
+
+    /// The build options of a program: its own, or those of the next build call in its function.
+    pub fn options_of<'a>(&'a self, creation: &'a Creation<'t>) -> Option<&'a [OptionSource<'t>]> {
+        let Place { end, scope, .. } = &creation.place;
+        let later = self.builds.iter().filter(|(at, _)| at.end > *end && at.scope == *scope);
+        let next = later.min_by_key(|(at, _)| at.end).map(|(_, options)| options);
+        creation.options.as_ref().or(next).map(Vec::as_slice)
+    }
+}

@@ -1,0 +1,132 @@
+//! The value of a string expression, with the place in the host file of each of its characters.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub units: Vec<Unit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub content: Content,
+    /// The character, escape sequence or placeholder in the host file.
+    pub host: Range<u32>,
+    pub quoting: Quoting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Char(char),
+    /// Text that is only known at run time. Named holes that are spelled alike hold the same text.
+    Hole {
+        is_named: bool,
+    },
+}
+
+/// How text must be written within a literal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Quoting {
+    /// What may close the literal. It is 0 where no edit is possible.
+    pub quote: u8,
+    pub has_escapes: bool,
+    pub is_multiline: bool,
+    pub doubles_braces: bool,
+    pub doubles_percent: bool,
+}
+
+/// What stands for a hole in [`Text::outline`]. It is a letter, so that a hole reads as a name.
+pub const HOLE: u8 = b'H';
+
+impl Quoting {
+    /// `text` as the literal must spell it, if it can.
+    pub fn escape(self, text: &str) -> Option<String> {
+        let mut escaped = String::new();
+        for character in text.chars() {
+            match character {
+                '\n' if self.is_multiline => escaped.push('\n'),
+                '\n' if self.has_escapes => escaped += "\\n",
+                '\n' => return None,
+                '{' | '}' if self.doubles_braces => escaped.extend([character; 2]),
+                '%' if self.doubles_percent => escaped += "%%",
+                _ if character != '\\' && character != char::from(self.quote) => {
+                    escaped.push(character)
+                }
+                _ if self.has_escapes => escaped.extend(['\\', character]),
+                _ => return None,
+            }
+        }
+        (self.quote != 0).then_some(escaped)
+    }
+}
+
+impl Unit {
+    pub fn is_hole(&self) -> bool {
+        matches!(self.content, Content::Hole { .. })
+    }
+}
+
+impl Text {
+    pub fn hole(host: Range<usize>) -> Self {
+        let mut text = Self::default();
+        text.push(Content::Hole { is_named: true }, host, Quoting::default());
+        text
+    }
+
+    pub fn push(&mut self, content: Content, host: Range<usize>, quoting: Quoting) {
+        self.units.push(Unit { content, host: host.start as u32..host.end as u32, quoting });
+    }
+
+    /// Adds text that the host file does not spell.
+    pub fn push_glue(&mut self, glue: &str) {
+        let end = self.units.last().map_or(0, |unit| unit.host.end as usize);
+        glue.chars().for_each(|it| self.push(Content::Char(it), end..end, Quoting::default()));
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.units.append(&mut other.units);
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.units.iter().any(Unit::is_hole)
+    }
+
+    /// Whether the host file spells anything but blanks.
+    pub fn has_words(&self) -> bool {
+        self.units.iter().any(|it| matches!(it.content, Content::Char(c) if !c.is_whitespace()))
+    }
+
+    /// The text, if all of it is known.
+    pub fn known(&self) -> Option<String> {
+        let character = |unit: &Unit| match unit.content {
+            Content::Char(character) => Some(character),
+            Content::Hole { .. } => None,
+        };
+        self.units.iter().map(character).collect()
+    }
+
+    /// One byte for each unit, for patterns to match.
+    pub fn outline(&self) -> Vec<u8> {
+        let byte = |unit: &Unit| match unit.content {
+            Content::Char(character) if character.is_ascii() => character as u8,
+            Content::Char(character) if character.is_whitespace() => b' ',
+            Content::Char(_) => b'_',
+            Content::Hole { .. } => HOLE,
+        };
+        self.units.iter().map(byte).collect()
+    }
+
+    /// Replaces runs of units, which are in order and do not overlap, with one unit each.
+    pub fn collapse(&mut self, runs: impl IntoIterator<Item = (Range<usize>, Content)>) {
+        let old = std::mem::take(&mut self.units);
+        let mut copied = 0;
+        for (run, content) in runs {
+            let (first, last) = (&old[run.start], &old[run.end - 1]);
+            let host = first.host.start..last.host.end.max(first.host.end);
+            self.units.extend_from_slice(&old[copied..run.start]);
+            self.units.push(Unit { content, host, quoting: first.quoting });
+            copied = run.end;
+        }
+        self.units.extend_from_slice(&old[copied..]);
+    }
+}

@@ -1,0 +1,74 @@
+//! The way between a kernel's offsets and its host's.
+
+use crate::{check, findings, read};
+
+/// The host's text after `old`, in the kernel, is replaced with `new`.
+fn edited(name: &str, host: &str, old: &str, new: &str) -> Option<String> {
+    let kernel = read(name, host).unwrap().kernels.remove(0);
+    let start = kernel.source.text().find(old).unwrap() as u32;
+    let edit = kernel.edit(start..start + old.len() as u32, new)?;
+    let mut text = host.to_owned();
+    text.replace_range(
+        edit.location.range.start as usize..edit.location.range.end as usize,
+        &edit.text,
+    );
+    Some(text)
+}
+
+#[test]
+fn an_edit_is_escaped_for_its_literal_or_withheld() {
+    for (name, host, expected) in [
+        ("a.c", "char *s = \"kernel void k() {old}\";", Some(r#"{\n\"%\"}"#)),
+        ("a.py", "s = '''kernel void k() {old}''' % ()", Some("{\n\"%%\"}")),
+        ("a.py", "s = f'kernel void k() {{old}}'", Some(r#"{{\n"%"}}"#)),
+        ("a.py", "s = r'kernel void k() {old}'", None),
+        ("a.rs", "const S: &str = r\"kernel void k() {old}\";", None),
+        ("a.c", "char *s = STRINGIFY(kernel void k() {old});", None),
+        ("a.c", "char *s = \"kernel void k() {o\" \"ld}\";", None),
+    ] {
+        let result = edited(name, host, "old", "{\n\"%\"}");
+        assert_eq!(result, expected.map(|new| host.replace("old", new)), "{host}");
+    }
+}
+
+#[test]
+fn a_missing_semicolon_is_added_within_its_own_literal() {
+    let text = "char *s = \"kernel void k(global int *a) {\"\n  \"a[0] = 1\"\n  \"}\";";
+    let edit = findings(&check("a.c", text)).remove(0).fix.unwrap().edits.remove(0);
+    let at = edit.location.start();
+    assert_eq!((at.line, at.column, &*edit.text), (2, 12, ";"));
+}
+
+#[test]
+fn a_cursor_maps_into_the_kernel_and_back() {
+    let text = "x = 1\ns = f'\\tkernel void k(global {t} *a) {{ ' 'a[0] = 1; }'";
+    let host = check("a.py", text);
+    let offset = |word: &str| text.find(word).unwrap() as u32;
+    let (found, start) = host.kernel_at(offset("a[0]")).unwrap();
+    assert!(found.kernel.source.text()[start as usize..].starts_with("a[0]"));
+    assert_eq!(found.kernel.to_host(start..start + 4).text(), "a[0]");
+    assert!(host.kernel_at(offset("x = 1")).is_none() && host.kernel_at(offset("t}")).is_none());
+}
+
+#[test]
+fn a_message_names_a_hole_as_the_host_does() {
+    let found = findings(&check("a.py", "s = f'kernel void k_{name}() {{ return 1; }}'"));
+    assert!(found[0].message.contains("`k_{name}`"), "{}", found[0].message);
+}
+
+#[test]
+fn suppressions_work_inside_and_beside_a_string() {
+    let lines = |before: &str, after: &str| {
+        format!(
+            "char *s = \"kernel void k(global int *a) {{\\n\"\n{before}\"*a = nowhere;\\n\"{after}\n\"}}\";"
+        )
+    };
+    assert_eq!(findings(&check("a.c", &lines("", ""))).len(), 1);
+    for text in [
+        lines("", " // cllint: ignore[undeclared]"),
+        lines("// cllint: ignore[undeclared]\n", ""),
+        lines("\"// cllint: ignore[undeclared]\\n\"\n", ""),
+    ] {
+        assert!(check("a.c", &text).combined().findings().is_empty(), "{text}");
+    }
+}
