@@ -35,6 +35,8 @@ pub enum Command {
     /// Check files and folders (the default)
     #[command(after_help = BUILD_OPTIONS)]
     Check(Box<CheckArgs>),
+    /// Run the language server on standard input and output
+    Lsp(crate::lsp::LspArgs),
     /// List the rules
     Rules(rules::ListArgs),
     /// Say what a rule finds, with examples

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod driver;
 mod fix;
+mod lsp;
 mod output;
 mod rules;
 mod terminal;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Status> {
     match command {
         Command::Check(args) => check::run(&args),
+        Command::Lsp(_) => lsp::run(),
         Command::Rules(args) => rules::list(&args),
         Command::Explain(args) => rules::explain(&args),
         Command::Devices(args) => driver::devices::run(&args),

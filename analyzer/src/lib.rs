@@ -5,6 +5,7 @@
 
 mod builtins;
 mod diagnostic;
+pub mod editor;
 mod finding;
 mod limits;
 mod lint;

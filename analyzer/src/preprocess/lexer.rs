@@ -21,14 +21,14 @@ pub(super) mod flag {
 
 /// A token whose spelling is not interned yet.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lexeme {
+pub(crate) struct Lexeme {
     pub kind: TokenKind,
     pub flags: u8,
     pub start: usize,
 }
 
 #[derive(Clone)]
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     text: &'a str,
     pub position: usize,
     /// Whether the latest token holds a line splice or a trigraph.

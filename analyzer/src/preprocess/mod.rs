@@ -25,7 +25,9 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use checkpoint::Checkpoint;
-pub(crate) use output::Output;
+pub(crate) use lexer::Lexer;
+pub(crate) use macros::{Macro, MacroId};
+pub(crate) use output::{MacroUse, Output, spell};
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits;

@@ -214,6 +214,19 @@ impl Output {
         named.chain(mentioned.map(|it| (it.definition, it.span)))
     }
 
+    /// Each expansion of a macro whose name no file spells, as `##` or an option gave it, with the
+    /// outermost use that led there.
+    pub fn unspelled_references(&self) -> impl Iterator<Item = (MacroId, Span)> {
+        self.expansions.iter().filter_map(|it| {
+            let is_spelled = it.file.is_file()
+                && !self.file(it.file).text()[it.name_offset as usize..].starts_with('#');
+            let parent =
+                |inner: &&Expansion| self.expansions.get(inner.parent.0.checked_sub(1)? as usize);
+            let root = (!is_spelled).then(|| std::iter::successors(Some(it), parent).last())??;
+            Some((it.definition, self.token_span(root.file, root.name_offset)))
+        })
+    }
+
     /// Where the token's characters are: for one from a macro's body, in the definition. The span
     /// is empty if its file is `OPTIONS` or `PREDEFINED`.
     pub fn spelled_span(&self, token: Token) -> Span {

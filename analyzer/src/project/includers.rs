@@ -87,7 +87,8 @@ fn included_paths(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_header(path: &Path) -> bool {
+/// Whether the extension is one that kernels' headers have. The host's may have it too.
+pub fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|it| HEADER_EXTENSIONS.iter().any(|known| it == *known))
 }
 

@@ -25,6 +25,7 @@ use std::time::SystemTime;
 use rustc_hash::FxHashMap;
 
 pub use error::{ProjectError, did_you_mean};
+pub use includers::is_header;
 pub use paths::{absolute, identity, normalize};
 pub use settings::{Overrides, Settings, load_target, rule_named};
 pub use walk::is_lisp;

@@ -21,6 +21,7 @@ use ast::{Ast, Root, StmtId};
 use fragment::{Fragment, Role};
 pub(crate) use names::Names;
 use parser::Parser;
+pub(crate) use words::is_keyword;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;

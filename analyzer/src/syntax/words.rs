@@ -77,6 +77,11 @@ pub(super) enum Word {
     Ignored,
 }
 
+/// Whether any version of the language keeps the word for itself.
+pub(crate) fn is_keyword(text: &str) -> bool {
+    text == "pipe" || Word::specifier(text).or_else(|| Word::keyword(text)).is_some()
+}
+
 impl Word {
     pub fn of(text: &str, target: &Target) -> Self {
         Self::specifier(text).or_else(|| Self::keyword(text)).unwrap_or_else(|| {

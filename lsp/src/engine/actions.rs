@@ -1,0 +1,153 @@
+//! Code actions: the findings' fixes, suppression comments, and additions to `external`.
+
+use std::path::Path;
+
+use cllint_analyzer::editor::{add_external, suppress};
+use cllint_analyzer::project::SETTINGS_FILE;
+use cllint_analyzer::{Edit, Finding, Safety, SourceFile};
+use tower_lsp_server::ls_types::*;
+
+use super::Engine;
+use super::checking::Analysis;
+use crate::capabilities::FIX_ALL;
+
+impl Engine {
+    pub fn code_actions(&mut self, params: CodeActionParams) -> Option<CodeActionResponse> {
+        let path = self.path_of(&params.text_document.uri)?;
+        self.analysis(&path);
+        let analysis = self.documents.get(&path)?.analysis.as_ref()?;
+        let own: Vec<_> = analysis
+            .findings
+            .iter()
+            .filter(|finding| finding.location.file.path() == path)
+            .collect();
+        let lines = params.range.start.line..=params.range.end.line;
+        let mut near = own.clone();
+        near.retain(|finding| {
+            let range = self.range(&finding.location);
+            range.start.line <= *lines.end() && *lines.start() <= range.end.line
+        });
+        // Those under the cursor come before the rest of its line.
+        near.sort_by_key(|finding| {
+            let range = self.range(&finding.location);
+            (params.range.end < range.start || range.end < params.range.start, range.start)
+        });
+
+        let mut actions: Vec<_> = near.iter().filter_map(|finding| self.fix(finding)).collect();
+        actions.extend(near.iter().filter_map(|finding| self.declare_external(analysis, finding)));
+        actions.extend(near.iter().map(|finding| self.suppression(finding)));
+        let only = params.context.only.as_deref();
+        if only.is_some() || near.iter().any(|finding| safe_edits(finding).is_some()) {
+            actions.extend(self.fix_all(&own));
+        }
+        let mut kept: Vec<CodeAction> = Vec::new();
+        for action in actions.into_iter().filter(|action| is_requested(action, only)) {
+            let is_new = kept.iter().all(|other| other.edit != action.edit);
+            kept.extend((is_new || action.kind == Some(FIX_ALL)).then_some(action));
+        }
+        Some(kept.into_iter().map(Into::into).collect())
+    }
+
+    fn quick_fix(&self, title: String, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
+        CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![self.diagnostic(finding)]),
+            edit: Some(edit),
+            ..Default::default()
+        }
+    }
+
+    fn edits<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> WorkspaceEdit {
+        self.workspace_edit(edits.into_iter().map(|edit| (&edit.location, edit.text.as_str())))
+    }
+
+    fn fix(&self, finding: &Finding) -> Option<CodeAction> {
+        let fix = finding.fix.as_ref().filter(|fix| !fix.edits.is_empty())?;
+        let action = self.quick_fix(fix.title.clone(), finding, self.edits(&fix.edits));
+        Some(CodeAction { is_preferred: Some(fix.safety == Safety::Safe), ..action })
+    }
+
+    fn suppression(&self, finding: &Finding) -> CodeAction {
+        let title = format!("suppress `{}` on this line", finding.rule.name);
+        self.quick_fix(title, finding, self.edits([&suppress(finding)]))
+    }
+
+    /// Of fixes that touch each other only the first is taken, as the second may no longer fit.
+    fn fix_all(&self, findings: &[&Finding]) -> Option<CodeAction> {
+        let mut taken: Vec<&Edit> = Vec::new();
+        for edits in findings.iter().filter_map(|finding| safe_edits(finding)) {
+            let is_apart = |new: &Edit| {
+                let new = &new.location.range;
+                taken.iter().all(|old| {
+                    new.end < old.location.range.start || old.location.range.end < new.start
+                })
+            };
+            if edits.iter().all(is_apart) {
+                taken.extend(edits);
+            }
+        }
+        (!taken.is_empty()).then(|| CodeAction {
+            title: "apply all safe fixes in this file".to_owned(),
+            kind: Some(FIX_ALL),
+            edit: Some(self.edits(taken)),
+            ..Default::default()
+        })
+    }
+
+    fn declare_external(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
+        let mut undeclared =
+            analysis.checked.builds.iter().flat_map(|build| &build.report.undeclared);
+        let is_about = |name: &&String| finding.message.split('`').nth(1) == Some(name);
+        let name = undeclared
+            .find(is_about)
+            .filter(|_| matches!(finding.rule.name, "undeclared" | "missing-define"))?;
+        let settings = &analysis.checked.settings;
+        let edit = match settings.file.as_deref() {
+            Some(path) if path.ends_with(SETTINGS_FILE) => {
+                self.edits([&add_external(&self.files.peek(path)?, name)?])
+            }
+            // A new `cllint.toml` would hide the options in clangd's file.
+            Some(_) => return None,
+            None => self.new_settings(&self.workspace.root(finding.location.file.path()), name)?,
+        };
+        Some(self.quick_fix(
+            format!("add `{name}` to `external` in {SETTINGS_FILE}"),
+            finding,
+            edit,
+        ))
+    }
+
+    fn new_settings(&self, folder: &Path, external: &str) -> Option<WorkspaceEdit> {
+        let path = folder.join(SETTINGS_FILE);
+        let uri = self.uri_of(&path).filter(|_| self.abilities.creates_files)?;
+        let text = add_external(&SourceFile::new(path, "").into(), external)?.text;
+        let create =
+            ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None });
+        let write = TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
+            edits: vec![OneOf::Left(TextEdit::new(Range::default(), text))],
+        };
+        let operations =
+            vec![DocumentChangeOperation::Op(create), DocumentChangeOperation::Edit(write)];
+        Some(WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Operations(operations)),
+            ..Default::default()
+        })
+    }
+}
+
+/// A safe fix's edits, if they all lie in the finding's own file.
+fn safe_edits(finding: &Finding) -> Option<&[Edit]> {
+    let fix = finding.fix.as_ref().filter(|fix| fix.safety == Safety::Safe)?;
+    let is_here = |edit: &Edit| edit.location.file.path() == finding.location.file.path();
+    fix.edits.iter().all(is_here).then_some(&fix.edits)
+}
+
+/// Kinds form a hierarchy: `source` asks for `source.fixAll.cllint` too.
+fn is_requested(action: &CodeAction, only: Option<&[CodeActionKind]>) -> bool {
+    let own = format!("{}.", action.kind.as_ref().map_or("", CodeActionKind::as_str));
+    only.is_none_or(|kinds| {
+        kinds.iter().any(|kind| own.starts_with(&format!("{}.", kind.as_str())))
+    })
+}

@@ -1,0 +1,187 @@
+//! Brings documents' findings up to date, through the same project layer as the command line.
+//!
+//! For a header, that layer tries file after file as a context. An edit cannot wait for that: it
+//! is checked in the last context first, and the search follows when there is nothing else to do.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cllint_analyzer::project::{Checked, ProjectError, Settings};
+use cllint_analyzer::{Finding, Program, Report, Session, SourceFile};
+
+use super::files::{Reads, Recorder};
+use super::{Document, Engine, Interrupt, Notice};
+
+/// What a document needs next, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Unpublished,
+    Unchecked,
+    /// Another context might explain it better.
+    Unsettled,
+    Done,
+}
+
+pub(super) struct Analysis {
+    pub checked: Checked,
+    pub findings: Vec<Finding>,
+    /// Why the settings could not be used. There are no findings then, as many would be false.
+    pub problem: Option<ProjectError>,
+    /// Some contexts were passed over.
+    pub is_provisional: bool,
+    reads: Reads,
+}
+
+impl Document {
+    pub(super) fn outdate(&mut self) {
+        (self.stage, self.build) = (Stage::Unchecked, None);
+    }
+
+    pub(super) fn reconsider_context(&mut self) {
+        self.stage = self.stage.min(Stage::Unsettled);
+    }
+}
+
+impl Engine {
+    pub fn has_work(&self) -> bool {
+        self.documents.values().any(|document| document.stage != Stage::Done)
+    }
+
+    /// Does one step of the work that no request waits for.
+    pub fn advance(&mut self, is_interrupted: Interrupt<'_>) {
+        let urgency = |(path, document): &(&PathBuf, &Document)| {
+            (document.stage, Some(*path) != self.last_edited.as_ref())
+        };
+        let Some((path, document)) = self.documents.iter().min_by_key(urgency) else { return };
+        let path = path.clone();
+        match document.stage {
+            Stage::Unpublished => self.publish(&path),
+            Stage::Unchecked => self.check(&path),
+            Stage::Unsettled => self.seek_context(&path, is_interrupted),
+            Stage::Done => {}
+        }
+        if !self.has_work() && std::mem::take(&mut self.needs_refresh) {
+            self.abilities.refreshes_tokens.then(|| self.send(Notice::RefreshTokens));
+            self.abilities.refreshes_hints.then(|| self.send(Notice::RefreshHints));
+        }
+    }
+
+    pub fn notice_disk_changes(&mut self) {
+        if self.workspace.refresh() {
+            self.recheck_all();
+        }
+        self.recheck_outdated(None);
+    }
+
+    pub(super) fn recheck_readers_of(&mut self, changed: &Path) {
+        self.sessions.invalidate();
+        self.recheck_outdated(Some(changed));
+    }
+
+    pub(super) fn recheck_all(&mut self) {
+        self.complaints.clear();
+        self.symbols.clear();
+        self.recheck_where(|_, _| true);
+    }
+
+    fn recheck_outdated(&mut self, changed: Option<&Path>) {
+        self.recheck_where(|engine, analysis| !analysis.reads.are_current(&engine.files, changed));
+    }
+
+    fn recheck_where(&mut self, is_outdated: impl Fn(&Self, &Analysis) -> bool) {
+        let checked =
+            self.documents.iter().filter(|(_, document)| document.stage != Stage::Unchecked);
+        let outdated = checked.filter(|(_, document)| {
+            document.analysis.as_ref().is_some_and(|analysis| is_outdated(self, analysis))
+        });
+        for path in outdated.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+            self.recheck(&path);
+        }
+    }
+
+    fn recheck(&mut self, path: &Path) {
+        self.documents.get_mut(path).into_iter().for_each(Document::outdate);
+        self.sessions.invalidate();
+        self.needs_refresh = true;
+    }
+
+    pub(super) fn set_stage(&mut self, path: &Path, stage: Stage) {
+        self.documents.get_mut(path).into_iter().for_each(|document| document.stage = stage);
+    }
+
+    /// Checks the document now, if it has changed.
+    pub(super) fn analysis(&mut self, path: &Path) -> Option<&Analysis> {
+        if self.documents.get(path)?.stage == Stage::Unchecked {
+            self.check(path);
+        }
+        self.documents.get(path)?.analysis.as_ref()
+    }
+
+    fn check(&mut self, path: &Path) {
+        if self.workspace.refresh() {
+            self.recheck_all();
+        }
+        // A file that was just opened has no last context, and its errors alone would be false.
+        let is_first = self.documents.get(path).is_some_and(|document| document.status.is_none());
+        self.check_in_last_context(path);
+        let analysis = self.documents.get(path).and_then(|document| document.analysis.as_ref());
+        if is_first && analysis.is_some_and(|analysis| analysis.is_provisional) {
+            self.seek_context(path, &|| false);
+            self.check_in_last_context(path);
+        }
+    }
+
+    fn check_in_last_context(&mut self, path: &Path) {
+        let Some(document) = self.documents.get_mut(path) else { return };
+        // Set first, so that a panic is not repeated without end.
+        (document.stage, document.analysis) = (Stage::Unpublished, None);
+        let Some(file) = self.files.buffer(path) else { return };
+        let loader = Recorder::new(&self.files);
+        let (mut programs, mut is_provisional) = (0, false);
+        let mut check = |program: &Program| {
+            let main = program.main.path();
+            if main != path && Some(main) != document.context.as_deref() {
+                is_provisional = true;
+                return Report::default();
+            }
+            programs += 1;
+            self.sessions.check(program, &loader)
+        };
+        let (checked, problem) = match self.workspace.project(path).check(file, &loader, &mut check)
+        {
+            Ok(checked) => (checked, None),
+            Err(problem) => (without_settings(file), Some(problem)),
+        };
+        let findings = if problem.is_none() { checked.findings() } else { Vec::new() };
+        let reads = loader.finish();
+        document.analysis = Some(Analysis { checked, findings, problem, is_provisional, reads });
+        self.sessions.trim(programs);
+    }
+
+    fn seek_context(&mut self, path: &Path, is_interrupted: Interrupt<'_>) {
+        self.set_stage(path, Stage::Done);
+        let Some(file) = self.files.buffer(path) else { return };
+        let mut scratch = Session::default();
+        let mut check = |program: &Program| match program.main.path() {
+            _ if is_interrupted() => Report::default(),
+            main if main == path => self.sessions.check(program, &self.files),
+            _ => scratch.check(program, &self.files),
+        };
+        let checked = self.workspace.project(path).check(file, &self.files, &mut check);
+        let context = checked.ok().and_then(|checked| Some(checked.context?.path().to_owned()));
+        let Some(document) = self.documents.get_mut(path) else { return };
+        if is_interrupted() {
+            document.stage = Stage::Unsettled;
+        } else if context.is_some() && context != document.context {
+            document.context = context;
+            self.recheck(path);
+        }
+    }
+}
+
+/// Enough for hover and navigation to go on.
+fn without_settings(file: &Arc<SourceFile>) -> Checked {
+    let settings = Arc::new(Settings::default());
+    let builds = settings.builds(file).unwrap_or_default();
+    Checked { file: file.clone(), settings, builds, context: None }
+}

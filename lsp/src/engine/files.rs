@@ -1,0 +1,96 @@
+//! The text that checks see: the editor's for open files, and the disk's for the rest.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cllint_analyzer::project::{absolute, identity};
+use cllint_analyzer::{DiskLoader, Loader, SourceFile};
+
+#[derive(Default)]
+pub(crate) struct Files {
+    open: HashMap<PathBuf, Arc<SourceFile>>,
+    disk: DiskLoader,
+}
+
+impl Files {
+    pub fn open(&mut self, file: Arc<SourceFile>) {
+        self.open.insert(file.path().to_owned(), file);
+    }
+
+    pub fn close(&mut self, path: &Path) {
+        self.open.remove(path);
+    }
+
+    /// The editor's text of the file, by whichever path or link it is reached.
+    pub fn buffer(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        self.open.get(path).or_else(|| {
+            let mut namesakes =
+                self.open.values().filter(|open| open.path().file_name() == path.file_name());
+            namesakes.find(|open| identity(open.path()) == identity(path))
+        })
+    }
+
+    /// The one path by which the editor knows the file.
+    pub fn key(&self, path: &Path) -> PathBuf {
+        self.buffer(path).map_or_else(|| absolute(path), |open| open.path().to_owned())
+    }
+
+    /// Reads a file without keeping it.
+    pub fn peek(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.buffer(path).cloned().or_else(|| DiskLoader::read(path).ok().map(Arc::new))
+    }
+
+    /// The same files with a cache of its own, for a search that reads many of them once.
+    pub fn detached(&self) -> Self {
+        Self { open: self.open.clone(), disk: DiskLoader::default() }
+    }
+}
+
+impl Loader for Files {
+    fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
+        self.buffer(path).map_or_else(|| self.disk.load(path), |open| Ok(open.clone()))
+    }
+}
+
+/// What a check found at each path that it tried. It holds as long as they give the same.
+#[derive(Default)]
+pub(super) struct Reads(HashMap<PathBuf, Option<Arc<SourceFile>>>);
+
+impl Reads {
+    /// With a `changed` file, only paths that could lead to it are looked at.
+    pub fn are_current(&self, files: &Files, changed: Option<&Path>) -> bool {
+        let mut concerned = self.0.iter().filter(|(path, _)| {
+            changed.is_none_or(|changed| changed.file_name() == path.file_name())
+        });
+        concerned.all(|(path, then)| match (then, files.load(path)) {
+            (Some(then), Ok(now)) => Arc::ptr_eq(then, &now) || then.text() == now.text(),
+            (then, now) => then.is_none() && now.is_err(),
+        })
+    }
+}
+
+pub(super) struct Recorder<'a> {
+    files: &'a Files,
+    reads: Mutex<Reads>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { files, reads: Mutex::default() }
+    }
+
+    pub fn finish(self) -> Reads {
+        self.reads.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Loader for Recorder<'_> {
+    fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
+        let result = self.files.load(path);
+        let mut reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        reads.0.insert(path.to_owned(), result.as_ref().ok().cloned());
+        result
+    }
+}

@@ -1,0 +1,210 @@
+//! Turns findings into diagnostics, and tells the client.
+//!
+//! An open file shows its own check. A closed header shows what the open files find in it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use cllint_analyzer::project::ProjectError;
+use cllint_analyzer::{Finding, Location, Severity};
+use tower_lsp_server::ls_types as lsp;
+
+use super::checking::{Analysis, Stage};
+use super::{Document, Engine, Notice};
+use crate::convert;
+use crate::extensions::Status;
+
+const MOST_PER_INCLUDE: usize = 10;
+const FAILURE: &str = "cllint failed on this text, which is a bug; its log has the details";
+
+/// A document's diagnostics in other files.
+pub(super) type Shown = BTreeMap<PathBuf, Vec<lsp::Diagnostic>>;
+
+impl Engine {
+    pub fn status(&mut self, uri: lsp::Uri) -> Option<Status> {
+        let path = self.path_of(&uri)?;
+        self.analysis(&path);
+        self.status_of(self.documents.get(&path)?).into()
+    }
+
+    fn status_of(&self, document: &Document) -> Status {
+        let analysis = document.analysis.as_ref();
+        let problem = analysis.and_then(|analysis| analysis.problem.as_ref());
+        let mut targets: Vec<String> = Vec::new();
+        for build in analysis.into_iter().flat_map(|analysis| &analysis.checked.builds) {
+            let name = &build.program.target.name;
+            targets.extend((!targets.contains(name)).then(|| name.clone()));
+        }
+        let settings = analysis.and_then(|analysis| analysis.checked.settings.file.as_ref());
+        let settings = problem.map(|problem| &problem.file).or(settings);
+        Status {
+            uri: document.uri.clone(),
+            targets,
+            settings_file: settings.and_then(|path| self.uri_of(path)),
+            problem: problem.map(ProjectError::to_string),
+        }
+    }
+
+    pub(super) fn publish(&mut self, path: &Path) {
+        self.set_stage(path, Stage::Done);
+        let Some(document) = self.documents.get(path) else { return };
+        let (diagnostics, elsewhere) = match &document.analysis {
+            Some(analysis) => self.diagnostics(path, analysis),
+            None => (vec![notice(FAILURE.to_owned())], Shown::new()),
+        };
+        let params = lsp::PublishDiagnosticsParams::new(
+            document.uri.clone(),
+            diagnostics,
+            Some(document.version),
+        );
+        self.send(Notice::Diagnostics(params));
+        let status = self.status_of(document);
+        status.problem.iter().for_each(|problem| self.complain(problem.clone()));
+
+        let Some(document) = self.documents.get_mut(path) else { return };
+        if document.analysis.as_ref().is_some_and(|analysis| analysis.is_provisional) {
+            document.stage = Stage::Unsettled;
+        }
+        let is_news = document.status.replace(status.clone()).as_ref() != Some(&status);
+        let before = std::mem::replace(&mut document.shown, elsewhere);
+        if before != document.shown {
+            let headers: Vec<_> =
+                before.into_keys().chain(document.shown.keys().cloned()).collect();
+            headers.iter().for_each(|header| self.publish_closed(header));
+        }
+        is_news.then(|| self.send(Notice::Status(status)));
+    }
+
+    /// Takes back the diagnostics of a document that was closed.
+    pub(super) fn withdraw(&mut self, path: &Path, document: Document) {
+        self.send(Notice::Diagnostics(lsp::PublishDiagnosticsParams::new(
+            document.uri,
+            Vec::new(),
+            None,
+        )));
+        document
+            .shown
+            .keys()
+            .map(PathBuf::as_path)
+            .chain([path])
+            .for_each(|file| self.publish_closed(file));
+    }
+
+    fn publish_closed(&mut self, path: &Path) {
+        if self.documents.contains_key(path) {
+            return;
+        }
+        let mut all: Vec<lsp::Diagnostic> = Vec::new();
+        for shown in self.documents.values().filter_map(|document| document.shown.get(path)) {
+            let earlier = all.len();
+            for new in shown {
+                let is_known = all[..earlier]
+                    .iter()
+                    .any(|old| old.range == new.range && old.message == new.message);
+                all.extend((!is_known).then(|| new.clone()));
+            }
+        }
+        let before = self.published.remove(path).unwrap_or_default();
+        if let Some(uri) = self.uri_of(path).filter(|_| before != all) {
+            self.send(Notice::Diagnostics(lsp::PublishDiagnosticsParams::new(
+                uri,
+                all.clone(),
+                None,
+            )));
+        }
+        if !all.is_empty() {
+            self.published.insert(path.to_owned(), all);
+        }
+    }
+
+    fn diagnostics(&self, path: &Path, analysis: &Analysis) -> (Vec<lsp::Diagnostic>, Shown) {
+        let mut own =
+            Vec::from_iter(analysis.problem.as_ref().map(|problem| self.problem(problem)));
+        let mut elsewhere = Shown::new();
+        let mut counts: HashMap<lsp::Position, usize> = HashMap::new();
+        let mut findings: Vec<_> = analysis.findings.iter().collect();
+        findings.sort_by_key(|finding| {
+            (std::cmp::Reverse(finding.severity), finding.location.range.start)
+        });
+        for finding in findings {
+            let file = self.files.key(finding.location.file.path());
+            if file == path {
+                own.push(self.diagnostic(finding));
+                continue;
+            }
+            elsewhere.entry(file).or_default().push(self.diagnostic(finding));
+            if finding.severity > Severity::Info {
+                let echo = self.echo(path, finding);
+                let count = counts.entry(echo.range.start).or_default();
+                *count += 1;
+                own.extend((*count <= MOST_PER_INCLUDE).then_some(echo));
+            }
+        }
+        own.sort_by_key(|diagnostic| diagnostic.range.start);
+        (own, elsewhere)
+    }
+
+    /// Its message is the command line's. What that prints below is in the related information.
+    pub(super) fn diagnostic(&self, finding: &Finding) -> lsp::Diagnostic {
+        let here = &finding.location;
+        let help = finding.help.as_ref().or(finding.fix.as_ref().map(|fix| &fix.title));
+        let related =
+            (finding.related.iter().map(|related| (&related.location, related.message.clone())))
+                .chain(finding.label.iter().map(|label| (here, label.clone())))
+                .chain(finding.notes.iter().map(|note| (here, format!("note: {note}"))))
+                .chain(help.map(|help| (here, format!("help: {help}"))));
+        let related: Vec<_> =
+            related.filter_map(|(at, message)| self.related(at, message)).collect();
+        lsp::Diagnostic {
+            range: self.range(here),
+            severity: Some(convert::severity(finding.severity)),
+            code: Some(lsp::NumberOrString::String(finding.rule.name.to_owned())),
+            source: Some(convert::SOURCE.to_owned()),
+            message: finding.message.clone(),
+            related_information: (!related.is_empty()).then_some(related),
+            tags: convert::tag(finding.rule).map(|tag| vec![tag]),
+            ..Default::default()
+        }
+    }
+
+    /// A header's finding on the `#include` line, or at the top for a file that options prepend.
+    fn echo(&self, path: &Path, finding: &Finding) -> lsp::Diagnostic {
+        let line =
+            finding.included_from.iter().rfind(|line| self.files.key(line.file.path()) == path);
+        let name = finding.location.file.path().file_name().unwrap_or_default().display();
+        let origin = self.related(&finding.location, finding.message.clone());
+        lsp::Diagnostic {
+            range: line.map(|line| self.range(line)).unwrap_or_default(),
+            message: format!(
+                "in included file {name}:{}: {}",
+                finding.location.start().line,
+                finding.message
+            ),
+            related_information: Some(Vec::from_iter(origin)),
+            tags: None,
+            ..self.diagnostic(finding)
+        }
+    }
+
+    fn related(&self, at: &Location, message: String) -> Option<lsp::DiagnosticRelatedInformation> {
+        Some(lsp::DiagnosticRelatedInformation { location: self.location(at)?, message })
+    }
+
+    fn problem(&self, problem: &ProjectError) -> lsp::Diagnostic {
+        let at = lsp::Position::new(problem.line.unwrap_or(1).saturating_sub(1), 0);
+        let related = self.uri_of(&problem.file).map(|uri| lsp::DiagnosticRelatedInformation {
+            location: lsp::Location::new(uri, lsp::Range::new(at, at)),
+            message: problem.message.clone(),
+        });
+        let message =
+            format!("this file is not checked, as its settings cannot be used: {problem}");
+        lsp::Diagnostic { related_information: Some(Vec::from_iter(related)), ..notice(message) }
+    }
+}
+
+/// An error about a whole document.
+fn notice(message: String) -> lsp::Diagnostic {
+    let (severity, source) =
+        (Some(lsp::DiagnosticSeverity::ERROR), Some(convert::SOURCE.to_owned()));
+    lsp::Diagnostic { severity, source, message, ..Default::default() }
+}

@@ -1,0 +1,81 @@
+//! URIs to paths and back.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use tower_lsp_server::ls_types::Uri;
+
+const FORBIDDEN: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'[')
+    .add(b']')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
+
+/// A valid spelling of a URI in which the client left characters raw. `None` if it is valid already.
+pub(crate) fn escape(raw: &str) -> Option<String> {
+    if raw.parse::<Uri>().is_ok() {
+        return None;
+    }
+    let spellings = [FORBIDDEN, const { &FORBIDDEN.add(b'%').add(b'#') }];
+    let mut spellings = spellings.into_iter().map(|set| utf8_percent_encode(raw, set).to_string());
+    spellings.find(|spelling| spelling.parse::<Uri>().is_ok())
+}
+
+/// The file that a `file:` URI names.
+pub(crate) fn file_path(uri: &Uri) -> Option<PathBuf> {
+    if !uri.scheme().as_str().eq_ignore_ascii_case("file") {
+        return None;
+    }
+    let host = uri.authority().map_or("", |authority| authority.host());
+    let path = uri.path().decode().to_string_lossy();
+    Some(if cfg!(windows) { windows_path(host, &path) } else { path.into_owned() }.into())
+}
+
+fn windows_path(host: &str, path: &str) -> String {
+    let path = path.replace('/', "\\");
+    match path.as_bytes() {
+        [b'\\', drive, b':', ..] => format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..]),
+        _ => format!("\\\\{host}{path}"),
+    }
+}
+
+/// The path under which a document is known. One that is no file, such as an untitled buffer or an
+/// old revision, gets a name in `folder` that hides no real file.
+pub(crate) fn document_path(uri: &Uri, folder: &Path) -> PathBuf {
+    let escaped = || utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string();
+    file_path(uri).unwrap_or_else(|| folder.join(escaped()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_drives_have_one_spelling_and_shares_keep_their_server() {
+        assert_eq!(windows_path("", "/c:/a b/k.cl"), r"C:\a b\k.cl");
+        assert_eq!(windows_path("server", "/x/k.cl"), r"\\server\x\k.cl");
+    }
+
+    #[test]
+    fn other_schemes_name_no_file() {
+        for uri in ["untitled:Untitled-1", "git:/a/k.cl"] {
+            let path = document_path(&uri.parse().unwrap(), Path::new("/project"));
+            assert_eq!(path.parent(), Some(Path::new("/project")));
+        }
+    }
+
+    #[test]
+    fn raw_characters_are_escaped_and_escapes_are_kept() {
+        assert_eq!(escape("file:///a%20b/[é] k.cl").unwrap(), "file:///a%20b/%5B%C3%A9%5D%20k.cl");
+        assert_eq!(escape("file:///100%.cl").unwrap(), "file:///100%25.cl");
+        assert_eq!(escape("file:///k.cl"), None);
+    }
+}

@@ -1,0 +1,89 @@
+//! Searches across a project that has no compilation database, and of which one file is open.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, line};
+
+fn client() -> Client {
+    let mut client = Client::start(&[
+        ("shared.h", "int twice(int n);\n#define FOUR twice(2)\n"),
+        ("a.cl", "#include \"shared.h\"\nint a(int n) {\n    n = twice(n);\n    return n;\n}\n"),
+        ("lib/twice.cl", "#include \"../shared.h\"\nint twice(int n) { return 2 * n; }\n"),
+        ("unrelated.cl", "int twice(int n) { return n + n; }\n"),
+        ("host.h", "#include <vector>\nstd::vector<int> twice_all();\n"),
+    ]);
+    client.open("a.cl");
+    client
+}
+
+/// Each as `file:line`.
+fn places(client: &Client, locations: &Value) -> Vec<String> {
+    let folder = client.project.uri("") + "/";
+    let show =
+        |it: &Value| format!("{}:{}", it["uri"].as_str().unwrap().replace(&folder, ""), line(it));
+    locations.as_array().unwrap().iter().map(show).collect()
+}
+
+#[test]
+fn a_definition_is_found_in_another_program() {
+    let mut client = client();
+    let declaration = client.ask("declaration", "a.cl", "|twice");
+    assert_eq!(places(&client, &declaration), ["shared.h:1"]);
+    let definition = client.ask("definition", "a.cl", "|twice");
+    assert_eq!(places(&client, &definition), ["lib/twice.cl:2"]);
+}
+
+#[test]
+fn references_span_the_programs_that_share_the_declaration() {
+    let mut client = client();
+    let mut params = client.at("a.cl", "|twice");
+    params["context"] = json!({"includeDeclaration": true});
+    let all = client.request("textDocument/references", params.clone());
+    assert_eq!(places(&client, &all), ["a.cl:3", "lib/twice.cl:2", "shared.h:1"]);
+    params["context"] = json!({"includeDeclaration": false});
+    let uses = client.request("textDocument/references", params);
+    assert_eq!(places(&client, &uses), ["a.cl:3"]);
+}
+
+#[test]
+fn highlights_tell_writes_from_reads() {
+    let highlights = client().ask("documentHighlight", "a.cl", "return |n");
+    let kinds: Vec<_> = highlights.as_array().unwrap().iter().map(|it| &it["kind"]).collect();
+    assert_eq!(kinds, [1, 3, 2, 2]);
+}
+
+#[test]
+fn a_rename_edits_closed_files_and_unused_macros() {
+    let mut client = client();
+    assert_eq!(line(&json!({"range": client.ask("prepareRename", "a.cl", "|twice")})), 3);
+    let mut params = client.at("a.cl", "|twice");
+    params["newName"] = json!("doubled");
+    let edit = client.request("textDocument/rename", params);
+    let count = |name| edit["changes"][client.project.uri(name)].as_array().map_or(0, Vec::len);
+    assert_eq!(["a.cl", "lib/twice.cl", "shared.h", "unrelated.cl"].map(count), [1, 1, 2, 0]);
+}
+
+#[test]
+fn a_rename_is_refused_for_a_macro_in_another_file() {
+    let mut client = client();
+    client.project.write("b.cl", "#include \"shared.h\"\n#define CALL(a) tw##a(1)\nint b(void) { return CALL(ice) + twice(1); }");
+    let mut params = client.at("a.cl", "|twice");
+    params["newName"] = json!("doubled");
+    assert!(client.refusal("textDocument/rename", params).contains("b.cl:3"));
+}
+
+#[test]
+fn workspace_symbols_come_from_closed_files_as_they_are_now() {
+    let mut client = client();
+    let mut search = |query: &str| {
+        let found = client.request("workspace/symbol", json!({"query": query}));
+        client.project.write("unrelated.cl", "int thrice(int n);");
+        places(
+            &client,
+            &found.as_array().unwrap().iter().map(|it| it["location"].clone()).collect(),
+        )
+    };
+    assert_eq!(search("twc"), ["lib/twice.cl:2", "unrelated.cl:1", "shared.h:1"]);
+    assert_eq!(search("twice"), ["lib/twice.cl:2", "shared.h:1"]);
+    assert_eq!(search("four"), ["shared.h:2"]);
+}
