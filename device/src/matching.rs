@@ -123,3 +123,89 @@ pub(crate) fn is_in_name(character: char) -> bool {
 fn names(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it| !is_in_name(it)).filter(|name| !name.is_empty())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use cllint_analyzer::{Rule, SourceFile};
+
+    use super::*;
+
+    /// Asserts which findings are confirmed and which errors explained. A finding is a rule, a
+    /// severity and the text that it is on; an error is the text that it is on, and a message.
+    #[track_caller]
+    fn check(
+        source: &str,
+        findings: &[(&str, Severity, &str, bool)],
+        errors: &[(Option<&str>, &str, bool)],
+    ) {
+        let file = Arc::new(SourceFile::new("k.cl", source));
+        let on = |text: &str| {
+            let start = source.find(text).unwrap() as u32;
+            Location { file: file.clone(), range: start..start + text.len() as u32 }
+        };
+        let finding = |&(rule, severity, text, _): &(&str, _, &str, _)| {
+            let mut finding =
+                Finding::new(Rule::named(rule).unwrap(), on(text), format!("`{text}`"));
+            finding.severity = severity;
+            finding
+        };
+        let error = |&(text, message, _): &(Option<&str>, &str, _)| DriverError {
+            message: message.to_owned(),
+            location: text.map(on),
+            has_place: text.is_some(),
+            related: Vec::new(),
+        };
+        let found: Vec<_> = findings.iter().map(finding).collect();
+        let matches = match_up(&Vec::from_iter(errors.iter().map(error)), &found);
+        assert_eq!(matches.confirmed, Vec::from_iter(findings.iter().map(|it| it.3)));
+        assert_eq!(matches.explained, Vec::from_iter(errors.iter().map(|it| it.2)));
+    }
+
+    #[test]
+    fn a_statement_may_span_lines() {
+        let findings = [("no-overload", Severity::Error, "bad", true)];
+        check("call(a,\n bad);", &findings, &[(Some("call"), "no matching function", true)]);
+    }
+
+    #[test]
+    fn another_statement_on_the_line_is_another_error() {
+        let errors = [(Some("one"), "no", false), (Some("two"), "no", true)];
+        check("one; two;", &[("type-mismatch", Severity::Error, "two", true)], &errors);
+    }
+
+    #[test]
+    fn a_directive_is_no_part_of_the_next_statement() {
+        let findings = [("type-mismatch", Severity::Error, "two", false)];
+        check("#error one\ntwo;", &findings, &[(Some("error"), "one", false)]);
+    }
+
+    #[test]
+    fn an_unrelated_warning_hides_no_error() {
+        let findings = [
+            ("unused", Severity::Warning, "x", false),
+            ("recursion", Severity::Warning, "f", false),
+        ];
+        check("x = f(y);", &findings, &[(Some("x"), "no", false), (Some("y"), "no", false)]);
+    }
+
+    #[test]
+    fn a_linkers_error_confirms_a_warning_about_its_function() {
+        let findings = [("inline-linkage", Severity::Warning, "twice", true)];
+        let errors = [(None, "twice is undefined", true), (None, "other is undefined", false)];
+        check("inline int twice(int x);", &findings, &errors);
+    }
+
+    #[test]
+    fn repeats_and_cascades_are_one_mistake() {
+        let errors = [
+            (Some("flaot"), "use of undeclared identifier 'flaot'", true),
+            (Some("x = 1"), "use of undeclared identifier 'x'", true),
+            (Some("flaot y"), "use of undeclared identifier 'flaot'", true),
+            (Some("z"), "use of undeclared identifier 'z'", false),
+        ];
+        let findings = [("undeclared", Severity::Error, "flaot", true)];
+        check("flaot x;\nx = 1;\nflaot y;\nz;", &findings, &errors);
+    }
+}

@@ -5,4 +5,4 @@
 mod compilers;
 mod installations;
 mod machine;
-mod pocl;
+mod real;
