@@ -18,6 +18,7 @@ const SHIPPED: &[(&str, &str)] = &[
     ("intel-cpu", include_str!("../../profiles/intel-cpu.toml")),
     ("minimum-embedded", include_str!("../../profiles/minimum-embedded.toml")),
     ("minimum-full", include_str!("../../profiles/minimum-full.toml")),
+    ("nvidia-h100", include_str!("../../profiles/nvidia-h100.toml")),
     ("oclgrind", include_str!("../../profiles/oclgrind.toml")),
     ("pocl-cpu", include_str!("../../profiles/pocl-cpu.toml")),
     ("rusticl-llvmpipe", include_str!("../../profiles/rusticl-llvmpipe.toml")),
