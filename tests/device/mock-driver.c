@@ -145,7 +145,7 @@ static int build(void *program, uint32_t count, void *devices, const char *optio
     if (is_told_to("crash")) crash();
     if (is_told_to("exit")) exit(0);
     if (is_told_to("hang")) hang();
-    if (is_told_to("echo")) return fail(options);
+    if (is_told_to("echo")) return fail(strdup(options));
     return getenv("MOCK_LOG") ? fail(getenv("MOCK_LOG")) : 0;
 }
 
