@@ -100,12 +100,13 @@ fn follows_from(error: &DriverError, finding: &Finding) -> bool {
     let line = found.file.text()[line_start(found, found.range.start)..].lines().next();
     let lost_declaration = error.message.contains("undeclared")
         && error.subject().is_some_and(|name| names(line.unwrap_or_default()).any(|it| it == name));
+    let derails = matches!(finding.rule.name, "syntax" | "reserved-name");
     let repeats = ONCE_PER_NAME.contains(&finding.rule.name)
         && names(&error.message).any(|name| name == found.text());
     points_into(error, finding)
         || shares_statement(error, finding)
         || repeats
-        || is_later && (lost_declaration || is_about_syntax && finding.rule.name == "syntax")
+        || is_later && (lost_declaration || is_about_syntax && derails)
 }
 
 fn lines(location: &Location) -> RangeInclusive<u32> {

@@ -75,6 +75,9 @@ impl BuildResult {
     ) -> Self {
         let place = |error| place_error(error, stage, files, loader);
         let mut errors: Vec<_> = read_log(&log).into_iter().map(place).collect();
+        // Those with nowhere to go would share the top of the file, where the first shows the log.
+        let mut homeless = 0..;
+        errors.retain(|error| error.location.is_some() || homeless.next() == Some(0));
         if errors.is_empty() {
             errors.push(DriverError::unplaced(match code {
                 CL_INVALID_BUILD_OPTIONS => format!("{} for `{options}`", error_name(code)),
