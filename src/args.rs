@@ -1,7 +1,7 @@
 //! The arguments. Build options are picked out first, since clap cannot read their spelling.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -37,6 +37,8 @@ pub enum Command {
     Check(Box<CheckArgs>),
     /// Run the language server on standard input and output
     Lsp(crate::lsp::LspArgs),
+    /// Look at a project and write a cllint.toml for it
+    Init(crate::init::InitArgs),
     /// List the rules
     Rules(rules::ListArgs),
     /// Say what a rule finds, with examples
@@ -107,6 +109,13 @@ pub struct CheckArgs {
     pub write_baseline: Option<PathBuf>,
     #[command(flatten)]
     pub driver: driver::build::BuildArgs,
+}
+
+impl CheckArgs {
+    /// What `cllint FOLDER` gives.
+    pub fn for_folder(folder: &Path) -> Self {
+        Self { paths: vec![folder.to_owned()], ..Cli::parse_from(["cllint"]).check }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod driver;
 mod fix;
+mod init;
 mod lsp;
 mod output;
 mod rules;
@@ -40,6 +41,7 @@ fn run(command: Command) -> Result<Status> {
     match command {
         Command::Check(args) => check::run(&args),
         Command::Lsp(_) => lsp::run(),
+        Command::Init(args) => init::run(&args),
         Command::Rules(args) => rules::list(&args),
         Command::Explain(args) => rules::explain(&args),
         Command::Devices(args) => driver::devices::run(&args),

@@ -3,6 +3,7 @@
 //! A session reuses its work on the headers of consecutive programs, so each worker keeps its own
 //! and takes runs of neighbouring files.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -36,22 +37,24 @@ impl Sessions {
 
 /// The results are in the order of `items`. A single item starts no thread.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R + Sync) -> Vec<R> {
-    let queue = Mutex::new(0);
+    let (queue, done) = (Mutex::new(0), AtomicUsize::new(0));
     let threads = if items.len() > 1 { thread_count().min(items.len()) } else { 1 };
-    let progress = Progress { start: Instant::now(), total: items.len(), bar: OnceLock::new() };
+    let progress = Progress::default();
     // Runs get shorter towards the end, so that the workers finish together.
     let next_run = || {
         let mut next = queue.lock().unwrap_or_else(PoisonError::into_inner);
         let start = *next;
         *next += (items.len() - start).div_ceil(threads * 4).min(LONGEST_RUN);
-        progress.show(start);
         (start < *next).then_some(start..*next)
     };
     let worker = || {
         let mut sessions = Sessions::default();
         let indices = std::iter::from_fn(next_run).flatten();
-        let results =
-            Vec::from_iter(indices.map(|index| (index, work(&items[index], &mut sessions))));
+        let results = Vec::from_iter(indices.map(|index| {
+            let result = work(&items[index], &mut sessions);
+            progress.show(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+            (index, result)
+        }));
         // Freeing would take a good part of a short run, and the process ends soon.
         std::mem::forget(sessions);
         results
@@ -78,16 +81,21 @@ fn thread_count() -> usize {
 }
 
 /// A bar on standard error, if that is a terminal and the run is long.
-struct Progress {
+pub struct Progress {
     start: Instant,
-    total: usize,
     bar: OnceLock<ProgressBar>,
 }
 
+impl Default for Progress {
+    fn default() -> Self {
+        Self { start: Instant::now(), bar: OnceLock::new() }
+    }
+}
+
 impl Progress {
-    fn show(&self, done: usize) {
-        if done < self.total && self.start.elapsed() >= PROGRESS_DELAY {
-            let new = || ProgressBar::new(self.total as u64).with_finish(ProgressFinish::AndClear);
+    pub fn show(&self, done: usize, total: usize) {
+        if done < total && self.start.elapsed() >= PROGRESS_DELAY {
+            let new = || ProgressBar::new(total as u64).with_finish(ProgressFinish::AndClear);
             self.bar.get_or_init(new).set_position(done as u64);
         }
     }

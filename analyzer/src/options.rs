@@ -109,7 +109,8 @@ impl BuildOptions {
 
     /// Reads a string of build options, quoted as for a shell.
     pub fn parse(text: &str) -> Result<Self, OptionError> {
-        let (options, others) = Self::take(shlex::split(text).ok_or(OptionError::Quote)?)?;
+        let words = shlex::split(&keep_path_separators(text)).ok_or(OptionError::Quote)?;
+        let (options, others) = Self::take(words)?;
         others.into_iter().next().map_or(Ok(options), |word| Err(unknown(word)))
     }
 
@@ -195,6 +196,28 @@ const SWITCHES: &[Switch] = switches! {
     "-Werror" => warnings_as_errors
 };
 
+/// Doubles each backslash that escapes nothing, so that `-I C:\kernels` survives the split.
+fn keep_path_separators(text: &str) -> String {
+    let (mut kept, mut quote) = (String::new(), None);
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        kept.push(character);
+        match (character, quote) {
+            ('\'' | '"', None) => quote = Some(character),
+            (_, Some(open)) if character == open => quote = None,
+            ('\\', None | Some('"')) => {
+                let next = characters.next();
+                kept.extend(
+                    next.is_none_or(|it| it.is_alphanumeric() || "._".contains(it)).then_some('\\'),
+                );
+                kept.extend(next);
+            }
+            _ => {}
+        }
+    }
+    kept
+}
+
 fn is_passed_on(word: &str) -> bool {
     CODE_GENERATION.contains(&word)
         || matches!(word, "-g" | "-O" | "-O0" | "-O1" | "-O2" | "-O3" | "-O4" | "-O5" | "-Os")
@@ -248,6 +271,15 @@ mod tests {
         let (options, others) = BuildOptions::take(words).unwrap();
         assert_eq!(options.macros, [MacroOption::Define("N".into())]);
         assert_eq!(others, ["a.cl", "--fix", "-v", "--", "-DM"]);
+    }
+
+    #[test]
+    fn a_backslash_in_a_path_stays() {
+        let options = BuildOptions::parse(r#"-I C:\a\..\b -I 'c\d' -I "e\f" -I g\ h"#).unwrap();
+        assert_eq!(
+            options.include_folders,
+            [r"C:\a\..\b", r"c\d", r"e\f", "g h"].map(PathBuf::from)
+        );
     }
 
     #[test]

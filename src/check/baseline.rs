@@ -8,11 +8,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cllint_analyzer::project::{Project, absolute};
+use cllint_analyzer::project::{Project, absolute, portable};
 use cllint_analyzer::{DiskLoader, Finding};
 use serde::{Deserialize, Serialize};
 
-use crate::output::{Fingerprint, portable};
+use crate::output::Fingerprint;
 
 const VERSION: u32 = 1;
 

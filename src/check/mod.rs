@@ -7,6 +7,8 @@ mod inputs;
 mod overlay;
 mod summary;
 
+use std::path::Path;
+
 use anyhow::Result;
 use cllint_analyzer::project::{Overrides, Project};
 use cllint_analyzer::{Finding, Severity};
@@ -82,6 +84,16 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     }
     summary.print(args, status);
     Ok(status)
+}
+
+/// The errors that `cllint FOLDER` would report.
+pub fn errors_in(folder: &Path) -> Vec<Finding> {
+    let (args, project) = (&CheckArgs::for_folder(folder), &Project::default());
+    let (inputs, _) = inputs::collect(args, project);
+    let batch = Batch { args, project, inputs: &inputs, builder: None };
+    let findings = batch.check_all(&Overlay::default()).into_iter().flat_map(|it| it.findings);
+    let errors = findings.filter(|finding| finding.severity == Severity::Error);
+    output::arrange(errors.collect(), &PathStyle::for_arguments(&args.paths))
 }
 
 fn status(args: &CheckArgs, findings: &[Finding], failures: &[String]) -> Status {

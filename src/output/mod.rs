@@ -21,7 +21,7 @@ use cllint_analyzer::project::identity;
 
 pub use fingerprint::Fingerprint;
 pub use json::write_json;
-pub use paths::{PathStyle, portable};
+pub use paths::PathStyle;
 
 use crate::args::CheckArgs;
 use crate::terminal::{self, printable};

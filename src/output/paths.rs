@@ -1,9 +1,9 @@
 //! How reports spell paths.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use cllint_analyzer::Location;
-use cllint_analyzer::project::{absolute, normalize};
+use cllint_analyzer::project::{absolute, normalize, portable};
 
 pub struct PathStyle {
     /// Paths below this absolute folder are shown from it.
@@ -37,9 +37,4 @@ impl PathStyle {
         let start = location.start();
         format!("{}:{}:{}", self.show(location.file.path()), start.line, start.column)
     }
-}
-
-/// With forward slashes on every platform.
-pub fn portable(path: &Path) -> String {
-    path.display().to_string().replace(MAIN_SEPARATOR, "/")
 }

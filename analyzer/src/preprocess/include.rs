@@ -181,6 +181,8 @@ impl Run<'_> {
             (Ok(Some(found)), Some(id)) => self.enter(id, found.next_folder, once, header.span),
             (Ok(Some(_)), None) => {}
             (Ok(None), _) if IMPLICIT.contains(&&*header.name) => {}
+            // The host supplies it. A pattern for names, such as `WG_*`, must not match.
+            (Ok(None), _) if self.program.external.contains(&header.name) => {}
             (Ok(None), _) => self.report_missing(header, folders),
             (Err(error), _) => {
                 self.report_always(preprocessor::unreadable(header.span, &header.name, &error));

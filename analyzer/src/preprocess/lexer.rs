@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use crate::token::TokenKind;
 
 /// The bits of `Token::flags`.
-pub(super) mod flag {
+pub(crate) mod flag {
     pub const AFTER_SPACE: u8 = 1;
     pub const STARTS_LINE: u8 = 2;
     /// A macro's name met within its own expansion, which is never replaced (C99 6.10.3.4).

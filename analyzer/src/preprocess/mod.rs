@@ -11,7 +11,7 @@ mod dynamic;
 mod evaluate;
 mod expand;
 mod include;
-mod lexer;
+pub(crate) mod lexer;
 mod locate;
 mod macros;
 mod output;

@@ -10,6 +10,7 @@ mod context;
 mod error;
 mod glob;
 mod includers;
+pub mod init;
 mod merge;
 mod paths;
 mod settings;
@@ -26,7 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub use error::{ProjectError, did_you_mean};
 pub use includers::is_header;
-pub use paths::{absolute, identity, normalize};
+pub use paths::{absolute, identity, normalize, portable};
 pub use settings::{Overrides, Settings, load_target, rule_named};
 pub use walk::is_lisp;
 

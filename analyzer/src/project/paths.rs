@@ -1,6 +1,6 @@
-//! Ways to tell whether two paths name one file.
+//! Ways to spell a path, and to tell whether two name one file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 /// Removes `.` and resolves `..` by the text alone.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -19,6 +19,11 @@ pub fn normalize(path: &Path) -> PathBuf {
 pub fn absolute(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
     normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+/// With forward slashes on every platform.
+pub fn portable(path: &Path) -> String {
+    path.display().to_string().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The same for all paths of one file. The file need not exist.

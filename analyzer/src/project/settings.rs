@@ -52,9 +52,18 @@ pub struct Settings {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Group {
     pub files: Vec<Glob>,
+    /// The entries of `files` that begin with `!`.
+    pub exceptions: Vec<Glob>,
     pub options: BuildOptions,
     pub external: Vec<String>,
     pub variants: Vec<(String, BuildOptions)>,
+}
+
+impl Group {
+    fn lists(&self, file: &Path, matches: fn(&Glob, &Path) -> bool) -> bool {
+        self.files.iter().any(|glob| matches(glob, file))
+            && !self.exceptions.iter().any(|glob| glob.covers(file))
+    }
 }
 
 impl Settings {
@@ -100,7 +109,7 @@ impl Settings {
         KERNEL_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
             || !self.groups.is_empty() && {
                 let file = absolute(file);
-                self.groups.iter().flat_map(|group| &group.files).any(|glob| glob.names(&file))
+                self.groups.iter().any(|group| group.lists(&file, Glob::names))
             }
     }
 
@@ -140,18 +149,22 @@ impl Settings {
 
     pub(super) fn groups_of(&self, file: &Path) -> Vec<&Group> {
         let file = absolute(file);
-        self.groups.iter().filter(|it| it.files.iter().any(|glob| glob.covers(&file))).collect()
+        self.groups.iter().filter(|group| group.lists(&file, Glob::covers)).collect()
     }
 
     pub(super) fn overridden(mut self, overrides: &Overrides) -> Self {
         self.overrides = overrides.clone();
+        // Settings that were written on Windows also serve in a CI job on Linux.
+        let groups = self.groups.iter_mut().flat_map(|group| {
+            group.variants.iter_mut().map(|it| &mut it.1).chain([&mut group.options])
+        });
+        for path in groups.chain([&mut self.options]).flat_map(paths_of).filter(|_| cfg!(unix)) {
+            *path = path.to_string_lossy().replace('\\', "/").into();
+        }
         if self.file.is_some() {
             // Programs then work in the settings' folder, not in the process's.
-            let options = &mut self.overrides.options;
-            for path in options.include_folders.iter_mut().chain(&mut options.prepended) {
-                if path.exists() {
-                    *path = absolute(path);
-                }
+            for path in paths_of(&mut self.overrides.options).filter(|path| path.exists()) {
+                *path = absolute(path);
             }
         }
         self
@@ -208,6 +221,10 @@ impl Settings {
         }
         Ok(targets)
     }
+}
+
+fn paths_of(options: &mut BuildOptions) -> impl Iterator<Item = &mut PathBuf> {
+    options.include_folders.iter_mut().chain(&mut options.prepended)
 }
 
 /// The target that a version, the name of a shipped profile, or a profile's path stands for.

@@ -91,12 +91,15 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn group(&self, entry: &Entry) -> Result<Group, ProjectError> {
-        let files = self.each(&entry.files, |text| {
+        let (exceptions, files): (Vec<_>, Vec<_>) =
+            entry.files.iter().partition(|text| text.get_ref().starts_with('!'));
+        let files = self.each(files, |text| {
             let glob = Glob::new(self.folder, text)?;
             glob.expect_match(text).map(|()| glob)
         })?;
         Ok(Group {
             files,
+            exceptions: self.each(exceptions, |text| Glob::new(self.folder, &text[1..]))?,
             options: self.options(&entry.options)?,
             external: self.each(&entry.external, external_name)?,
             variants: self.each(&entry.variants, |text| Ok((text.to_owned(), options(text)?)))?,
@@ -127,11 +130,11 @@ fn options(text: &str) -> Result<BuildOptions, String> {
 }
 
 fn external_name(text: &str) -> Result<String, String> {
-    if !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "_$*".contains(it)) {
+    if !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "_$*./-".contains(it)) {
         Ok(text.to_owned())
     } else {
         Err(format!(
-            "`{text}` is not a name; `external` takes names, where `*` stands for any text"
+            "`{text}` is not a name; `external` takes names and headers, where `*` stands for any text"
         ))
     }
 }

@@ -49,7 +49,9 @@ pub(super) fn apply(checked: &Checked, findings: &mut Vec<Finding>) {
         };
         !suppressions.hide(finding)
     });
-    let unused = own.unused(|rule| is_complete && !rules::driver::RULES.contains(&rule));
+    let unused = own.unused(|comment, rule| {
+        is_complete && !rules::driver::RULES.contains(&rule) && !comment.is_skipped(checked)
+    });
     findings.extend(unused.into_iter().filter(|finding| !own.hide(finding)));
 }
 
@@ -57,6 +59,17 @@ pub(super) fn apply(checked: &Checked, findings: &mut Vec<Finding>) {
 fn is_complete(checked: &Checked, findings: &[Finding]) -> bool {
     checked.builds.iter().all(|build| build.report.missing_includes.is_empty())
         && !findings.iter().any(|finding| matches!(finding.rule.name, "syntax" | "limit"))
+}
+
+impl Suppression {
+    /// Whether conditionals leave out code that it covers, in every build.
+    fn is_skipped(&self, checked: &Checked) -> bool {
+        let is_covered = |skipped: &Location| {
+            (self.line.is_none() || skipped.range.contains(&(self.comment.start as u32)))
+                && is_same_file(skipped.file.path(), checked.file.path())
+        };
+        checked.builds.iter().all(|build| build.report.skipped.iter().any(is_covered))
+    }
 }
 
 impl Suppressions {
@@ -84,7 +97,7 @@ impl Suppressions {
     }
 
     /// `has_run` tells whether a rule would have reported what there is to report.
-    fn unused(&self, has_run: impl Fn(&'static Rule) -> bool) -> Vec<Finding> {
+    fn unused(&self, has_run: impl Fn(&Suppression, &'static Rule) -> bool) -> Vec<Finding> {
         let locate = |range: &Range<usize>| Location {
             file: self.file.clone(),
             range: range.start as u32..range.end as u32,
@@ -93,8 +106,9 @@ impl Suppressions {
         for comment in &self.comments {
             let is_unused = |name: &Location| {
                 !self.used[&(comment.line, name.text().to_owned())]
-                    && Rule::named(name.text())
-                        .is_none_or(|rule| has_run(rule) && *rule != unused_suppression::RULE)
+                    && Rule::named(name.text()).is_none_or(|rule| {
+                        has_run(comment, rule) && *rule != unused_suppression::RULE
+                    })
             };
             let names: Vec<_> = comment.names.iter().map(locate).filter(is_unused).collect();
             let is_all = names.len() == comment.names.len();
@@ -113,6 +127,9 @@ fn parse(file: &SourceFile, marker: usize) -> Option<Suppression> {
     let before = text[..marker].trim_end_matches([' ', '\t']);
     let opener = COMMENT_OPENERS.into_iter().find(|opener| before.ends_with(opener))?;
     let start = before.len() - opener.len();
+    if is_in_string(file, start) {
+        return None;
+    }
     let directive = text[marker + MARKER.len()..].trim_start_matches([' ', '\t']);
     let list = directive.strip_prefix("ignore")?;
     let (list, is_for_file) = list.strip_prefix("-file").map_or((list, false), |it| (it, true));
@@ -126,6 +143,16 @@ fn parse(file: &SourceFile, marker: usize) -> Option<Suppression> {
         line: (!is_for_file).then(|| line_covered(file, start..list_start + list.len())),
         names: names(list).map(|it| list_start + it.start..list_start + it.end).collect(),
     })
+}
+
+/// Whether a string literal that starts on this line holds `offset`. In host code, a literal that
+/// is all of its line is a line of a kernel, so it does not count.
+fn is_in_string(file: &SourceFile, offset: usize) -> bool {
+    let line_start = file.line_starts()[file.line(offset as u32) as usize - 1] as usize;
+    let before = file.text()[line_start..offset].trim_start();
+    let quotes =
+        before.replace("\\\\", "").replace("\\\"", "").replace("'\"'", "").matches('"').count();
+    quotes % 2 == 1 && !before.starts_with('"')
 }
 
 /// Where the words stand in the `[...]` that `list` begins with.

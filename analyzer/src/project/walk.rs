@@ -9,18 +9,8 @@ impl Project {
     /// Every file below `folder` that is not hidden, ignored by Git or excluded by its settings,
     /// in no particular order. Links to folders are not followed.
     pub fn walk(&self, folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
-        // Outside a repository, a `.gitignore` further up is likely to be about something else.
-        let is_in_repository = repository(&absolute(folder)).is_some();
-        let mut walker = ignore::WalkBuilder::new(folder);
-        walker.require_git(is_in_repository).parents(is_in_repository);
-        let folder = folder.to_owned();
-        walker.build().filter_map(move |entry| match entry {
-            Ok(entry) if is_folder(&entry) => None,
-            Ok(entry) => match self.is_excluded(entry.path()) {
-                Ok(true) => None,
-                verdict => Some(verdict.map(|_| entry.into_path())),
-            },
-            Err(error) => unreadable(&error, &folder).map(Err),
+        files_below(folder).filter_map(|path| {
+            path.and_then(|path| Ok((!self.is_excluded(&path)?).then_some(path))).transpose()
         })
     }
 
@@ -39,6 +29,18 @@ impl Project {
         }
         nearest.map(|_| false)
     }
+}
+
+/// Like [`Project::walk`], but heeds no settings.
+pub(super) fn files_below(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
+    // Outside a repository, a `.gitignore` further up is likely to be about something else.
+    let is_in_repository = repository(&absolute(folder)).is_some();
+    let mut walker = ignore::WalkBuilder::new(folder);
+    walker.require_git(is_in_repository).parents(is_in_repository);
+    walker.build().filter_map(move |entry| match entry {
+        Ok(entry) => (!is_folder(&entry)).then(|| Ok(entry.into_path())),
+        Err(error) => unreadable(&error, folder).map(Err),
+    })
 }
 
 fn is_folder(entry: &ignore::DirEntry) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::finding::{Edit, Finding};
+use crate::finding::{Edit, Finding, Location};
 use crate::limits::FINDINGS;
 use crate::lint::Lints;
 use crate::rules::preprocessing::limit;
@@ -29,6 +29,8 @@ pub struct Report {
     pub externals_used: Vec<String>,
     /// What each `#include` that failed asked for.
     pub missing_includes: Vec<String>,
+    /// The lines that conditionals leave out.
+    pub skipped: Vec<Location>,
 }
 
 impl Report {
@@ -50,6 +52,10 @@ impl Report {
                 output.tested_externals.iter().copied().chain(externals),
             ),
             missing_includes: output.missing_includes.clone(),
+            skipped: Vec::from_iter(output.skipped.iter().map(|span| Location {
+                file: output.file(span.file).clone(),
+                range: span.start..span.end,
+            })),
         }
     }
 }

@@ -18,9 +18,9 @@ declare_rule! {
     ///     write_imagei(out, (int2)(0), (int4)(0));
     /// }
     /// ```
-    /// A comment is in use if any target or variant needs it. Only files that are checked themselves
-    /// are looked at, not the headers that they include. The fix is unsafe: a build with other options
-    /// may need the comment.
+    /// A comment is in use if any target or variant needs it, or if an `#if` leaves out code that it
+    /// covers. Only files that are checked themselves are looked at, not the headers that they include.
+    /// The fix is unsafe: a build with other options may need the comment.
     name: "unused-suppression", severity: Warning, spec: ""
 }
 
@@ -44,12 +44,15 @@ pub(crate) fn report(unused: &Unused) -> Finding {
             return Finding::new(&RULE, name.clone(), format!("suppression of {message}"));
         }
     }
-    let names = Vec::from_iter(unused.names.iter().map(|name| format!("`{}`", name.text()))).join(", ");
-    let mut finding = Finding::new(&RULE, first.clone(), format!("the suppression of {names} hides nothing"));
+    let names =
+        Vec::from_iter(unused.names.iter().map(|name| format!("`{}`", name.text()))).join(", ");
+    let mut finding =
+        Finding::new(&RULE, first.clone(), format!("the suppression of {names} hides nothing"));
     // In a string of host code, the line goes on with the end of the literal.
     if unused.is_all && !unused.comment.text().contains(['"', '\\']) {
         let edits = vec![Edit { location: with_blanks(&unused.comment), text: String::new() }];
-        finding.fix = Some(Fix { title: "remove the comment".into(), safety: Safety::Unsafe, edits });
+        finding.fix =
+            Some(Fix { title: "remove the comment".into(), safety: Safety::Unsafe, edits });
     } else {
         finding.help = Some(format!("remove {names} from the comment"));
     }

@@ -1,0 +1,46 @@
+//! Guesses the settings of a project from its files.
+//!
+//! A rough [`outline`] of every file suggests what the host might add to a program. [`search`] keeps
+//! a suggestion only if checking the program with it leaves fewer errors. [`share`] then moves what
+//! many files need into common settings, and [`render`] writes them down.
+
+mod names;
+mod outline;
+mod plan;
+mod render;
+mod search;
+mod share;
+mod suggest;
+mod tree;
+mod trial;
+
+use std::path::Path;
+
+use crate::session::{Program, Report};
+use search::Search;
+use tree::Tree;
+
+pub struct Proposal {
+    /// The text of a `cllint.toml` for the folder.
+    pub text: String,
+    /// What was guessed, a line each.
+    pub guesses: Vec<String>,
+}
+
+/// `check` is usually [`crate::Session::check`]. `progress` gets the files done, and their total.
+pub fn propose(
+    folder: &Path,
+    check: &mut dyn FnMut(&Program) -> Report,
+    progress: &dyn Fn(usize, usize),
+) -> Proposal {
+    let tree = Tree::read(folder);
+    let mut search = Search::new(&tree, check);
+    let programs = tree.programs();
+    let mut solutions = Vec::new();
+    for (done, &file) in programs.iter().enumerate() {
+        progress(done, programs.len());
+        solutions.extend(search.solve(file));
+    }
+    let common = share::simplify(&mut search, &mut solutions);
+    render::render(&tree, &common, &solutions)
+}

@@ -1,0 +1,164 @@
+//! Finds a plan for each file, one improvement at a time.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::plan::Plan;
+use super::tree::{FileIndex, Tree};
+use super::trial::{Solution, Trial};
+use super::{names, suggest};
+use crate::limits::with_stack;
+use crate::session::{Program, Report};
+use crate::target::{Target, Version};
+
+/// Of each kind of suggestion, for one improvement.
+const MOST_TRIES: usize = 6;
+const MOST_IMPROVEMENTS: usize = 64;
+
+pub(super) struct Search<'a> {
+    pub tree: &'a Tree,
+    check: &'a mut dyn FnMut(&Program) -> Report,
+    /// `None` while the file is being solved, which ends a cycle of files that need each other.
+    solved: FxHashMap<FileIndex, Option<Solution>>,
+    /// What earlier files needed. The next is likely to need it too.
+    habit: Plan,
+    external: BTreeSet<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(tree: &'a Tree, check: &'a mut dyn FnMut(&Program) -> Report) -> Self {
+        Self {
+            tree,
+            check,
+            solved: FxHashMap::default(),
+            habit: Plan::default(),
+            external: BTreeSet::new(),
+        }
+    }
+
+    pub fn solve(&mut self, file: FileIndex) -> Option<Solution> {
+        if let Some(known) = self.solved.get(&file) {
+            return known.clone();
+        }
+        self.solved.insert(file, None);
+        let mut best = self.attempt(file, Plan::default());
+        for _ in 0..MOST_IMPROVEMENTS {
+            match with_stack(|| self.improve(&best)) {
+                Some(better) => best = better,
+                None => break,
+            }
+        }
+        // What no file of the project could supply is the host's after all.
+        let rest = suggest::externals(self.tree, &best, |_| true);
+        if !rest.is_empty() {
+            best = self.run(file, best.plan, &best.external | &rest);
+        }
+        let solution = self.with_qualifiers(best).solution();
+        if !solution.plan.defines.is_empty() && solution.errors == 0 {
+            self.habit = Plan { version: None, prepended: Vec::new(), ..solution.plan.clone() };
+        }
+        let is_undefined = |name: &&String| self.tree.definers(name).is_empty();
+        self.external.extend(solution.external.iter().filter(is_undefined).cloned());
+        self.solved.insert(file, Some(solution.clone()));
+        Some(solution)
+    }
+
+    /// Checks a solved file under another plan.
+    pub fn retry(&mut self, solution: &Solution, plan: Plan) -> Solution {
+        self.run(solution.file, plan, &self.external | &solution.external).solution()
+    }
+
+    fn improve(&mut self, trial: &Trial) -> Option<Trial> {
+        trial.errors().next()?;
+        let tree = self.tree;
+        self.first_better(trial, vec![self.habit.clone()])
+            .or_else(|| self.first_better(trial, suggest::switches(tree, trial)))
+            .or_else(|| self.with_provider(trial))
+            .or_else(|| self.with_version(trial))
+            .or_else(|| self.first_better(trial, suggest::meanings(tree, trial)))
+    }
+
+    fn first_better(&mut self, trial: &Trial, additions: Vec<Plan>) -> Option<Trial> {
+        let (tree, cost) = (self.tree, trial.cost(self.tree));
+        let plans = additions.iter().map(|it| trial.plan.with(it)).filter(|it| *it != trial.plan);
+        plans
+            .take(MOST_TRIES)
+            .map(|plan| self.attempt(trial.file, plan))
+            .find(|next| next.cost(tree) < cost)
+    }
+
+    fn with_provider(&mut self, trial: &Trial) -> Option<Trial> {
+        suggest::providers(self.tree, trial).into_iter().take(MOST_TRIES).find_map(|provider| {
+            let mut needs = self.solve(provider)?.plan;
+            needs.prepended.push(provider);
+            if needs.prepended.contains(&trial.file) {
+                return None;
+            }
+            let guarded = suggest::guards(self.tree, trial, provider).map(|it| needs.with(&it));
+            [needs].into_iter().chain(guarded).find_map(|addition| {
+                let next = self.first_better(trial, vec![addition])?;
+                (next.count("redefinition") <= trial.count("redefinition")).then_some(next)
+            })
+        })
+    }
+
+    /// A qualifier may pass as `external`, but the rules must know kernels and address spaces.
+    fn with_qualifiers(&mut self, mut best: Trial) -> Trial {
+        let stands_in_front =
+            |name: &&String| self.tree.usages.get(*name).is_some_and(|it| it.is_before_name);
+        let names = best.report.externals_used.iter().filter(stands_in_front);
+        for define in Vec::from_iter(names.filter_map(|name| names::as_qualifier(name))) {
+            let next = self.attempt(best.file, best.plan.with(&Plan::defining([define])));
+            if next.cost(self.tree) <= best.cost(self.tree) {
+                best = next;
+            }
+        }
+        best
+    }
+
+    /// The oldest of the versions that do best.
+    fn with_version(&mut self, trial: &Trial) -> Option<Trial> {
+        let tree = self.tree;
+        let trials = suggest::versions(trial)
+            .into_iter()
+            .map(|it| self.attempt(trial.file, trial.plan.with(&it)));
+        trials.min_by_key(|next| next.cost(tree)).filter(|next| next.cost(tree) < trial.cost(tree))
+    }
+
+    /// Checks, and adds what needs no weighing: include folders, and names that nothing defines.
+    fn attempt(&mut self, file: FileIndex, plan: Plan) -> Trial {
+        let tree = self.tree;
+        let mut trial = self.run(file, plan, self.external.clone());
+        for _ in 0..MOST_IMPROVEMENTS {
+            let plan = trial.plan.with(&suggest::for_includes(tree, &trial));
+            let mut external = trial.external.clone();
+            if plan == trial.plan {
+                let read = trial.files_read(tree);
+                let may_supply =
+                    |file: &FileIndex| read.contains(file) || !tree.files[*file].outline.has_kernel;
+                external.extend(suggest::externals(tree, &trial, |name| {
+                    !tree.suppliers(name).iter().any(may_supply)
+                }));
+                external.extend(
+                    trial.report.missing_includes.iter().flat_map(|it| names::library_header(it)),
+                );
+            }
+            if plan == trial.plan && external == trial.external {
+                break;
+            }
+            trial = self.run(file, plan, external);
+        }
+        trial
+    }
+
+    fn run(&mut self, file: FileIndex, plan: Plan, external: BTreeSet<String>) -> Trial {
+        let target = Arc::new(Target::for_version(plan.version.unwrap_or(Version::V1_2)));
+        let mut program =
+            Program::new(self.tree.files[file].source.clone(), plan.options(self.tree), target);
+        program.external = external.iter().cloned().collect();
+        program.working_folder.clone_from(&self.tree.root);
+        Trial { file, plan, external, report: (self.check)(&program) }
+    }
+}

@@ -1,0 +1,139 @@
+//! Keeps the manual true. A stale page is rewritten and its test fails, so review it and commit it.
+
+use std::fs;
+use std::path::Path;
+
+use cllint_analyzer::Rule;
+use serde_json::{Map, json};
+
+use crate::support::Folder;
+
+fn path(page: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page)
+}
+
+fn read(page: &str) -> String {
+    fs::read_to_string(path(page)).unwrap_or_default().replace("\r\n", "\n")
+}
+
+fn assert_fresh(page: &str, text: &str) {
+    if read(page) != text {
+        fs::write(path(page), text).unwrap();
+        panic!("docs/{page} was stale and has been rewritten; review and commit it");
+    }
+}
+
+#[test]
+fn the_rules_page_is_fresh() {
+    let mut page = "# Rules\n\n<!-- `cargo test --test cli docs` writes this page from the rules' doc comments. -->\n\n\
+                    `cllint explain RULE` prints a section of this page. The severity is the usual one: a single\n\
+                    finding may have another, and [`[rules]`](settings.md#rule-levels) overrides both.\n\n\
+                    | Rule | Severity | Summary |\n|---|---|---|\n".to_owned();
+    for rule in Rule::all() {
+        let (name, summary) = (rule.name, rule.summary().replace('|', "\\|"));
+        page += &format!("| [`{name}`](#{name}) | {} | {summary} |\n", rule.severity);
+    }
+    for rule in Rule::all() {
+        let explanation = Folder::with(&[]).run(&format!("explain {}", rule.name)).stdout;
+        page += &format!("\n## {}\n{}", rule.name, explanation.split_once('\n').unwrap().1);
+    }
+    assert_fresh("rules.md", &page);
+}
+
+#[test]
+fn the_settings_schema_is_fresh() {
+    let list =
+        |about: &str| json!({"description": about, "type": "array", "items": {"type": "string"}});
+    let options =
+        json!({"description": "Build options, as clBuildProgram takes them.", "type": "string"});
+    let external = list(
+        "Names and headers that the host supplies at run time. `*` in a name stands for any text.",
+    );
+    let level = |rule: &Rule| json!({"description": rule.summary(), "allOf": [{"$ref": "#/definitions/level"}]});
+    let rules = Map::from_iter(Rule::all().map(|rule| (rule.name.to_owned(), level(rule))));
+    let program = json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": ["files"],
+        "properties": {
+            "files": list("Globs from this file's folder. One that begins with `!` takes files out again."),
+            "options": options,
+            "external": external,
+            "variants": list("Further build options. The files are checked once with each."),
+        },
+    });
+    let schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "cllint.toml",
+        "type": "object",
+        "additionalProperties": false,
+        "definitions": {"level": {"enum": ["off", "info", "warning", "error"]}},
+        "properties": {
+            "targets": list("Language versions such as CL1.2, shipped profiles, or paths of profiles."),
+            "options": options,
+            "external": external,
+            "exclude": list("Globs of files and folders to leave out."),
+            "host-files": {"description": "Search host code in folders for kernels in strings.", "type": "boolean"},
+            "rules": {"type": "object", "additionalProperties": false, "properties": rules},
+            "programs": {"description": "Groups of files, and how the host builds them.", "type": "array", "items": program},
+        },
+    });
+    assert_fresh("cllint.schema.json", &format!("{schema:#}\n"));
+}
+
+/// Writes each block with a `title="PATH"` to a scratch folder, and replays each `console` block there.
+fn assert_examples_hold(page: &str) {
+    let (folder, text) = (Folder::with(&[]), read(page));
+    let mut parts = Vec::from_iter(text.split("```").map(str::to_owned));
+    for block in parts.iter_mut().skip(1).step_by(2) {
+        let (info, body) = block.split_once('\n').unwrap();
+        if let Some((_, title)) = info.split_once("title=") {
+            folder.write(title.trim_matches('"'), body);
+        } else if info == "console" {
+            let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
+            *block =
+                format!("console\n{}", String::from_iter(commands.map(|it| replay(&folder, it))));
+        }
+    }
+    assert!(text.contains("```console"), "docs/{page} has no example");
+    assert_fresh(page, &parts.join("```"));
+}
+
+fn replay(folder: &Folder, command: &str) -> String {
+    let output = match command.split_once(' ').unwrap_or((command, "")) {
+        ("cat", file) => folder.read(file),
+        ("cllint", arguments) => {
+            let run = folder.run(arguments);
+            assert!(run.status < 2, "{command}: {}", run.stderr);
+            run.stdout + &run.stderr
+        }
+        _ => panic!("cannot replay `{command}`"),
+    };
+    format!(
+        "$ {command}\n{}",
+        String::from_iter(output.lines().map(|line| format!("{}\n", line.trim_end())))
+    )
+}
+
+#[test]
+fn the_cli_examples_hold() {
+    assert_examples_hold("cli.md");
+}
+
+#[test]
+fn the_settings_examples_hold() {
+    assert_examples_hold("settings.md");
+}
+
+#[test]
+fn the_ci_examples_hold() {
+    assert_examples_hold("ci.md");
+}
+
+#[test]
+fn every_option_is_documented() {
+    let (help, page) = (Folder::with(&[]).run("--help").stdout, read("cli.md"));
+    let options =
+        help.split([' ', '\n', ',']).filter(|word| word.starts_with("--") && *word != "--help");
+    assert_eq!(Vec::from_iter(options.filter(|option| !page.contains(option))), [""; 0]);
+}

@@ -1,0 +1,97 @@
+//! `--fix`, `--unsafe-fixes` and `--diff`.
+
+use std::fs;
+
+use crate::saved::utf16;
+use crate::support::{BAD, Folder, GOOD, Run};
+
+const ALL: &str = "--fix --unsafe-fixes";
+
+#[test]
+fn an_unsafe_fix_needs_its_option() {
+    let folder = Folder::with(&[("a.cl", BAD)]);
+    assert_eq!((folder.run("--fix").status, folder.read("a.cl")), (1, BAD.into()));
+    assert_eq!((folder.run(ALL).status, folder.read("a.cl")), (0, GOOD.into()));
+}
+
+#[test]
+fn fixes_repeat_until_none_is_left() {
+    let folder =
+        Folder::with(&[("a.cl", &BAD.replace("pos, color", "pos,\u{a0}color \u{2212} 1"))]);
+    assert_eq!(folder.run(ALL).status, 0);
+    assert_eq!(folder.read("a.cl"), GOOD.replace("pos, color", "pos, color - 1"));
+    assert!(!folder.run(ALL).stderr.contains("Applied"));
+}
+
+#[test]
+fn a_fix_that_would_break_another_build_is_dropped() {
+    let shared = "kernel void k(image2d_t image, global int4 *x) {
+        #ifdef READS
+        x[0] = read_imagei(image, (int2)(0));
+        #else
+        write_imagei(image, (int2)(0), x[0]);
+        #endif
+    }\n";
+    let folder = Folder::with(&[
+        ("shared.h", &format!("{shared}{BAD}")),
+        ("reads.cl", "#define READS\n#include \"shared.h\"\n"),
+        ("writes.cl", "#include \"shared.h\"\n"),
+    ]);
+    folder.run(&format!("{ALL} --select image-access"));
+    assert_eq!(folder.read("shared.h"), format!("{shared}{GOOD}"));
+}
+
+#[test]
+fn a_diff_writes_nothing() {
+    let folder = Folder::with(&[("a.cl", BAD)]);
+    let run = folder.run("--diff --unsafe-fixes");
+    assert!(run.stdout.starts_with("--- a.cl\n+++ a.cl\n"), "{}", run.stdout);
+    assert!(run.stdout.contains("\n+kernel void fill(write_only image2d_t out"));
+    assert_eq!((run.status, folder.read("a.cl")), (1, BAD.into()));
+}
+
+#[test]
+fn standard_input_is_fixed_to_standard_output() {
+    let folder = Folder::with(&[("a.cl", "on disk")]);
+    let run = Run::of(&mut folder.command(&format!("{ALL} - --stdin-filename a.cl")), BAD);
+    assert_eq!((&*run.stdout, &*folder.read("a.cl")), (GOOD, "on disk"));
+}
+
+#[test]
+fn every_byte_outside_the_edits_stays() {
+    let savers: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replacen('\n', "\r\n", 2).trim_end().into(),
+        |text| format!("\u{feff}// é\t \n{text}").into(),
+        |text| utf16(text, u16::to_le_bytes),
+        |text| utf16(text, u16::to_be_bytes),
+    ];
+    for save in savers {
+        let folder = Folder::with(&[]);
+        folder.write("a.cl", save(BAD));
+        folder.run(ALL);
+        assert_eq!(fs::read(folder.path("a.cl")).unwrap(), save(GOOD));
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_written_back_is_left_alone() {
+    let (folder, latin_1) = (Folder::with(&[]), [b"// caf\xe9\n", BAD.as_bytes()].concat());
+    folder.write("a.cl", &latin_1);
+    let run = folder.run(ALL);
+    assert!(run.status == 1 && run.stderr.contains("a.cl: not fixed"), "{}", run.stderr);
+    assert_eq!(fs::read(folder.path("a.cl")).unwrap(), latin_1);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_mode_and_a_symbolic_link_stay() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::with(&[("store/real.txt", BAD)]);
+    fs::set_permissions(folder.path("store/real.txt"), fs::Permissions::from_mode(0o754)).unwrap();
+    symlink("store/real.txt", folder.path("a.cl")).unwrap();
+    assert_eq!(folder.run(ALL).status, 0);
+    assert!(folder.path("a.cl").is_symlink());
+    assert_eq!(folder.read("store/real.txt"), GOOD);
+    assert_eq!(folder.path("a.cl").metadata().unwrap().permissions().mode() & 0o777, 0o754);
+    assert_eq!(fs::read_dir(folder.path("store")).unwrap().count(), 1);
+}

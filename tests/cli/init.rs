@@ -1,0 +1,93 @@
+//! `cllint init`.
+
+use crate::support::{BAD, Folder, NONE};
+
+fn kernel(body: &str) -> String {
+    format!("kernel void k(global float *x) {{ size_t i = get_global_id(0); {body} }}\n")
+}
+
+/// The settings that it writes, which leave no error.
+#[track_caller]
+fn settings_for(files: &[(&str, &str)]) -> String {
+    let folder = Folder::with(files);
+    let run = folder.run("init");
+    let settings = folder.read("cllint.toml");
+    assert!(run.stdout.ends_with("No error is left.\n"), "{}\n{settings}", run.stdout);
+    assert_eq!(folder.faults(""), NONE);
+    settings
+}
+
+#[test]
+fn finds_include_folders_the_version_and_external_names() {
+    let source = format!(
+        "#include <lib/scale.h>\n{}",
+        kernel("x[get_global_linear_id() + i] = SCALE * TILE;")
+    );
+    let settings =
+        settings_for(&[("src/a.cl", &source), ("my include/lib/scale.h", "#define SCALE 2")]);
+    for line in ["targets = [\"CL2.0\"]", "options = \"-I 'my include'\"", "external = [\"TILE\"]"]
+    {
+        assert!(settings.lines().any(|it| it == line), "{settings}");
+    }
+}
+
+#[test]
+fn puts_the_files_that_a_kernel_needs_in_front_in_order() {
+    let settings = settings_for(&[
+        ("a.cl", &kernel("x[i] = twice(x[i]);")),
+        ("alone.cl", &kernel("x[i] = 0;")),
+        ("math.cl", "real twice(real x) { return 2 * x; }"),
+        ("types.h", "typedef float real;"),
+    ]);
+    assert!(
+        settings.contains("files = [\"a.cl\"]\noptions = \"-include types.h -include math.cl\""),
+        "{settings}"
+    );
+    assert!(!settings.contains("alone.cl"));
+}
+
+#[test]
+fn finds_kernels_in_c_files_and_leaves_host_code() {
+    let host = "#include <stdio.h>\nint main(void) { puts(\"__kernel\"); }";
+    let settings = settings_for(&[("kernels.c", &kernel("x[i] = 0;")), ("host.c", host)]);
+    assert!(settings.contains("files = [\"kernels.c\"]"), "{settings}");
+}
+
+#[test]
+fn defines_macros_that_stand_for_qualifiers() {
+    let settings = settings_for(&[(
+        "a.cl",
+        "KERNEL void k(GLOBAL_MEM float *x) { x[get_global_id(0)] = 0; }",
+    )]);
+    assert!(settings.contains("-D GLOBAL_MEM=__global -D KERNEL=__kernel"), "{settings}");
+}
+
+#[test]
+fn finds_the_switches_of_shared_headers_and_computed_includes() {
+    let source = format!(
+        "#ifdef STATIC\n#include QUOTE(ROOT/real.h)\n#endif\n{}",
+        kernel("x[i] = (real)1;")
+    );
+    let header = "#ifndef ON_DEVICE\n#include <vector>\n#endif\ntypedef float real;";
+    let settings = settings_for(&[("a.cl", &source), ("real.h", header)]);
+    assert!(settings.contains("-D ON_DEVICE"), "{settings}");
+}
+
+#[test]
+fn leaves_faults_alone_and_lists_them() {
+    let typos = kernel("float total = BLOCK + BLOCK; x[i] = totl + BLOKC + CLK_LOCAL_MEM_FENSE;");
+    let folder = Folder::with(&[("typos.cl", &typos), ("bad.cl", BAD)]);
+    let report = folder.run("init").stdout;
+    assert!(
+        report.contains("Could not resolve 4 errors in 2 files") && report.contains("bad.cl:3:"),
+        "{report}"
+    );
+    assert!(folder.read("cllint.toml").contains("external = [\"BLOCK\"]"));
+}
+
+#[test]
+fn never_overwrites() {
+    let folder = Folder::with(&[("cllint.toml", "# mine")]);
+    folder.run("init").assert_failure("exists already");
+    assert_eq!(folder.read("cllint.toml"), "# mine");
+}

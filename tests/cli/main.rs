@@ -1,0 +1,17 @@
+//! Runs the binary as its users do, on files in a scratch folder.
+
+mod arguments;
+mod baseline;
+mod context;
+mod docs;
+mod fix;
+mod formats;
+mod generated;
+mod hostile;
+mod init;
+mod saved;
+#[cfg(feature = "external-tools")]
+mod schemas;
+mod settings;
+mod support;
+mod suppression;
