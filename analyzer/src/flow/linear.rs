@@ -1,0 +1,55 @@
+//! Terms as affine forms: a constant plus multiples of other terms. Wrapping is ignored.
+
+use smallvec::SmallVec;
+
+use super::arithmetic::Op;
+use super::sources::Sources;
+use super::term::{Node, Term, Terms};
+
+#[derive(Default)]
+pub(super) struct Linear {
+    pub constant: i64,
+    /// Terms that are not affine themselves, with their factors. One may recur.
+    pub atoms: SmallVec<[(Term, i64); 4]>,
+}
+
+impl Linear {
+    pub fn of(terms: &Terms, term: Term) -> Self {
+        const MOST_STEPS: usize = 48;
+        let mut form = Self::default();
+        let mut pending = SmallVec::<[(Term, i64); 8]>::from_slice(&[(term, 1)]);
+        for _ in 0..MOST_STEPS {
+            let Some((term, factor)) = pending.pop() else { break };
+            let times = |other: i64| factor.wrapping_mul(other);
+            match terms[term] {
+                Node::Constant(value) | Node::Address(_, value) => {
+                    form.constant = form.constant.wrapping_add(times(value));
+                }
+                Node::Convert(ty, inner) if ty.size() >= 2 => pending.push((inner, factor)),
+                Node::Binary(op, _, a, b) => match (op, terms[a], terms[b]) {
+                    (Op::Add, ..) => pending.extend([(a, factor), (b, factor)]),
+                    (Op::Subtract, ..) => pending.extend([(a, factor), (b, times(-1))]),
+                    (Op::Multiply, _, Node::Constant(by)) => pending.push((a, times(by))),
+                    (Op::Multiply, Node::Constant(by), _) => pending.push((b, times(by))),
+                    (Op::ShiftLeft, _, Node::Constant(by @ 0..32)) => {
+                        pending.push((a, times(1 << by)));
+                    }
+                    _ => form.atoms.push((term, factor)),
+                },
+                _ => form.atoms.push((term, factor)),
+            }
+        }
+        form.atoms.extend(pending);
+        form
+    }
+
+    /// What a `Carried` term gains in each iteration, if that does not change.
+    pub fn step(terms: &Terms, carried: Term) -> Option<Self> {
+        let Node::Carried { depth, next, .. } = terms[carried] else { return None };
+        let mut step = Self::of(terms, next);
+        let own = step.atoms.iter().position(|&atom| atom == (carried, 1))?;
+        step.atoms.remove(own);
+        let iteration = Sources::iteration(depth.into());
+        step.atoms.iter().all(|&(atom, _)| !terms.sources(atom).any(iteration)).then_some(step)
+    }
+}

@@ -1,0 +1,91 @@
+//! What happens when many work-items run a function. `docs/flow-analysis.md` has the method.
+//!
+//! [`walk`] turns a function into a trace: its memory accesses and collectives, with addresses and
+//! conditions as terms over the ids. The modules in [`faults`] pick suspects from the trace, and
+//! most [`replay`] it for a made-up launch, so that a fault is reported with a witness.
+
+mod arithmetic;
+mod builtin;
+mod exits;
+mod faults;
+mod launch;
+mod linear;
+mod mentions;
+mod outline;
+mod replay;
+mod sources;
+mod term;
+mod trace;
+mod walk;
+
+pub(crate) use self::exits::can_complete;
+pub(crate) use self::faults::bounds::Overrun;
+pub(crate) use self::faults::copies::CopyFault;
+pub(crate) use self::faults::divergence::{Cause, Divergence};
+pub(crate) use self::faults::fences::WeakFence;
+pub(crate) use self::faults::polling::SpinWait;
+pub(crate) use self::faults::races::{Race, Side};
+pub(crate) use self::faults::unset_local::UnsetLocal;
+pub(crate) use self::faults::unset_private::UnsetPrivate;
+use self::faults::{bounds, copies, divergence, fences, polling, races, unset_local, unset_private};
+use self::launch::Launch;
+pub(crate) use self::launch::WorkItem;
+pub(crate) use self::outline::Outline;
+use self::outline::{Effects, has_computed_subscript, has_loop};
+use self::trace::Trace;
+pub(crate) use self::trace::{AccessKind, Origin, Scope, Site};
+pub(crate) use self::walk::checked_length;
+use crate::unit::Context;
+
+/// The faults of one function, with those that it causes in its helpers.
+#[derive(Debug, Default)]
+pub(crate) struct Flow {
+    pub divergences: Vec<Divergence>,
+    pub races: Vec<Race>,
+    pub weak_fences: Vec<WeakFence>,
+    pub copy_faults: Vec<CopyFault>,
+    pub spin_waits: Vec<SpinWait>,
+    pub overruns: Vec<Overrun>,
+    pub unset_locals: Vec<UnsetLocal>,
+    pub unset_privates: Vec<UnsetPrivate>,
+}
+
+impl Flow {
+    /// `None` unless the item is a function without errors.
+    pub fn of(cx: &Context<'_>) -> Option<Self> {
+        let (_, function) = cx.function().filter(|_| !cx.model.has_errors && cx.body().is_some())?;
+        let mut flow = Self { unset_privates: unset_private::find(cx), ..Self::default() };
+        if function.is_kernel || has_faults_of_its_own(cx) {
+            flow.search(&walk::trace(cx)?);
+        }
+        Some(flow)
+    }
+
+    fn search(&mut self, trace: &Trace) {
+        let launch = Launch::plausible(trace);
+        let (divergences, divergent) = divergence::find(trace, &launch);
+        let (starts, spin_waits): (Vec<_>, _) = polling::find(trace).into_iter().unzip();
+        (self.divergences, self.spin_waits) = (divergences, spin_waits);
+        self.overruns = bounds::find(trace, &launch);
+        self.copy_faults = copies::find(trace, &launch);
+        if !trace.is_kernel {
+            return;
+        }
+        // A spin-wait orders what follows it in a way that a replay knows nothing of.
+        let end = starts.first().copied().unwrap_or(usize::MAX);
+        (self.races, self.weak_fences) = races::find(trace, &launch, end, &divergent);
+        self.weak_fences.extend(fences::find_for_images(trace));
+        if trace.is_complete {
+            let is_excused = |object| !self.overruns.is_empty() || self.races.iter().any(|it| it.object == object);
+            self.unset_locals = unset_local::find(trace, &launch, is_excused);
+        }
+    }
+}
+
+/// Whether a helper can be wrong whoever calls it. Most cannot, and get no trace.
+fn has_faults_of_its_own(cx: &Context<'_>) -> bool {
+    let effects = Effects::of(cx);
+    effects.has_collective
+        || (effects.has_atomic && has_loop(cx))
+        || ((effects.asks_id || has_loop(cx)) && has_computed_subscript(cx))
+}

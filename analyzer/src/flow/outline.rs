@@ -1,0 +1,111 @@
+//! Cheap facts about one function's own text. They are kept with its model, so that a helper is
+//! scanned once however many kernels call it.
+
+use std::sync::OnceLock;
+
+use super::builtin::Role;
+use super::mentions::{Use, mentions};
+use crate::sema::model::LocalId;
+use crate::syntax::ast::{ExprKind, Name, StmtKind};
+use crate::token::{TokenId, TokenRange};
+use crate::unit::Context;
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    effects: OnceLock<Effects>,
+    variables: OnceLock<Variables>,
+}
+
+/// What a function has to do with other work-items.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Effects {
+    pub has_collective: bool,
+    pub has_atomic: bool,
+    pub asks_id: bool,
+}
+
+impl Effects {
+    pub const ALL: Self = Self { has_collective: true, has_atomic: true, asks_id: true };
+
+    pub fn of(cx: &Context<'_>) -> Self {
+        *cx.model.outline.effects.get_or_init(|| {
+            let mut effects = Self::default();
+            for call in cx.builtin_calls() {
+                match Role::of(call.name) {
+                    Role::Barrier(_) | Role::Collective(..) | Role::Copy { .. } | Role::Wait => {
+                        effects.has_collective = true;
+                    }
+                    Role::Atomic(_) => effects.has_atomic = true,
+                    Role::Query(_) | Role::LinearId(_) | Role::Varies(_) => effects.asks_id = true,
+                    _ => {}
+                }
+            }
+            effects
+        })
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            has_collective: self.has_collective || other.has_collective,
+            has_atomic: self.has_atomic || other.has_atomic,
+            asks_id: self.asks_id || other.asks_id,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Variables {
+    /// In source order.
+    writes: Vec<(TokenId, LocalId)>,
+    /// By `LocalId`: whether a pointer to it exists.
+    pub has_pointer: Vec<bool>,
+    /// The label of each `goto`.
+    pub gotos: Vec<Name>,
+}
+
+impl Variables {
+    pub fn of<'a>(cx: &Context<'a>) -> &'a Self {
+        cx.model.outline.variables.get_or_init(|| {
+            let mut writes = Vec::new();
+            let mut has_pointer = vec![false; cx.model.locals.len()];
+            for mention in mentions(cx, |_| true) {
+                match mention.kind {
+                    Use::Write | Use::Update => writes.push((mention.token, mention.variable)),
+                    Use::Escape => has_pointer[mention.variable.0 as usize] = true,
+                    Use::Read | Use::Unevaluated => {}
+                }
+            }
+            writes.sort_unstable();
+            Self { writes, has_pointer, gotos: gotos(cx).collect() }
+        })
+    }
+
+    pub fn written_in(&self, range: TokenRange) -> Vec<LocalId> {
+        let start = self.writes.partition_point(|&(token, _)| token < range.first);
+        let inside = self.writes[start..].iter().take_while(|&&(token, _)| token <= range.last);
+        let mut variables: Vec<_> = inside.map(|&(_, variable)| variable).collect();
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+}
+
+pub(super) fn gotos(cx: &Context<'_>) -> impl Iterator<Item = Name> {
+    cx.ast.stmts.iter().filter_map(|stmt| match stmt.kind {
+        StmtKind::Goto(label) => Some(label),
+        _ => None,
+    })
+}
+
+pub(super) fn has_loop(cx: &Context<'_>) -> bool {
+    use StmtKind::{DoWhile, For, While};
+    cx.ast.stmts.iter().any(|stmt| matches!(stmt.kind, For { .. } | While { .. } | DoWhile { .. }))
+}
+
+/// Whether an array has a subscript that is not a constant.
+pub(super) fn has_computed_subscript(cx: &Context<'_>) -> bool {
+    cx.ast.exprs.iter().any(|expr| match expr.kind {
+        ExprKind::Index(base, index) => cx.integer(index).is_none() && cx.type_of(base).is_array(),
+        _ => false,
+    })
+}

@@ -1,0 +1,254 @@
+//! Lvalues: where they are, and what reading and writing them does.
+
+use super::Walker;
+use crate::flow::mentions::{is_one_run, member_offset};
+use crate::flow::sources::Sources;
+use crate::flow::term::{Node, Part, Term};
+use crate::flow::trace::{Access, AccessKind, Action, Extent, Idiom, Subscript};
+use crate::limits::with_stack;
+use crate::sema::model::{DeclId, GlobalId, Meaning};
+use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
+use crate::token::TokenRange;
+use crate::types::{Kind, Length, Scalar, Space, Type};
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Variable(usize),
+    /// A part of a private variable, at an offset in bytes.
+    Inside(usize, Term),
+    Memory(Term),
+    /// A part of a value that is not stored anywhere.
+    Temporary(Term, Term),
+}
+
+impl Walker<'_> {
+    pub(super) fn place(&mut self, expr: ExprId) -> Place {
+        let cx = self.cx;
+        match cx.ast[expr].kind {
+            ExprKind::Name(_) => self.named_place(expr),
+            ExprKind::Paren(inner) => with_stack(|| self.place(inner)),
+            ExprKind::Unary(UnaryOp::Deref, pointer) => Place::Memory(self.value(pointer)),
+            ExprKind::Index(left, right) => with_stack(|| match cx.type_of(left).is_integer() {
+                true => self.element(expr, right, left),
+                false => self.element(expr, left, right),
+            }),
+            ExprKind::Member { base, arrow, .. } => {
+                let whole = match arrow {
+                    true => Place::Memory(self.value(base)),
+                    false => with_stack(|| self.place(base)),
+                };
+                let offset = member_offset(&cx, expr).filter(|_| is_one_run(&cx, expr));
+                let offset = offset.map_or(Term::UNKNOWN, |it| self.terms().constant(it as i64));
+                self.displaced(whole, offset, Some(1))
+            }
+            _ => Place::Temporary(self.value(expr), Term::ZERO),
+        }
+    }
+
+    fn named_place(&mut self, name: ExprId) -> Place {
+        match self.cx.facts(name).meaning {
+            Meaning::Decl(DeclId::Local(variable)) => {
+                let slot = self.slot_of(variable);
+                match self.slots[slot].object.filter(|&it| self.trace[it].slot.is_none()) {
+                    Some(object) => Place::Memory(self.terms().add(Node::Address(object, 0))),
+                    None => Place::Variable(slot),
+                }
+            }
+            Meaning::Decl(DeclId::Global(id)) => Place::Memory(self.global_address(id)),
+            _ => Place::Temporary(Term::UNKNOWN, Term::ZERO),
+        }
+    }
+
+    fn global_address(&mut self, id: GlobalId) -> Term {
+        let object = self.globals.get(&id).copied().unwrap_or_else(|| {
+            let decl = self.cx.global(id);
+            let space = decl.ty.space.unwrap_or(Space::Constant);
+            let object = self.new_object(decl, space, self.size_of(decl.ty));
+            self.globals.insert(id, object);
+            object
+        });
+        self.terms().add(Node::Address(object, 0))
+    }
+
+    fn element(&mut self, expr: ExprId, base: ExprId, index: ExprId) -> Place {
+        let cx = self.cx;
+        let whole = match cx.type_of(base).is_pointer() {
+            true => Place::Memory(self.value(base)),
+            false => self.place(base),
+        };
+        let position = self.value(index);
+        let size = self.size_of(cx.type_of(expr));
+        let element = self.displaced(whole, position, size);
+        let is_unsigned = cx.type_of(index).arithmetic().is_some_and(Scalar::is_unsigned);
+        let subscript = match (checked_length(&cx, base), element, size) {
+            _ if self.addressed == Some(expr) => None,
+            // The `out-of-bounds` rule needs no flow for these.
+            (Some(_), ..) if cx.integer(index).is_some() => None,
+            (Some(length), ..) => Some((position, Extent::Elements(length))),
+            (None, Place::Memory(address), Some(size)) => Some((address, Extent::Bytes(size))),
+            _ => None,
+        };
+        if let Some((position, extent)) = subscript {
+            self.check_bounds(Subscript { position, extent, is_unsigned }, cx.range(expr));
+        }
+        element
+    }
+
+    pub(super) fn check_bounds(&mut self, subscript: Subscript, range: TokenRange) {
+        let Subscript { position, extent, .. } = subscript;
+        let is_provably_inside = match (self.trace.terms[position], extent) {
+            (Node::Address(object, offset), Extent::Bytes(size)) => u64::try_from(offset)
+                .is_ok_and(|it| self.trace[object].size.is_none_or(|end| it + size <= end)),
+            _ => false,
+        };
+        if !is_provably_inside && !self.trace.sources(position).any(Sources::UNKNOWN | Sources::DATA)
+        {
+            self.emit(Action::Subscript(subscript), range);
+        }
+    }
+
+    fn displaced(&mut self, place: Place, index: Term, size: Option<u64>) -> Place {
+        let (index, size) = size.map_or((Term::UNKNOWN, 1), |size| (index, size as i64));
+        let terms = self.terms();
+        match place {
+            Place::Variable(slot) => Place::Inside(slot, terms.offset(Term::ZERO, index, size)),
+            Place::Inside(slot, offset) => Place::Inside(slot, terms.offset(offset, index, size)),
+            Place::Memory(address) => Place::Memory(terms.offset(address, index, size)),
+            Place::Temporary(value, offset) => {
+                Place::Temporary(value, terms.offset(offset, index, size))
+            }
+        }
+    }
+
+    pub(super) fn address_of(&mut self, place: Place) -> Term {
+        let (slot, offset) = match place {
+            Place::Variable(slot) => (slot, Term::ZERO),
+            Place::Inside(slot, offset) => (slot, offset),
+            Place::Memory(address) => return address,
+            Place::Temporary(..) => return Term::UNKNOWN,
+        };
+        let Some(object) = self.slots[slot].object else { return Term::UNKNOWN };
+        let start = self.terms().add(Node::Address(object, 0));
+        self.terms().offset(start, offset, 1)
+    }
+
+    /// Restates an access through a pointer to a private variable as one to that variable.
+    fn resolved(&mut self, place: Place, ty: Type) -> Place {
+        let Place::Memory(address) = place else { return place };
+        let Some(object) = self.trace.terms.object(address) else { return place };
+        let Some(slot) = self.trace[object].slot else { return place };
+        match self.trace.terms[address] {
+            Node::Address(_, 0) if self.trace[object].size == self.size_of(ty) => {
+                Place::Variable(slot)
+            }
+            Node::Address(_, offset) => Place::Inside(slot, self.terms().constant(offset)),
+            _ => Place::Inside(slot, self.terms().blur(address, address)),
+        }
+    }
+
+    fn part(&self, offset: Term, ty: Type) -> Option<Part> {
+        let offset = self.trace.terms.as_constant(offset)?.try_into().ok()?;
+        Some(Part { offset, size: self.size_of(ty)?.try_into().ok()? })
+    }
+
+    pub(super) fn load(&mut self, place: Place, expr: ExprId) -> Term {
+        self.load_as(place, self.cx.type_of(expr), self.cx.range(expr), Idiom::Plain)
+    }
+
+    pub(super) fn load_as(&mut self, place: Place, ty: Type, at: TokenRange, idiom: Idiom) -> Term {
+        let (whole, offset) = match self.resolved(place, ty) {
+            Place::Variable(slot) => return self.read(slot),
+            Place::Inside(slot, offset) => (self.read(slot), offset),
+            Place::Temporary(whole, offset) => (whole, offset),
+            Place::Memory(address) => {
+                let value = self.loaded_from(address);
+                let size = self.size_of(ty).unwrap_or(0);
+                self.access(Access { kind: AccessKind::Read, address, size, value, idiom }, at);
+                return value;
+            }
+        };
+        match self.part(offset, ty) {
+            Some(part) => self.terms().extract(whole, part),
+            None if matches!(self.trace.terms[whole], Node::Load(..) | Node::Mix(..)) => {
+                self.terms().mix(whole, offset)
+            }
+            None => self.terms().blur(whole, offset),
+        }
+    }
+
+    fn loaded_from(&mut self, address: Term) -> Term {
+        let object = self.trace.terms.object(address).map(|object| &self.trace[object]);
+        let Some(object) = object else { return self.terms().blur(address, address) };
+        let stored = match object.contents {
+            Sources::NONE => Term::ZERO,
+            contents => self.terms().add(Node::Fresh(contents)),
+        };
+        self.terms().add(Node::Load(address, stored))
+    }
+
+    pub(super) fn store(&mut self, place: Place, expr: ExprId, value: Term) {
+        self.store_as(place, self.cx.type_of(expr), value, self.cx.range(expr), Idiom::Plain);
+    }
+
+    pub(super) fn store_as(
+        &mut self,
+        place: Place,
+        ty: Type,
+        value: Term,
+        at: TokenRange,
+        idiom: Idiom,
+    ) {
+        let place = self.resolved(place, ty);
+        if !matches!(place, Place::Variable(_)) {
+            self.lose_track_of(value);
+        }
+        match place {
+            Place::Variable(slot) => {
+                self.write(slot, value);
+                self.name(value, at.first);
+            }
+            Place::Inside(slot, offset) => {
+                let whole = self.read(slot);
+                let changed = match self.part(offset, ty) {
+                    Some(part) => self.terms().add(Node::Insert(whole, part, value)),
+                    None => self.terms().blur(whole, value),
+                };
+                self.write(slot, changed);
+            }
+            Place::Memory(address) => {
+                let size = self.size_of(ty).unwrap_or(0);
+                self.access(Access { kind: AccessKind::Write, address, size, value, idiom }, at);
+            }
+            Place::Temporary(..) => {}
+        }
+    }
+
+    /// Notes that a pointer goes where the walk may not find it again.
+    pub(super) fn lose_track_of(&mut self, pointer: Term) {
+        if let Some(object) = self.object_of(pointer) {
+            object.has_escaped = true;
+        }
+    }
+
+    pub(super) fn access(&mut self, access: Access, range: TokenRange) {
+        let sources = self.trace.sources(access.value) | self.trace.sources(self.reached());
+        let Some(object) = self.object_of(access.address) else { return };
+        if access.kind.writes() && sources.any(Sources::ATOMIC) {
+            object.contents |= Sources::ATOMIC | Sources::UNKNOWN;
+        }
+        if access.kind.writes() && object.space == Space::Local {
+            object.contents |= sources.only(Sources::GROUP_IDS);
+        }
+        if matches!(object.space, Space::Local | Space::Global) {
+            self.emit(Action::Access(access), range);
+        }
+    }
+}
+
+/// The length of an array, unless it is a member of one element or none, which may stand for more.
+pub(crate) fn checked_length(cx: &crate::unit::Context<'_>, array: ExprId) -> Option<u64> {
+    let Kind::Array(ty) = cx.type_of(array).kind else { return None };
+    let Length::Known(length) = ty.length else { return None };
+    let is_member = matches!(cx.ast[cx.ast.without_parens(array)].kind, ExprKind::Member { .. });
+    (length > 1 || !is_member).then_some(length)
+}
