@@ -7,6 +7,7 @@ mod builtins;
 mod diagnostic;
 pub mod editor;
 mod finding;
+mod flow;
 mod limits;
 mod lint;
 mod literal;

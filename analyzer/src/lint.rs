@@ -4,6 +4,7 @@
 use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostic;
+use crate::flow::Flow;
 use crate::rules::{Check, Rule};
 use crate::sema::model::{Globals, ItemId};
 use crate::session::is_worth_threads;
@@ -54,10 +55,12 @@ impl Lints {
 fn lint_item(cx: &Context<'_>, checks: &[&Check]) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     let calls = Vec::from_iter(cx.builtin_calls());
+    let flow = Flow::of(cx);
     for check in checks {
         match check {
             Check::Item(check) => check(cx, &mut found),
             Check::BuiltinCall(check) => found.extend(calls.iter().filter_map(|it| check(cx, it))),
+            Check::Flow(check) => flow.iter().for_each(|flow| check(cx, flow, &mut found)),
             Check::Program(_) => {}
         }
     }

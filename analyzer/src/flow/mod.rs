@@ -31,10 +31,10 @@ use self::faults::{bounds, copies, divergence, fences, polling, races, unset_loc
 use self::launch::Launch;
 pub(crate) use self::launch::WorkItem;
 pub(crate) use self::outline::Outline;
-use self::outline::{Effects, has_computed_subscript, has_loop};
+use self::outline::{Effects, has_loop, has_subscript};
 use self::trace::Trace;
 pub(crate) use self::trace::{AccessKind, Origin, Scope, Site};
-pub(crate) use self::walk::checked_length;
+
 use crate::unit::Context;
 
 /// The faults of one function, with those that it causes in its helpers.
@@ -84,8 +84,8 @@ impl Flow {
 
 /// Whether a helper can be wrong whoever calls it. Most cannot, and get no trace.
 fn has_faults_of_its_own(cx: &Context<'_>) -> bool {
-    let effects = Effects::of(cx);
+    let (effects, has_loop) = (Effects::of(cx), has_loop(cx));
     effects.has_collective
-        || (effects.has_atomic && has_loop(cx))
-        || ((effects.asks_id || has_loop(cx)) && has_computed_subscript(cx))
+        || (effects.has_atomic && has_loop)
+        || has_subscript(cx, |index, length| index.map_or(effects.asks_id || has_loop, |it| it as u64 >= length))
 }

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use super::builtin::Role;
 use super::mentions::{Use, mentions};
 use crate::sema::model::LocalId;
-use crate::syntax::ast::{ExprKind, Name, StmtKind};
+use crate::syntax::ast::{ExprId, ExprKind, Name, StmtKind};
 use crate::token::{TokenId, TokenRange};
+use crate::types::{Kind, Length};
 use crate::unit::Context;
 
 #[derive(Debug, Default)]
@@ -102,10 +103,20 @@ pub(super) fn has_loop(cx: &Context<'_>) -> bool {
     cx.ast.stmts.iter().any(|stmt| matches!(stmt.kind, For { .. } | While { .. } | DoWhile { .. }))
 }
 
-/// Whether an array has a subscript that is not a constant.
-pub(super) fn has_computed_subscript(cx: &Context<'_>) -> bool {
+/// Whether an array has a subscript that may be outside it. `None` stands for a computed one.
+pub(super) fn has_subscript(cx: &Context<'_>, is_suspect: impl Fn(Option<i64>, u64) -> bool) -> bool {
     cx.ast.exprs.iter().any(|expr| match expr.kind {
-        ExprKind::Index(base, index) => cx.integer(index).is_none() && cx.type_of(base).is_array(),
+        ExprKind::Index(base, index) => {
+            checked_length(cx, base).is_some_and(|length| is_suspect(cx.integer(index), length))
+        }
         _ => false,
     })
+}
+
+/// The length of an array, unless it is a member of one element or none, which may stand for more.
+pub(super) fn checked_length(cx: &Context<'_>, array: ExprId) -> Option<u64> {
+    let Kind::Array(ty) = cx.type_of(array).kind else { return None };
+    let Length::Known(length) = ty.length else { return None };
+    let is_member = matches!(cx.ast[cx.ast.without_parens(array)].kind, ExprKind::Member { .. });
+    (length > 1 || !is_member).then_some(length)
 }

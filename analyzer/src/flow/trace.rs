@@ -168,6 +168,8 @@ pub(super) struct Subscript {
     pub extent: Extent,
     /// The index as written is unsigned.
     pub is_unsigned: bool,
+    /// It is a constant outside its array.
+    pub is_constant: bool,
 }
 
 #[derive(Clone, Copy)]

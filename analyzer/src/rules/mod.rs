@@ -46,6 +46,7 @@ pub(crate) mod values;
 pub(crate) mod work_items;
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::flow::Flow;
 use crate::unit::{BuiltinCall, Context, Unit};
 
 const SPECIFICATION: &str =
@@ -66,6 +67,8 @@ pub(crate) enum Check {
     /// Runs on each top-level declaration. It may look at what precedes that, and at its callees.
     Item(fn(&Context<'_>, &mut Vec<Diagnostic>)),
     BuiltinCall(fn(&Context<'_>, &BuiltinCall<'_>) -> Option<Diagnostic>),
+    /// Runs on each function without errors. All rules share its one analysis.
+    Flow(fn(&Context<'_>, &Flow, &mut Vec<Diagnostic>)),
     /// Runs on every edit in an editor, so it should not walk every function's body.
     Program(fn(&Unit<'_>, &mut Vec<Diagnostic>)),
 }

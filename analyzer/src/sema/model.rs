@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::builtins::Overload;
+use crate::flow::Outline;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, Name, Storage};
 use crate::token::{TokenId, TokenRange};
@@ -31,6 +32,8 @@ pub(crate) struct Model {
     pub unresolved: Vec<(Name, bool)>,
     /// Whether parsing or type checking found an error here, which makes flow facts unreliable.
     pub has_errors: bool,
+    /// What flow analysis has worked out about this item alone.
+    pub outline: Outline,
 }
 
 #[derive(Clone, Copy, Debug)]

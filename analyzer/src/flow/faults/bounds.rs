@@ -18,8 +18,21 @@ pub(crate) struct Overrun {
     /// `None` for a buffer, of which only the start is known.
     pub length: Option<u64>,
     pub is_unsigned: bool,
+    pub is_constant: bool,
     /// Set if the index depends on an id.
     pub by: Option<WorkItem>,
+}
+
+impl Overrun {
+    /// Whether an unsigned index goes below zero.
+    pub fn wraps(&self) -> bool {
+ self.is_unsigned && self.index < 0 && !self.is_constant
+}
+
+    fn new(event: &Event, subscript: &Subscript, (index, length): (i64, Option<u64>), by: Option<WorkItem>) -> Self {
+        let Subscript { is_unsigned, is_constant, .. } = *subscript;
+        Self { site: event.site, index, length, is_unsigned, is_constant, by }
+    }
 }
 
 /// Which of a replay's answers for a subscript hold for every launch.
@@ -30,12 +43,17 @@ struct Trust {
 }
 
 pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
-    let subscripts = trace.events.iter().enumerate().filter_map(|(index, event)| {
+    let mut faults = Vec::new();
+let subscripts = trace.events.iter().enumerate().filter_map(|(index, event)| {
         let Action::Subscript(subscript) = &event.action else { return None };
-        Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
+        if let (true, Some(position), Extent::Elements(length)) = (subscript.is_constant, trace.terms.as_constant(subscript.position), subscript.extent) {
+            faults.push(Overrun::new(event, subscript, (position, Some(length)), None));
+            return None;
+        }
+Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
     });
     let (wanted, trust): (Vec<_>, Vec<_>) = subscripts.unzip();
-    let mut checker = Checker { wanted: &wanted, trust, reported: FxHashSet::default(), faults: Vec::new() };
+    let mut checker = Checker { wanted: &wanted, trust, reported: FxHashSet::default(), faults };
     if !wanted.is_empty() {
         replay(trace, &launch.first_group(), &wanted, &mut checker);
     }
@@ -93,7 +111,7 @@ impl Observer for Checker<'_> {
         let (Action::Subscript(subscript), Ok(at)) = (&event.action, self.wanted.binary_search(&index)) else {
             return;
         };
-        if !reached.any(is_true) || self.faults.len() == MOST_FAULTS {
+        if !reached.any(is_true) || self.faults.len() >= MOST_FAULTS {
             return;
         }
         let positions = replay.value(subscript.position);
@@ -109,8 +127,7 @@ impl Observer for Checker<'_> {
                 let buffer = replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
                 if self.reported.insert(buffer.map_or(Ok(event.site.range), Err)) {
                     let by = sources.any(Sources::IDS).then(|| replay.work_items[lane]);
-                    let is_unsigned = subscript.is_unsigned;
-                    self.faults.push(Overrun { site: event.site, index, length, is_unsigned, by });
+                    self.faults.push(Overrun::new(event, subscript, (index, length), by));
                 }
                 return;
             }

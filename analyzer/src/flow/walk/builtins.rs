@@ -245,7 +245,7 @@ impl Walker<'_> {
         let size = self.size_of(element)?;
         let position = self.terms().offset(pointer, index, (size * u64::from(stride)) as i64);
         let extent = Extent::Bytes(size * u64::from(count));
-        self.check_bounds(Subscript { position, extent, is_unsigned: false }, self.cx.range(call.expr));
+        self.check_bounds(Subscript { position, extent, is_unsigned: false, is_constant: false }, self.cx.range(call.expr));
         Some((Place::Memory(position), Type::array_of(element, Length::Known(count.into()))))
     }
 }

@@ -14,7 +14,7 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::places::checked_length;
+
 use self::variables::Slot;
 use super::mentions::size_of;
 use super::outline::{Effects, Variables};

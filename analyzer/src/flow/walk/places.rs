@@ -2,6 +2,7 @@
 
 use super::Walker;
 use crate::flow::mentions::{is_one_run, member_offset};
+use crate::flow::outline::checked_length;
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Part, Term};
 use crate::flow::trace::{Access, AccessKind, Action, Extent, Idiom, Subscript};
@@ -9,7 +10,7 @@ use crate::limits::with_stack;
 use crate::sema::model::{DeclId, GlobalId, Meaning};
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use crate::token::TokenRange;
-use crate::types::{Kind, Length, Scalar, Space, Type};
+use crate::types::{Scalar, Space, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
@@ -82,14 +83,14 @@ impl Walker<'_> {
         let is_unsigned = cx.type_of(index).arithmetic().is_some_and(Scalar::is_unsigned);
         let subscript = match (checked_length(&cx, base), element, size) {
             _ if self.addressed == Some(expr) => None,
-            // The `out-of-bounds` rule needs no flow for these.
-            (Some(_), ..) if cx.integer(index).is_some() => None,
+            (Some(length), ..) if cx.integer(index).is_some_and(|it| (it as u64) < length) => None,
             (Some(length), ..) => Some((position, Extent::Elements(length))),
             (None, Place::Memory(address), Some(size)) => Some((address, Extent::Bytes(size))),
             _ => None,
         };
         if let Some((position, extent)) = subscript {
-            self.check_bounds(Subscript { position, extent, is_unsigned }, cx.range(expr));
+            let is_constant = cx.integer(index).is_some() && matches!(extent, Extent::Elements(_));
+self.check_bounds(Subscript { position, extent, is_unsigned, is_constant }, cx.range(expr));
         }
         element
     }
@@ -245,10 +246,3 @@ impl Walker<'_> {
     }
 }
 
-/// The length of an array, unless it is a member of one element or none, which may stand for more.
-pub(crate) fn checked_length(cx: &crate::unit::Context<'_>, array: ExprId) -> Option<u64> {
-    let Kind::Array(ty) = cx.type_of(array).kind else { return None };
-    let Length::Known(length) = ty.length else { return None };
-    let is_member = matches!(cx.ast[cx.ast.without_parens(array)].kind, ExprKind::Member { .. });
-    (length > 1 || !is_member).then_some(length)
-}

@@ -1,3 +1,13 @@
 //! How work-items interact.
 
-rule_group! {}
+pub(super) mod wording;
+
+rule_group! {
+    async_copy,
+    barrier_divergence,
+    fence_flags,
+    global_race,
+    local_race,
+    spin_wait,
+    work_dim,
+}

@@ -1,0 +1,41 @@
+use crate::diagnostic::Diagnostic;
+use crate::flow::{Flow, can_complete};
+use crate::syntax::ast::StmtKind;
+use crate::types::Kind;
+use crate::unit::Context;
+
+declare_rule! {
+    /// Finds a function that can reach its end without returning a value. Its caller then gets
+    /// garbage, and an optimiser may drop the path altogether.
+    /// ```opencl,bad
+    /// int direction(int step) {
+    ///     if (step > 0) return 1;
+    ///     if (step < 0) return -1;
+    /// }
+    /// ```
+    /// Return on every path:
+    /// ```opencl,good
+    /// int direction(int step) {
+    ///     if (step > 0) return 1;
+    ///     return step < 0 ? -1 : 0;
+    /// }
+    /// ```
+    /// As compilers do, the rule takes both sides of any condition that is not constant, so it cannot
+    /// see that several conditions cover every case. A `switch` with a case for each constant of an
+    /// enumeration counts as complete.
+    name: "missing-return", severity: Warning, spec: "", checks: [Flow(check)]
+}
+
+fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
+    let (Some((decl, _)), Some(body)) = (cx.function(), cx.body()) else { return };
+    let (Kind::Function(signature), StmtKind::Compound(list)) = (decl.ty.kind, cx.ast[body].kind) else {
+        return;
+    };
+    let ends_in_return = cx.ast[list].last().is_some_and(|&last| matches!(cx.ast[last].kind, StmtKind::Return(_)));
+    if matches!(signature.result.kind, Kind::Void | Kind::Unknown) || ends_in_return || !can_complete(cx, body) {
+        return;
+    }
+    let (name, result) = (cx.text(decl.name.symbol), cx.show(signature.result));
+    let message = format!("`{name}` can end without returning its `{result}`");
+    found.push(Diagnostic::new(&RULE, cx.ast[body].range.last, message).label("a path gets here").compiler_warning());
+}

@@ -1,0 +1,56 @@
+use super::wording;
+use crate::diagnostic::Diagnostic;
+use crate::flow::{CopyFault, Flow};
+use crate::unit::Context;
+
+declare_rule! {
+    /// Finds an asynchronous copy that is never waited for, a use of its buffers before the wait,
+    /// and a wait for the wrong number of events. Only `wait_group_events` finishes a copy; a
+    /// barrier does not.
+    /// ```opencl,bad
+    /// kernel void look_up(global const int *table, global int *out, local int *s) {
+    ///     event_t done = async_work_group_copy(s, table, 8, 0);
+    ///     out[get_global_id(0)] = s[get_global_id(0) % 8];
+    ///     wait_group_events(1, &done);
+    /// }
+    /// ```
+    /// Wait first:
+    /// ```opencl,good
+    /// kernel void look_up(global const int *table, global int *out, local int *s) {
+    ///     event_t done = async_work_group_copy(s, table, 8, 0);
+    ///     wait_group_events(1, &done);
+    ///     out[get_global_id(0)] = s[get_global_id(0) % 8];
+    /// }
+    /// ```
+    /// Where the rule cannot tell which events a wait is given, as when a loop computes them, it
+    /// assumes all. Of a strided copy, or one whose length is an argument, it watches only the first
+    /// element.
+    name: "async-copy", severity: Warning, spec: "async-copies", checks: [Flow(check)]
+}
+
+fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
+    found.extend(flow.copy_faults.iter().map(|fault| report(cx, fault)));
+}
+
+fn report(cx: &Context<'_>, fault: &CopyFault) -> Diagnostic {
+    const WAIT: &str = "pass the copy's event to `wait_group_events` first";
+    match *fault {
+        CopyFault::NeverWaited { copy } => {
+            let message = format!("the kernel ends without waiting for this `{}`", wording::callee(cx, copy));
+            wording::at(&RULE, copy, message).help("keep the event that it returns, and pass that to `wait_group_events`")
+        }
+        CopyFault::LeftRunning { copy, exit } => {
+            let message = format!("the kernel may end without waiting for this `{}`", wording::callee(cx, copy));
+            wording::at(&RULE, copy, message).related(exit.range, "it returns here").help(WAIT)
+        }
+        CopyFault::UsedEarly { copy, access, is_destination } => {
+            let (used, copied) = if is_destination { ("used", "writing") } else { ("changed", "reading") };
+            let message = format!("`{}` is {used} while a copy may still be {copied} it", cx.snippet(access.range));
+            wording::at(&RULE, access, message).related(copy.range, "the copy starts here").help(WAIT)
+        }
+        CopyFault::WrongCount { wait, count, length } => {
+            let events = if count == 1 { "event" } else { "events" };
+            wording::at(&RULE, wait, format!("`wait_group_events` waits for {count} {events}, but its list holds {length}"))
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use super::wording;
+use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
+use crate::flow::{Flow, WeakFence};
+use crate::token::{TokenId, TokenKind};
+use crate::types::Space;
+use crate::unit::Context;
+
+declare_rule! {
+    /// Finds a barrier whose flags leave out the memory that it is there to order. The work-items
+    /// meet, but one need not see what another wrote.
+    /// ```opencl,bad
+    /// kernel void share(global int *board, global int *out) {
+    ///     if (get_local_id(0) == 0) board[get_group_id(0)] = 1;
+    ///     barrier(CLK_LOCAL_MEM_FENCE);
+    ///     out[get_global_id(0)] = board[get_group_id(0)];
+    /// }
+    /// ```
+    /// Name each kind of memory that work-items exchange data through:
+    /// ```opencl,good
+    /// kernel void share(global int *board, global int *out) {
+    ///     if (get_local_id(0) == 0) board[get_group_id(0)] = 1;
+    ///     barrier(CLK_GLOBAL_MEM_FENCE);
+    ///     out[get_global_id(0)] = board[get_group_id(0)];
+    /// }
+    /// ```
+    /// The rule assumes and sees what `local-race` and `global-race` do, and needs constant flags. For
+    /// a `read_write` image it takes any read after a write for an exchange.
+    name: "fence-flags", severity: Warning, spec: "synchronization-functions", checks: [Flow(check)]
+}
+
+fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
+    found.extend(flow.weak_fences.iter().map(|fence| report(cx, fence)));
+}
+
+fn report(cx: &Context<'_>, fence: &WeakFence) -> Diagnostic {
+    let (memory, flag) = match fence.space {
+        Some(Space::Local) => ("`local` memory", "CLK_LOCAL_MEM_FENCE"),
+        Some(_) => ("`global` memory", "CLK_GLOBAL_MEM_FENCE"),
+        None => ("images", "CLK_IMAGE_MEM_FENCE"),
+    };
+    let name = wording::callee(cx, fence.barrier);
+    let [before, after] = fence.accesses;
+    let message = format!("this `{name}` lacks `{flag}`, so it does not order {memory}");
+    let fix = Suggestion::new(Safety::Safe, format!("add `{flag}`"));
+    // `?:`, `&&` and `||` bind less tightly than `|`.
+    let binds_loosely = |token: TokenId| {
+        let kind = cx.preprocessed.tokens[token.index()].kind;
+        matches!(kind, TokenKind::Question | TokenKind::AmpAmp | TokenKind::PipePipe)
+    };
+    let fix = if cx.snippet(fence.flags) == "0" {
+        Some(fix.replace(fence.flags, flag))
+    } else {
+        let end = Place::Before(fence.flags.last.next());
+        (!fence.flags.iter().any(binds_loosely)).then(|| fix.replace(end, format!(" | {flag}")))
+    };
+    wording::at(&RULE, fence.barrier, message)
+        .related(before.range, "one work-item gets here before it")
+        .related(after.range, "and another touches the same location after it")
+        .fix(fix)
+}

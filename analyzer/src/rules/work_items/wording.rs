@@ -1,0 +1,80 @@
+//! The words that the flow rules share.
+
+use crate::diagnostic::Diagnostic;
+use crate::flow::{AccessKind, Race, Side, Site, WorkItem};
+use crate::rules::Rule;
+use crate::unit::Context;
+
+/// A finding at a site, with the call that leads there if that is in a helper.
+pub(crate) fn at(rule: &'static Rule, site: Site, message: String) -> Diagnostic {
+    let diagnostic = Diagnostic::new(rule, site.range, message);
+    match site.call {
+        Some(call) => diagnostic.related(call, "reached through this call"),
+        None => diagnostic,
+    }
+}
+
+/// The name of the function that is called at a site.
+pub(crate) fn callee<'a>(cx: &Context<'a>, site: Site) -> &'a str {
+    cx.token_text(site.range.first)
+}
+
+/// `work-item 3`, or `work-item (3, 1)`.
+pub(crate) fn work_item(item: WorkItem) -> String {
+    format!("work-item {}", coordinates(&item.local[..item.dimensions]))
+}
+
+fn coordinates(ids: &[u32]) -> String {
+    let listed = ids.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+    if ids.len() == 1 { listed } else { format!("({listed})") }
+}
+
+pub(crate) fn crosses_groups(race: &Race) -> bool {
+    matches!(race.sides.map(|side| side.by), [Some(a), Some(b)] if a.group != b.group)
+}
+
+/// The finding for a race, at whichever of its accesses comes later in the text.
+pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagnostic {
+    let [first, second] = race.sides;
+    let (other, marked) = if first.site.range.first > second.site.range.first { (second, first) } else { (first, second) };
+    let who = |side: Side| match side.by {
+        None => "the copy".to_owned(),
+        Some(item) if crosses_groups(race) => {
+            format!("{} of group {}", work_item(item), coordinates(&item.group[..item.dimensions]))
+        }
+        Some(item) => work_item(item),
+    };
+    let message = format!(
+        "race on `{}`: {} {} what {} {}",
+        cx.token_text(race.object),
+        who(marked),
+        verb(marked.kind),
+        who(other),
+        verb(other.kind)
+    );
+    let mut diagnostic = at(rule, marked.site, message).label(format!("{} {} here", who(marked), verb(marked.kind)));
+    if other.site.range != marked.site.range {
+        let when = if race.wraps_around { " in the next iteration" } else { "" };
+        diagnostic = diagnostic.related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
+    }
+    match race.assumed_size {
+        Some(size) => {
+            let size = &size[..marked.by.or(other.by).map_or(1, |item| item.dimensions)];
+            diagnostic.note(format!("with a work-group size of {}, for example", coordinates(size)))
+        }
+        None => diagnostic,
+    }
+}
+
+/// Whether all work-items race in one and the same expression, which no barrier can mend.
+pub(crate) fn is_one_access(race: &Race) -> bool {
+    race.sides[0].site == race.sides[1].site
+}
+
+fn verb(kind: AccessKind) -> &'static str {
+    match kind {
+        AccessKind::Read | AccessKind::AtomicRead => "reads",
+        AccessKind::Write => "writes",
+        AccessKind::Atomic => "atomically updates",
+    }
+}
