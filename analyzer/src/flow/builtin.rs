@@ -16,14 +16,18 @@ pub(super) enum Role {
     Varies(Sources),
     Barrier(Scope),
     Collective(Scope, Sharing),
-    Copy { is_contiguous: bool },
+    Copy {
+        is_contiguous: bool,
+    },
     Wait,
     Fence,
     Atomic(AtomicOp),
     /// `vload` and its kin, with the number of elements and their stride.
     Load(u8, u8),
     Store(u8, u8),
-    Image { is_write: bool },
+    Image {
+        is_write: bool,
+    },
     Arithmetic(Op),
     MultiplyAdd,
     Clamp,

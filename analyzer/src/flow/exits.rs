@@ -32,20 +32,30 @@ impl Exits<'_> {
     fn after(&mut self, id: StmtId, is_reached: bool) -> bool {
         let ast = self.cx.ast;
         with_stack(|| match ast[id].kind {
-            StmtKind::Compound(list) => ast[list].iter().fold(is_reached, |it, &id| self.after(id, it)),
+            StmtKind::Compound(list) => {
+                ast[list].iter().fold(is_reached, |it, &id| self.after(id, it))
+            }
             StmtKind::If { condition, then, otherwise } => {
                 let after_then = self.after(then, is_reached && self.can_be(condition, true));
                 let fails = is_reached && self.can_be(condition, false);
                 otherwise.map_or(fails, |otherwise| self.after(otherwise, fails)) || after_then
             }
-            StmtKind::While { condition, body } => self.after_loop(Some(condition), body, is_reached, true),
-            StmtKind::For { condition, body, .. } => self.after_loop(condition, body, is_reached, true),
-            StmtKind::DoWhile { body, condition } => self.after_loop(Some(condition), body, is_reached, false),
+            StmtKind::While { condition, body } => {
+                self.after_loop(Some(condition), body, is_reached, true)
+            }
+            StmtKind::For { condition, body, .. } => {
+                self.after_loop(condition, body, is_reached, true)
+            }
+            StmtKind::DoWhile { body, condition } => {
+                self.after_loop(Some(condition), body, is_reached, false)
+            }
             StmtKind::Switch { value, body } => self.after_switch(value, body, is_reached),
             StmtKind::Case { low, body, .. } => self.after_case(Some(low), body, is_reached),
             StmtKind::Default(body) => self.after_case(None, body, is_reached),
             StmtKind::Labeled(_, body) => self.after(body, true),
-            StmtKind::Unroll { body, .. } | StmtKind::Attributed(_, body) => self.after(body, is_reached),
+            StmtKind::Unroll { body, .. } | StmtKind::Attributed(_, body) => {
+                self.after(body, is_reached)
+            }
             StmtKind::Break => {
                 self.breaks |= is_reached;
                 false
@@ -70,10 +80,17 @@ impl Exits<'_> {
         matches!(name, "__builtin_unreachable" | "__builtin_trap")
     }
 
-    fn after_loop(&mut self, condition: Option<ExprId>, body: StmtId, is_reached: bool, tests_first: bool) -> bool {
+    fn after_loop(
+        &mut self,
+        condition: Option<ExprId>,
+        body: StmtId,
+        is_reached: bool,
+        tests_first: bool,
+    ) -> bool {
         let outer = (self.breaks, self.continues);
         (self.breaks, self.continues) = (false, false);
-        let is_tested = self.after(body, is_reached) || self.continues || (is_reached && tests_first);
+        let is_tested =
+            self.after(body, is_reached) || self.continues || (is_reached && tests_first);
         let ends = self.breaks || (is_tested && condition.is_some_and(|it| self.can_be(it, false)));
         (self.breaks, self.continues) = outer;
         ends
@@ -107,6 +124,7 @@ impl Exits<'_> {
         };
         let decls = self.cx.globals.decls.iter().chain(&self.cx.model.locals);
         let mut constants = decls.filter(|decl| (id.0..end.0).contains(&decl.name.token.0));
-        constants.all(|decl| matches!(decl.constant, Some(Constant::Int(it)) if cases.contains(&it)))
+        constants
+            .all(|decl| matches!(decl.constant, Some(Constant::Int(it)) if cases.contains(&it)))
     }
 }

@@ -46,9 +46,12 @@ pub(crate) struct WorkItem {
 
 impl Launch {
     pub fn plausible(trace: &Trace) -> Self {
-        let used = trace.events.iter().fold(Sources::NONE, |all, event| all | sources(trace, event));
+        let used =
+            trace.events.iter().fold(Sources::NONE, |all, event| all | sources(trace, event));
         let required = trace.required_size.filter(|size| {
-            size.iter().try_fold(1u32, |all, &it| all.checked_mul(it)).is_some_and(|it| it <= LARGEST_GROUP)
+            size.iter()
+                .try_fold(1u32, |all, &it| all.checked_mul(it))
+                .is_some_and(|it| it <= LARGEST_GROUP)
         });
         let mut launch = Self {
             size: required.unwrap_or_else(|| guess_size(trace, used)),
@@ -169,14 +172,19 @@ impl Hints {
             starts.sort_unstable();
             starts.windows(2).for_each(|it| hints.limit(dimension, it[1].saturating_sub(it[0]), 8));
         }
-        trace.guards.iter().take(MOST_EVENTS).for_each(|it| hints.note_comparison(trace, it.condition));
+        trace
+            .guards
+            .iter()
+            .take(MOST_EVENTS)
+            .for_each(|it| hints.note_comparison(trace, it.condition));
         hints
     }
 
     /// A limit below `least` is more likely a mistake, or means something else.
     fn limit(&mut self, dimension: usize, limit: i64, least: i64) {
         if limit >= least {
-            self.at_most[dimension] = Some(self.at_most[dimension].map_or(limit, |it| it.min(limit)));
+            self.at_most[dimension] =
+                Some(self.at_most[dimension].map_or(limit, |it| it.min(limit)));
         }
     }
 
@@ -214,9 +222,12 @@ pub(super) fn comparisons(trace: &Trace, condition: Term) -> Vec<(Linear, Source
             Node::Not(inner) | Node::Convert(_, inner) => pending.push(inner),
             Node::And(a, b) | Node::Or(a, b) => pending.extend([a, b]),
             Node::Binary(op, ty, a, b) if op.is_comparison() && ty.is_integer() => {
-                let (mut difference, right) = (Linear::of(&trace.terms, a), Linear::of(&trace.terms, b));
+                let (mut difference, right) =
+                    (Linear::of(&trace.terms, a), Linear::of(&trace.terms, b));
                 difference.constant = difference.constant.wrapping_sub(right.constant);
-                difference.atoms.extend(right.atoms.iter().map(|&(it, by)| (it, by.wrapping_neg())));
+                difference
+                    .atoms
+                    .extend(right.atoms.iter().map(|&(it, by)| (it, by.wrapping_neg())));
                 found.push((difference, trace.sources(term)));
             }
             _ => {}

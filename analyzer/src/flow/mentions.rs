@@ -48,7 +48,9 @@ pub(super) fn mentions(cx: &Context<'_>, is_wanted: impl Fn(LocalId) -> bool) ->
             ExprKind::Paren(inner) => found.extend(inner, id, || Some(0)),
             ExprKind::Index(base, index) if found.has(base) && !cx.type_of(base).is_pointer() => {
                 let size = || size_of(cx, cx.type_of(id));
-                found.extend(base, id, || u64::try_from(cx.integer(index)?).ok()?.checked_mul(size()?));
+                found.extend(base, id, || {
+                    u64::try_from(cx.integer(index)?).ok()?.checked_mul(size()?)
+                });
             }
             ExprKind::Member { base, arrow: false, .. } => {
                 found.extend(base, id, || member_offset(cx, id).filter(|_| is_one_run(cx, id)));

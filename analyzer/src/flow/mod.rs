@@ -27,7 +27,9 @@ pub(crate) use self::faults::polling::SpinWait;
 pub(crate) use self::faults::races::{Race, Side};
 pub(crate) use self::faults::unset_local::UnsetLocal;
 pub(crate) use self::faults::unset_private::UnsetPrivate;
-use self::faults::{bounds, copies, divergence, fences, polling, races, unset_local, unset_private};
+use self::faults::{
+    bounds, copies, divergence, fences, polling, races, unset_local, unset_private,
+};
 use self::launch::Launch;
 pub(crate) use self::launch::WorkItem;
 pub(crate) use self::outline::Outline;
@@ -53,7 +55,8 @@ pub(crate) struct Flow {
 impl Flow {
     /// `None` unless the item is a function without errors.
     pub fn of(cx: &Context<'_>) -> Option<Self> {
-        let (_, function) = cx.function().filter(|_| !cx.model.has_errors && cx.body().is_some())?;
+        let (_, function) =
+            cx.function().filter(|_| !cx.model.has_errors && cx.body().is_some())?;
         let mut flow = Self { unset_privates: unset_private::find(cx), ..Self::default() };
         if function.is_kernel || has_faults_of_its_own(cx) {
             flow.search(&walk::trace(cx)?);
@@ -76,7 +79,9 @@ impl Flow {
         (self.races, self.weak_fences) = races::find(trace, &launch, end, &divergent);
         self.weak_fences.extend(fences::find_for_images(trace));
         if trace.is_complete {
-            let is_excused = |object| !self.overruns.is_empty() || self.races.iter().any(|it| it.object == object);
+            let is_excused = |object| {
+                !self.overruns.is_empty() || self.races.iter().any(|it| it.object == object)
+            };
             self.unset_locals = unset_local::find(trace, &launch, is_excused);
         }
     }
@@ -87,5 +92,7 @@ fn has_faults_of_its_own(cx: &Context<'_>) -> bool {
     let (effects, has_loop) = (Effects::of(cx), has_loop(cx));
     effects.has_collective
         || (effects.has_atomic && has_loop)
-        || has_subscript(cx, |index, length| index.map_or(effects.asks_id || has_loop, |it| it as u64 >= length))
+        || has_subscript(cx, |index, length| {
+            index.map_or(effects.asks_id || has_loop, |it| it as u64 >= length)
+        })
 }

@@ -104,7 +104,10 @@ pub(super) fn has_loop(cx: &Context<'_>) -> bool {
 }
 
 /// Whether an array has a subscript that may be outside it. `None` stands for a computed one.
-pub(super) fn has_subscript(cx: &Context<'_>, is_suspect: impl Fn(Option<i64>, u64) -> bool) -> bool {
+pub(super) fn has_subscript(
+    cx: &Context<'_>,
+    is_suspect: impl Fn(Option<i64>, u64) -> bool,
+) -> bool {
     cx.ast.exprs.iter().any(|expr| match expr.kind {
         ExprKind::Index(base, index) => {
             checked_length(cx, base).is_some_and(|length| is_suspect(cx.integer(index), length))

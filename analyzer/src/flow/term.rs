@@ -70,9 +70,17 @@ pub(super) enum Node {
     /// An aggregate with one part replaced.
     Insert(Term, Part, Term),
     /// A variable at the start of an iteration of the loop at this depth.
-    Carried { depth: u8, first: Term, next: Term },
+    Carried {
+        depth: u8,
+        first: Term,
+        next: Term,
+    },
     /// A value in the last iteration of the loop at this depth. `running` is that loop's.
-    Last { depth: u8, value: Term, running: Term },
+    Last {
+        depth: u8,
+        value: Term,
+        running: Term,
+    },
 }
 
 impl Node {

@@ -111,7 +111,11 @@ pub(super) enum Action {
     Loop(usize),
     /// A `return` from the analysed function.
     Return,
-    Image { image: Term, position: Term, is_write: bool },
+    Image {
+        image: Term,
+        position: Term,
+        is_write: bool,
+    },
 }
 
 impl Action {

@@ -26,10 +26,15 @@ pub(crate) struct Overrun {
 impl Overrun {
     /// Whether an unsigned index goes below zero.
     pub fn wraps(&self) -> bool {
- self.is_unsigned && self.index < 0 && !self.is_constant
-}
+        self.is_unsigned && self.index < 0 && !self.is_constant
+    }
 
-    fn new(event: &Event, subscript: &Subscript, (index, length): (i64, Option<u64>), by: Option<WorkItem>) -> Self {
+    fn new(
+        event: &Event,
+        subscript: &Subscript,
+        (index, length): (i64, Option<u64>),
+        by: Option<WorkItem>,
+    ) -> Self {
         let Subscript { is_unsigned, is_constant, .. } = *subscript;
         Self { site: event.site, index, length, is_unsigned, is_constant, by }
     }
@@ -44,13 +49,15 @@ struct Trust {
 
 pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
     let mut faults = Vec::new();
-let subscripts = trace.events.iter().enumerate().filter_map(|(index, event)| {
+    let subscripts = trace.events.iter().enumerate().filter_map(|(index, event)| {
         let Action::Subscript(subscript) = &event.action else { return None };
-        if let (true, Some(position), Extent::Elements(length)) = (subscript.is_constant, trace.terms.as_constant(subscript.position), subscript.extent) {
+        if let (true, Some(position), Extent::Elements(length)) =
+            (subscript.is_constant, trace.terms.as_constant(subscript.position), subscript.extent)
+        {
             faults.push(Overrun::new(event, subscript, (position, Some(length)), None));
             return None;
         }
-Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
+        Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
     });
     let (wanted, trust): (Vec<_>, Vec<_>) = subscripts.unzip();
     let mut checker = Checker { wanted: &wanted, trust, reported: FxHashSet::default(), faults };
@@ -67,20 +74,28 @@ fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
     let (has_start, has_end) = match (subscript.extent, object) {
         (Extent::Elements(_), _) => (true, true),
         // A helper's pointer may point into the middle of something.
-        (Extent::Bytes(_), Some(object)) => (trace.is_kernel || object.size.is_some(), object.size.is_some()),
+        (Extent::Bytes(_), Some(object)) => {
+            (trace.is_kernel || object.size.is_some(), object.size.is_some())
+        }
         (Extent::Bytes(_), None) => (false, false),
     };
     let mut trust = Trust {
-        below: has_start && own.any(Sources::DECREASED) && !own.any(GUESSED | Sources::DECREASED_BY_INPUT),
+        below: has_start
+            && own.any(Sources::DECREASED)
+            && !own.any(GUESSED | Sources::DECREASED_BY_INPUT),
         above: has_end && !own.any(Sources::INPUT | Sources::LAUNCH),
     };
     if trust.below || trust.above {
         // A made-up condition on what the index is made of may be what keeps it inside.
-        for condition in conditions(trace, event).filter(|it| it.any(own.only(Sources::IDS | Sources::LOOPS))) {
+        for condition in
+            conditions(trace, event).filter(|it| it.any(own.only(Sources::IDS | Sources::LOOPS)))
+        {
             let shares_loop = condition.any(own.only(Sources::LOOPS));
-            let is_edge_check = condition.any(Sources::GROUP_IDS) && !own.any(Sources::GROUP_IDS) && !shares_loop;
+            let is_edge_check =
+                condition.any(Sources::GROUP_IDS) && !own.any(Sources::GROUP_IDS) && !shares_loop;
             trust.below &= !condition.any(GUESSED);
-            trust.above &= !condition.any(GUESSED) && (is_edge_check || !condition.any(Sources::INPUT | Sources::LAUNCH));
+            trust.above &= !condition.any(GUESSED)
+                && (is_edge_check || !condition.any(Sources::INPUT | Sources::LAUNCH));
         }
     }
     trust
@@ -108,7 +123,9 @@ struct Checker<'a> {
 impl Observer for Checker<'_> {
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
         let event = &replay.trace.events[index];
-        let (Action::Subscript(subscript), Ok(at)) = (&event.action, self.wanted.binary_search(&index)) else {
+        let (Action::Subscript(subscript), Ok(at)) =
+            (&event.action, self.wanted.binary_search(&index))
+        else {
             return;
         };
         if !reached.any(is_true) || self.faults.len() >= MOST_FAULTS {
@@ -121,10 +138,13 @@ impl Observer for Checker<'_> {
         let lanes = positions.values().len().max(reached.values().len());
         replay.spend(lanes);
         for lane in (0..lanes).filter(|&lane| is_true(reached.at(lane))) {
-            let Some((index, length)) = outside(replay, subscript, positions.at(lane)) else { continue };
+            let Some((index, length)) = outside(replay, subscript, positions.at(lane)) else {
+                continue;
+            };
             let is_certain = if index < 0 { self.trust[at].below } else { self.trust[at].above };
             if is_certain && (all_exist || lane == 0) {
-                let buffer = replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
+                let buffer =
+                    replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
                 if self.reported.insert(buffer.map_or(Ok(event.site.range), Err)) {
                     let by = sources.any(Sources::IDS).then(|| replay.work_items[lane]);
                     self.faults.push(Overrun::new(event, subscript, (index, length), by));
@@ -136,7 +156,11 @@ impl Observer for Checker<'_> {
 }
 
 /// The index and the length, if the former is out of bounds.
-fn outside(replay: &Replay<'_>, subscript: &Subscript, position: i64) -> Option<(i64, Option<u64>)> {
+fn outside(
+    replay: &Replay<'_>,
+    subscript: &Subscript,
+    position: i64,
+) -> Option<(i64, Option<u64>)> {
     if position == UNKNOWN {
         return None;
     }
@@ -145,10 +169,15 @@ fn outside(replay: &Replay<'_>, subscript: &Subscript, position: i64) -> Option<
         Extent::Bytes(size) => {
             let (object, offset) = replay.locate(position)?;
             let (end, size) = (replay.trace[object].size, Some(size).filter(|&it| it > 0)?);
-            if offset >= 0 && end.is_none_or(|end| offset as u64 + size <= end) && offset < 1 << 31 {
+            if offset >= 0 && end.is_none_or(|end| offset as u64 + size <= end) && offset < 1 << 31
+            {
                 return None;
             }
-            let index = if offset < 0 { offset.div_euclid(size as i64) } else { (offset as u64).div_ceil(size) as i64 };
+            let index = if offset < 0 {
+                offset.div_euclid(size as i64)
+            } else {
+                (offset as u64).div_ceil(size) as i64
+            };
             (index, end.map(|end| end / size))
         }
     };

@@ -13,12 +13,25 @@ use crate::flow::trace::{Action, AsyncCopy, CollectiveKind, Loop, Site, Trace, W
 
 #[derive(Debug)]
 pub(crate) enum CopyFault {
-    NeverWaited { copy: Site },
+    NeverWaited {
+        copy: Site,
+    },
     /// The kernel may return at `exit` before it waits.
-    LeftRunning { copy: Site, exit: Site },
-    UsedEarly { copy: Site, access: Site, is_destination: bool },
+    LeftRunning {
+        copy: Site,
+        exit: Site,
+    },
+    UsedEarly {
+        copy: Site,
+        access: Site,
+        is_destination: bool,
+    },
     /// The count exceeds the list, or leaves out an event in it that nothing else waits for.
-    WrongCount { wait: Site, count: i64, length: usize },
+    WrongCount {
+        wait: Site,
+        count: i64,
+        length: usize,
+    },
 }
 
 /// The copies of a trace, each with the event that stands for it, if that is known.
@@ -40,7 +53,11 @@ pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<CopyFault> {
                 if let (Some(count), Some(list)) = (wait.count, &wait.list)
                     && count > list.len() as i64
                 {
-                    faults.push(CopyFault::WrongCount { wait: event.site, count, length: list.len() });
+                    faults.push(CopyFault::WrongCount {
+                        wait: event.site,
+                        count,
+                        length: list.len(),
+                    });
                 }
             }
             _ => {}
@@ -58,9 +75,12 @@ pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<CopyFault> {
     }
     let is_copied = |address| {
         let object = trace.terms.object(address);
-        copies.all.iter().any(|(_, it)| [it.destination, it.source].map(|it| trace.terms.object(it)).contains(&object))
+        copies.all.iter().any(|(_, it)| {
+            [it.destination, it.source].map(|it| trace.terms.object(it)).contains(&object)
+        })
     };
-    let accesses = trace.accesses().filter(|(.., it)| is_copied(it.address)).map(|(index, ..)| index);
+    let accesses =
+        trace.accesses().filter(|(.., it)| is_copied(it.address)).map(|(index, ..)| index);
     let wanted: Vec<_> = accesses.chain(trace.collectives().map(|(index, ..)| index)).collect();
     let mut watcher = Watcher { copies: &copies, unreported: waited, running: Vec::new(), faults };
     replay(trace, &launch.first_group(), &wanted, &mut watcher);
@@ -80,9 +100,13 @@ impl<'a> Copies<'a> {
 
     /// Whether the first `count` events of a list may include that of `copy`.
     fn may_list(&self, wait: &Wait, count: Option<i64>, copy: &AsyncCopy) -> bool {
-        let (Some(list), Some(own)) = (&wait.list, self.shared_event[&copy.event]) else { return true };
+        let (Some(list), Some(own)) = (&wait.list, self.shared_event[&copy.event]) else {
+            return true;
+        };
         let listed = list.iter().take(count.map_or(usize::MAX, |count| count.max(0) as usize));
-        let mut events = listed.filter(|&&it| it != Term::ZERO).map(|it| self.shared_event.get(it).copied().flatten());
+        let mut events = listed
+            .filter(|&&it| it != Term::ZERO)
+            .map(|it| self.shared_event.get(it).copied().flatten());
         events.any(|event| event.is_none_or(|event| event == own))
     }
 
@@ -96,9 +120,11 @@ impl<'a> Copies<'a> {
 
     fn unfinished(&self, index: usize, copy: &AsyncCopy) -> Option<CopyFault> {
         let (trace, own) = (self.trace, &self.trace.events[index]);
-        let later = &trace.events[trace.outermost_loop(index).map_or(index, |events| events.start)..];
+        let later =
+            &trace.events[trace.outermost_loop(index).map_or(index, |events| events.start)..];
         if later.iter().any(|event| self.may_finish(&event.action, copy)) {
-            let mut before_wait = trace.events[index..].iter().take_while(|it| !self.may_finish(&it.action, copy));
+            let mut before_wait =
+                trace.events[index..].iter().take_while(|it| !self.may_finish(&it.action, copy));
             let exit = before_wait.find(|event| {
                 matches!(event.action, Action::Return)
                     && trace.implies(event.guard, own.guard)
@@ -155,12 +181,20 @@ impl Observer for Watcher<'_> {
             Action::Access(access) if !self.running.is_empty() => {
                 let addresses = reached.select(&replay.value(access.address), &Lanes::UNKNOWN);
                 let hits = |range: &Range<i64>| addresses.any(|address| range.contains(&address));
-                let is_hit = |it: &&Running<'_>| hits(&it.destination) || (access.kind.writes() && hits(&it.source));
+                let is_hit = |it: &&Running<'_>| {
+                    hits(&it.destination) || (access.kind.writes() && hits(&it.source))
+                };
                 if let Some(running) = self.running.iter().find(is_hit) {
-                    let (copy, is_destination) = (trace.events[running.event].site, hits(&running.destination));
-                    self.faults.push(CopyFault::UsedEarly { copy, access: event.site, is_destination });
+                    let (copy, is_destination) =
+                        (trace.events[running.event].site, hits(&running.destination));
+                    self.faults.push(CopyFault::UsedEarly {
+                        copy,
+                        access: event.site,
+                        is_destination,
+                    });
                     // One wait would mend the uses of all running copies.
-                    self.unreported.retain(|&it| self.running.iter().all(|running| running.event != it));
+                    self.unreported
+                        .retain(|&it| self.running.iter().all(|running| running.event != it));
                     self.running.clear();
                 }
             }

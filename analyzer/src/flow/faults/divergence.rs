@@ -42,7 +42,8 @@ struct Suspect {
 
 /// Yields the faults, and the indices of all divergent events.
 pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> (Vec<Divergence>, Vec<usize>) {
-    let mut suspects = Suspects(trace.collectives().filter_map(|it| suspect(trace, it.0, it.2)).collect());
+    let mut suspects =
+        Suspects(trace.collectives().filter_map(|it| suspect(trace, it.0, it.2)).collect());
     if suspects.0.is_empty() {
         return Default::default();
     }
@@ -83,17 +84,25 @@ fn trials(trace: &Trace, launch: &Launch) -> Vec<Launch> {
     let single = launch.first_group();
     let inputs = [Inputs::Near(1), Inputs::Large, Inputs::Near(21), Inputs::Switches(0)];
     let mut trials = Vec::from(inputs.map(|inputs| Launch { inputs, ..single.clone() }));
-    let conditions = trace.guards.iter().filter(|it| trace.sources(it.condition).any(Sources::GROUP_IDS));
-    let bounds = conditions.flat_map(|guard| comparisons(trace, guard.condition)).filter_map(|(difference, sources)| {
-        let factor = difference.atoms.iter().map(|&(_, by)| by.unsigned_abs()).min()?;
-        let bound = u32::try_from(difference.constant.unsigned_abs().checked_div(factor)?).ok()?;
-        (bound > 1 && bound < 1 << 30).then_some((bound, sources))
-    });
+    let conditions =
+        trace.guards.iter().filter(|it| trace.sources(it.condition).any(Sources::GROUP_IDS));
+    let bounds = conditions.flat_map(|guard| comparisons(trace, guard.condition)).filter_map(
+        |(difference, sources)| {
+            let factor = difference.atoms.iter().map(|&(_, by)| by.unsigned_abs()).min()?;
+            let bound =
+                u32::try_from(difference.constant.unsigned_abs().checked_div(factor)?).ok()?;
+            (bound > 1 && bound < 1 << 30).then_some((bound, sources))
+        },
+    );
     for (bound, sources) in bounds.take(MOST_GROUPS) {
         let group: [u32; 3] = std::array::from_fn(|it| {
             if sources.any(Sources::group_id(it)) { bound / launch.size[it] } else { 0 }
         });
-        trials.push(Launch { groups: vec![group], group_count: group.map(|it| it + 1), ..single.clone() });
+        trials.push(Launch {
+            groups: vec![group],
+            group_count: group.map(|it| it + 1),
+            ..single.clone()
+        });
     }
     trials
 }
@@ -151,7 +160,9 @@ fn explain(trace: &Trace, suspects: &[Suspect]) -> Vec<Divergence> {
         let condition = path.iter().position(|term| written.contains_key(term));
         let (start, cause) = match suspect.argument {
             Some(argument) => (0, Cause::Argument(argument)),
-            None => (condition.unwrap_or(0), Cause::Condition(condition.map(|it| written[&path[it]]))),
+            None => {
+                (condition.unwrap_or(0), Cause::Condition(condition.map(|it| written[&path[it]])))
+            }
         };
         let fault = *explained.entry(path[start]).or_insert(faults.len());
         explained.insert(suspect.term, fault);

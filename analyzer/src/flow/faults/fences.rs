@@ -49,7 +49,12 @@ pub(in crate::flow) fn find_for_images(trace: &Trace) -> Option<WeakFence> {
                 if let (Some(&write), Some(barrier)) = (written.get(image), weak)
                     && write < barrier
                 {
-                    return Some(WeakFence::new(trace, barrier, None, [trace.events[write].site, event.site]));
+                    return Some(WeakFence::new(
+                        trace,
+                        barrier,
+                        None,
+                        [trace.events[write].site, event.site],
+                    ));
                 }
             }
             Action::Collective(collective) => {

@@ -38,11 +38,14 @@ enum Route {
 
 /// A poll on which the loop's end depends, if nothing else that it depends on ever changes.
 fn awaited(trace: &Trace, repeated: &Loop) -> Option<Site> {
-    if !trace.sources(repeated.running).any(Sources::DATA | Sources::ATOMIC) || trace.has_collective(repeated) {
+    if !trace.sources(repeated.running).any(Sources::DATA | Sources::ATOMIC)
+        || trace.has_collective(repeated)
+    {
         return None;
     }
     let polls = polls(trace, repeated);
-    let (mut pending, mut seen) = (vec![(trace[repeated.repeats].holds, Route::Condition)], FxHashSet::default());
+    let (mut pending, mut seen) =
+        (vec![(trace[repeated.repeats].holds, Route::Condition)], FxHashSet::default());
     let mut found = None;
     while let Some((term, route)) = pending.pop().filter(|_| !polls.is_empty()) {
         if term <= repeated.running || !seen.insert((term, route)) {
@@ -59,7 +62,8 @@ fn awaited(trace: &Trace, repeated: &Loop) -> Option<Site> {
                     Node::Binary(op, ..) => !op.is_comparison(),
                     _ => matches!(node, Node::Mix(..) | Node::Load(..)),
                 };
-                let route = if computes && route != Route::Condition { Route::Computed } else { route };
+                let route =
+                    if computes && route != Route::Condition { Route::Computed } else { route };
                 pending.extend(node.operands().into_iter().map(|operand| (operand, route)));
             }
         }
@@ -77,16 +81,24 @@ fn polls(trace: &Trace, repeated: &Loop) -> FxHashMap<Term, Site> {
     let accesses = || events.iter().filter_map(|event| Some((event.action.access()?, event.site)));
     let object = |access: &Access| trace.terms.object(access.address);
     let changes = |access: &Access| access.kind.writes() && access.idiom != Idiom::Poll;
-    let changed: FxHashSet<_> = accesses().filter(|(it, _)| changes(it)).map(|(it, _)| object(it)).collect();
+    let changed: FxHashSet<_> =
+        accesses().filter(|(it, _)| changes(it)).map(|(it, _)| object(it)).collect();
     let is_poll = |access: &Access| {
-        let is_fixed = !trace.sources(access.address).any(Sources::iteration(repeated.depth) | Sources::UNKNOWN);
-        let is_left_alone = object(access).is_some_and(|it| !trace[it].has_escaped && !trace[it].is_aliased)
+        let is_fixed = !trace
+            .sources(access.address)
+            .any(Sources::iteration(repeated.depth) | Sources::UNKNOWN);
+        let is_left_alone = object(access)
+            .is_some_and(|it| !trace[it].has_escaped && !trace[it].is_aliased)
             && !changed.contains(&object(access));
-        is_fixed && match access.kind {
-            AccessKind::Read | AccessKind::AtomicRead => is_left_alone,
-            AccessKind::Atomic => access.idiom == Idiom::Poll,
-            AccessKind::Write => false,
-        }
+        is_fixed
+            && match access.kind {
+                AccessKind::Read | AccessKind::AtomicRead => is_left_alone,
+                AccessKind::Atomic => access.idiom == Idiom::Poll,
+                AccessKind::Write => false,
+            }
     };
-    accesses().filter(|(access, _)| is_poll(access)).map(|(access, site)| (access.value, site)).collect()
+    accesses()
+        .filter(|(access, _)| is_poll(access))
+        .map(|(access, site)| (access.value, site))
+        .collect()
 }

@@ -8,7 +8,8 @@ use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
 use crate::flow::sources::Sources;
 use crate::flow::term::{ObjectId, Term};
 use crate::flow::trace::{
-    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Site, Trace, fence,
+    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Site,
+    Trace, fence,
 };
 use crate::token::TokenId;
 use crate::types::Space;
@@ -58,7 +59,8 @@ pub(in crate::flow) fn find(
     }
     let mut detector = Detector::new(trace, &grains, divergent, &wanted);
     wanted.extend(trace.collectives().map(|(index, ..)| index).filter(|&index| index < end));
-    let is_global = |(_, _, it): (_, _, &Access)| space_of(trace, it.address) == Some(Space::Global);
+    let is_global =
+        |(_, _, it): (_, _, &Access)| space_of(trace, it.address) == Some(Space::Global);
     let mut launch = if accesses().any(is_global) { launch.clone() } else { launch.first_group() };
     for inputs in [Inputs::Large, Inputs::Switches(1), Inputs::Switches(0)] {
         launch.inputs = inputs;
@@ -90,8 +92,13 @@ fn grains(trace: &Trace) -> Vec<Option<u64>> {
     let grains = objects.map(|(&(grain, kinds), object)| {
         let has = |kind: AccessKind| kinds[kind as usize];
         let may_race = has(AccessKind::Write)
-            || (has(AccessKind::Read) && (has(AccessKind::Atomic) || (has_copies && object.space == Space::Local)));
-        if object.is_aliased && object.slot.is_none() { smallest } else { may_race.then_some(grain) }
+            || (has(AccessKind::Read)
+                && (has(AccessKind::Atomic) || (has_copies && object.space == Space::Local)));
+        if object.is_aliased && object.slot.is_none() {
+            smallest
+        } else {
+            may_race.then_some(grain)
+        }
     });
     grains.collect()
 }
@@ -136,7 +143,9 @@ impl Observer for Detector<'_> {
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
         self.time += 1;
         match &self.trace.events[index].action {
-            Action::Access(access) if reached.any(is_true) => self.access(replay, index, access, reached),
+            Action::Access(access) if reached.any(is_true) => {
+                self.access(replay, index, access, reached)
+            }
             Action::Collective(collective) => self.collective(replay, index, collective, reached),
             _ => {}
         }
@@ -163,7 +172,12 @@ impl Observer for Detector<'_> {
 }
 
 impl<'a> Detector<'a> {
-    fn new(trace: &'a Trace, grains: &'a [Option<u64>], divergent: &'a [usize], accesses: &[usize]) -> Self {
+    fn new(
+        trace: &'a Trace,
+        grains: &'a [Option<u64>],
+        divergent: &'a [usize],
+        accesses: &[usize],
+    ) -> Self {
         let mut is_unvisited = vec![false; trace.events.len()];
         accesses.iter().for_each(|&index| is_unvisited[index] = true);
         Self {
@@ -191,10 +205,17 @@ impl<'a> Detector<'a> {
         guards.any(|it| it.any(Sources::ARGUMENT | Sources::DATA) && !it.any(Sources::UNKNOWN))
     }
 
-    fn collective(&mut self, replay: &mut Replay<'_>, index: usize, collective: &Collective, reached: &Lanes) {
+    fn collective(
+        &mut self,
+        replay: &mut Replay<'_>,
+        index: usize,
+        collective: &Collective,
+        reached: &Lanes,
+    ) {
         const ALL: i64 = fence::LOCAL | fence::GLOBAL;
         let is_divergent = self.divergent.binary_search(&index).is_ok();
-        let is_tossed = self.trace.sources(self.trace.reached(&self.trace.events[index])).any(Sources::OPAQUE);
+        let is_tossed =
+            self.trace.sources(self.trace.reached(&self.trace.events[index])).any(Sources::OPAQUE);
         if !(reached.any(|it| it != 0) || is_divergent || is_tossed) {
             return;
         }
@@ -232,7 +253,12 @@ impl<'a> Detector<'a> {
                 group += 1;
             }
             let touch = Touch { time: self.time, event: index as u32, lane: lane as u16, group };
-            self.touch(replay, addresses.at(lane), access.size, (touch, access.kind, values.at(lane)));
+            self.touch(
+                replay,
+                addresses.at(lane),
+                access.size,
+                (touch, access.kind, values.at(lane)),
+            );
         }
     }
 
@@ -249,16 +275,27 @@ impl<'a> Detector<'a> {
         self.touch(replay, address, size.map_or(1, i64::unsigned_abs), (touch, kind, UNKNOWN));
     }
 
-    fn touch(&mut self, replay: &mut Replay<'_>, address: i64, size: u64, access: (Touch, AccessKind, i64)) {
+    fn touch(
+        &mut self,
+        replay: &mut Replay<'_>,
+        address: i64,
+        size: u64,
+        access: (Touch, AccessKind, i64),
+    ) {
         let Some((object, offset)) = replay.locate(address) else { return };
         let Some(grain) = self.grains[object.0 as usize] else { return };
-        let is_inside = offset >= 0 && self.trace[object].size.is_none_or(|it| (offset as u64) < it);
+        let is_inside =
+            offset >= 0 && self.trace[object].size.is_none_or(|it| (offset as u64) < it);
         if !is_inside || self.muted.contains(&object) {
             return;
         }
         let (trace, (touch, ..)) = (self.trace, access);
         let fence = self.fences[usize::from(trace[object].space == Space::Global)];
-        let remainder = if grain.is_power_of_two() { offset as u64 & (grain - 1) } else { offset as u64 % grain };
+        let remainder = if grain.is_power_of_two() {
+            offset as u64 & (grain - 1)
+        } else {
+            offset as u64 % grain
+        };
         let cells = if size == grain { 1 } else { (size / grain).clamp(1, WIDEST) };
         replay.spend(4 * cells as usize);
         for cell in 0..cells {
@@ -270,12 +307,23 @@ impl<'a> Detector<'a> {
         }
     }
 
-    fn report(&mut self, replay: &Replay<'_>, object: ObjectId, touches: [Touch; 2], kind: AccessKind, fence: Fence) {
+    fn report(
+        &mut self,
+        replay: &Replay<'_>,
+        object: ObjectId,
+        touches: [Touch; 2],
+        kind: AccessKind,
+        fence: Fence,
+    ) {
         let trace = self.trace;
         let sides = touches.map(|touch| {
             let event = &trace.events[touch.event as usize];
             let kind = if let Action::Access(access) = &event.action { access.kind } else { kind };
-            Side { site: event.site, kind, by: replay.work_items.get(usize::from(touch.lane)).copied() }
+            Side {
+                site: event.site,
+                kind,
+                by: replay.work_items.get(usize::from(touch.lane)).copied(),
+            }
         });
         let [earlier, later] = touches;
         let race = Race {
@@ -283,7 +331,8 @@ impl<'a> Detector<'a> {
             space: trace[object].space,
             sides,
             wraps_around: later.event < earlier.event,
-            assumed_size: (!replay.launch.is_size_required && trace.asks_about_groups).then_some(replay.launch.size),
+            assumed_size: (!replay.launch.is_size_required && trace.asks_about_groups)
+                .then_some(replay.launch.size),
         };
         self.muted.push(object);
         let is_one_group = earlier.group == later.group;
@@ -298,7 +347,9 @@ impl<'a> Detector<'a> {
                     self.weak_fences.push(fault);
                 }
             }
-            None if self.races.len() < MOST_FAULTS && !self.races.iter().any(|known| known.explains(&race)) => {
+            None if self.races.len() < MOST_FAULTS
+                && !self.races.iter().any(|known| known.explains(&race)) =>
+            {
                 self.races.push(race);
             }
             None => {}
@@ -333,7 +384,9 @@ fn can_race(trace: &Trace, earlier: Touch, later: Touch) -> bool {
     let is_rechecked = |read: &Access| {
         let object = trace.terms.object(read.address);
         let after = trace.events[later.event as usize..].iter().take(NEAR);
-        after.filter_map(|event| event.action.access()).any(|it| rechecks(read, it) && trace.terms.object(it.address) == object)
+        after
+            .filter_map(|event| event.action.access())
+            .any(|it| rechecks(read, it) && trace.terms.object(it.address) == object)
     };
     !(rechecks(first, second) || (first.kind == AccessKind::Atomic && is_rechecked(second)))
 }

@@ -38,7 +38,11 @@ struct Watcher<'a> {
 }
 
 /// `is_excused` tells which objects, by their declaration, have another fault that explains this.
-pub(in crate::flow) fn find(trace: &Trace, launch: &Launch, is_excused: impl Fn(TokenId) -> bool) -> Vec<UnsetLocal> {
+pub(in crate::flow) fn find(
+    trace: &Trace,
+    launch: &Launch,
+    is_excused: impl Fn(TokenId) -> bool,
+) -> Vec<UnsetLocal> {
     let knowledge = trace.objects.iter().map(|object| {
         if object.space != Space::Local || object.has_escaped || object.is_aliased {
             Knowledge::Nothing
@@ -56,7 +60,11 @@ pub(in crate::flow) fn find(trace: &Trace, launch: &Launch, is_excused: impl Fn(
         faults: Vec::new(),
     };
     watcher.survey_writes();
-    let wanted: Vec<_> = trace.accesses().filter(|&(index, _, it)| watcher.wants(index, it)).map(|it| it.0).collect();
+    let wanted: Vec<_> = trace
+        .accesses()
+        .filter(|&(index, _, it)| watcher.wants(index, it))
+        .map(|it| it.0)
+        .collect();
     if !wanted.is_empty() {
         replay(trace, &launch.first_group(), &wanted, &mut watcher);
     }
@@ -77,7 +85,8 @@ impl Watcher<'_> {
         for (index, event, access) in trace.accesses().filter(|(.., it)| it.kind.writes()) {
             let is_looped = trace.sources(trace.reached(event)).any(Sources::LOOPS);
             let guard = if is_looped { trace.sources(trace.reached(event)) } else { Sources::NONE };
-            let is_exact = !(trace.sources(access.address) | guard).any(Sources::INPUT | Sources::GROUP_IDS);
+            let is_exact =
+                !(trace.sources(access.address) | guard).any(Sources::INPUT | Sources::GROUP_IDS);
             self.note_write(self.object(access), index, is_exact && access.size > 0);
         }
         for (index, _, collective) in trace.collectives() {
@@ -130,7 +139,11 @@ impl Observer for Watcher<'_> {
         let event = &self.trace.events[index];
         let Some(access) = event.action.access().filter(|it| self.wants(index, it)) else { return };
         let object = self.object(access);
-        if reads(access) && index <= self.first_write[object] && replay.is_first_pass() && reached.any(is_true) {
+        if reads(access)
+            && index <= self.first_write[object]
+            && replay.is_first_pass()
+            && reached.any(is_true)
+        {
             return self.report(index, object, None);
         }
         if self.knowledge[object] != Knowledge::EveryWrite {
@@ -141,20 +154,26 @@ impl Observer for Watcher<'_> {
         let made = reached.select(&addresses, &Lanes::UNKNOWN);
         replay.spend(4 * made.values().len());
         let is_exact = !(guard | self.trace.sources(access.address)).any(Sources::INPUT);
-        if reads(access) && is_exact && let Some(lane) = self.unset_lane(replay, &made) {
+        if reads(access)
+            && is_exact
+            && let Some(lane) = self.unset_lane(replay, &made)
+        {
             return self.report(index, object, Some(replay.work_items[lane]));
         }
         if access.kind.writes() {
             // A write that depends on the inputs may happen in any work-item.
             let written = if guard.any(Sources::INPUT) { &addresses } else { &made };
             for &address in written.values().iter().filter(|&&it| replay.locate(it).is_some()) {
-                self.written.extend((0..access.size.min(1024) as i64).step_by(4).map(|it| (address + it) & WORD));
+                self.written.extend(
+                    (0..access.size.min(1024) as i64).step_by(4).map(|it| (address + it) & WORD),
+                );
             }
         }
     }
 
     fn skip(&mut self, trace: &Trace, skipped: &Loop) {
-        let accesses = trace.events[skipped.events.clone()].iter().filter_map(|it| it.action.access());
+        let accesses =
+            trace.events[skipped.events.clone()].iter().filter_map(|it| it.action.access());
         for access in accesses.filter(|access| access.kind.writes()) {
             self.note_write(self.object(access), usize::MAX, false);
         }

@@ -31,7 +31,11 @@ struct Region {
 
 enum RegionKind {
     /// One side of an `if`, with the other.
-    Branch { condition: ExprId, is_taken_if: bool, other: Option<StmtId> },
+    Branch {
+        condition: ExprId,
+        is_taken_if: bool,
+        other: Option<StmtId>,
+    },
     /// An operand that may be skipped, or the body of a `switch`.
     Optional,
     /// Code that a constant condition rules out.
@@ -52,7 +56,8 @@ pub(in crate::flow) fn find(cx: &Context<'_>) -> Vec<UnsetPrivate> {
     let regions = LazyCell::new(|| regions(cx));
     let has_goto = LazyCell::new(|| gotos(cx).next().is_some());
     let by_variable = all.chunk_by(|a, b| a.variable == b.variable);
-    let suspects = by_variable.filter_map(|mentions| Some((mentions, first_doubtful_read(cx, mentions)?)));
+    let suspects =
+        by_variable.filter_map(|mentions| Some((mentions, first_doubtful_read(cx, mentions)?)));
     let faults = suspects.take(MOST_SUSPECTS).filter_map(|(mentions, at)| {
         let variable = Variable { cx, regions: &regions, mentions, read: mentions[at] };
         variable.judge().filter(|_| !*has_goto)
@@ -98,22 +103,26 @@ struct Variable<'a> {
 
 impl Variable<'_> {
     fn judge(&self) -> Option<UnsetPrivate> {
-        let fault = |only_if| UnsetPrivate { variable: self.read.variable, read: self.read.expr, only_if };
+        let fault =
+            |only_if| UnsetPrivate { variable: self.read.variable, read: self.read.expr, only_if };
         let all_writes = || self.mentions.iter().filter(|it| writes(it, &self.read));
-        let earlier: Vec<_> = all_writes().filter(|it| it.effective <= self.read.effective).collect();
+        let earlier: Vec<_> =
+            all_writes().filter(|it| it.effective <= self.read.effective).collect();
         let around: Vec<_> = self.around(self.read.token).collect();
         if around.iter().any(|region| matches!(region.kind, RegionKind::Dead)) {
             return None;
         }
         // A later iteration may be the first to get here, after a write further down.
-        let is_carried = around.iter().filter(|it| matches!(it.kind, RegionKind::Loop)).any(|repeated| {
-            all_writes().any(|write| repeated.range.contains(write.token))
-                && (self.has_jump(repeated.range.first, self.read.token)
-                    || around.iter().any(|inner| inner.range.first > repeated.range.first))
-        });
+        let is_carried =
+            around.iter().filter(|it| matches!(it.kind, RegionKind::Loop)).any(|repeated| {
+                all_writes().any(|write| repeated.range.contains(write.token))
+                    && (self.has_jump(repeated.range.first, self.read.token)
+                        || around.iter().any(|inner| inner.range.first > repeated.range.first))
+            });
         if is_carried {
             None
-        } else if earlier.iter().all(|write| around.iter().any(|it| self.excludes(it, write.token))) {
+        } else if earlier.iter().all(|write| around.iter().any(|it| self.excludes(it, write.token)))
+        {
             Some(fault(None))
         } else {
             self.only_branch(&earlier, &around).map(|branch| fault(Some(branch)))
@@ -123,7 +132,9 @@ impl Variable<'_> {
     /// The regions that hold a token but not the variable's declaration.
     fn around(&self, token: TokenId) -> impl Iterator<Item = &Region> {
         let declared = self.cx.model.locals[self.read.variable.0 as usize].name.token;
-        self.regions.iter().filter(move |it| it.range.contains(token) && !it.range.contains(declared))
+        self.regions
+            .iter()
+            .filter(move |it| it.range.contains(token) && !it.range.contains(declared))
     }
 
     /// Whether a token lies on the other side of a region's `if`.
@@ -135,7 +146,8 @@ impl Variable<'_> {
     /// The one branch that holds all writes, if the read follows whether or not that was taken.
     fn only_branch(&self, writes: &[&Mention], around_read: &[&Region]) -> Option<(ExprId, bool)> {
         let before = |region: &&Region| !region.range.contains(self.read.token);
-        let branch = self.around(writes.first()?.token).filter(before).min_by_key(|it| it.range.first)?;
+        let branch =
+            self.around(writes.first()?.token).filter(before).min_by_key(|it| it.range.first)?;
         let RegionKind::Branch { condition, is_taken_if, other } = branch.kind else { return None };
         let is_unconditional = |region: &&Region| {
             region.range.contains(branch.range.first) != matches!(region.kind, RegionKind::Loop)
@@ -161,13 +173,16 @@ fn regions(cx: &Context<'_>) -> Vec<Region> {
     let ast = cx.ast;
     let mut regions = Vec::new();
     let mut add = |range, condition: Option<(ExprId, bool)>, kind| {
-        let is_dead = condition.is_some_and(|(it, runs_if)| cx.integer(it).is_some_and(|it| (it != 0) != runs_if));
+        let is_dead = condition
+            .is_some_and(|(it, runs_if)| cx.integer(it).is_some_and(|it| (it != 0) != runs_if));
         regions.push(Region { range, kind: if is_dead { RegionKind::Dead } else { kind } });
     };
     for stmt in &ast.stmts {
         match stmt.kind {
             StmtKind::If { condition, then, otherwise } => {
-                for (own, other, is_taken_if) in [(Some(then), otherwise, true), (otherwise, Some(then), false)] {
+                for (own, other, is_taken_if) in
+                    [(Some(then), otherwise, true), (otherwise, Some(then), false)]
+                {
                     if let Some(own) = own {
                         let kind = RegionKind::Branch { condition, is_taken_if, other };
                         add(ast[own].range, Some((condition, is_taken_if)), kind);
@@ -175,7 +190,9 @@ fn regions(cx: &Context<'_>) -> Vec<Region> {
                 }
             }
             StmtKind::Switch { body, .. } => add(ast[body].range, None, RegionKind::Optional),
-            StmtKind::While { .. } | StmtKind::DoWhile { .. } => add(stmt.range, None, RegionKind::Loop),
+            StmtKind::While { .. } | StmtKind::DoWhile { .. } => {
+                add(stmt.range, None, RegionKind::Loop)
+            }
             StmtKind::For { init, step, .. } => {
                 add(TokenRange::from(ast[init].range.last).to(stmt.range), None, RegionKind::Loop);
                 // It runs after the body, though it stands before it.

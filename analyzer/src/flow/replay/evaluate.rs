@@ -72,7 +72,9 @@ impl Replay<'_> {
         };
         let (local, group) = (weights(Sources::local_id, 0), weights(Sources::group_id, 30));
         let items = self.work_items.iter().map(|item| {
-            let part = |it: usize| i64::from(item.local[it]) * local[it] + i64::from(item.group[it] & 1023) * group[it];
+            let part = |it: usize| {
+                i64::from(item.local[it]) * local[it] + i64::from(item.group[it] & 1023) * group[it]
+            };
             scramble(seed ^ (part(0) + part(1) + part(2)))
         });
         Lanes::Each(items.collect())
@@ -125,7 +127,9 @@ impl Replay<'_> {
             Node::Select(condition, then, otherwise) => match self.evaluate(condition, depth) {
                 Lanes::Same(0) => self.evaluate(otherwise, depth),
                 Lanes::Same(holds) if holds != UNKNOWN => self.evaluate(then, depth),
-                holds => holds.select(&self.evaluate(then, depth), &self.evaluate(otherwise, depth)),
+                holds => {
+                    holds.select(&self.evaluate(then, depth), &self.evaluate(otherwise, depth))
+                }
             },
             Node::Load(address, stored) => self.load(term, address, stored, depth),
             Node::Mix(..) => self.unmodelled(term),
@@ -178,7 +182,8 @@ impl Replay<'_> {
             Node::Mix(..) => self.fingerprint(address),
             _ => self.evaluate(address, depth),
         };
-        let identity = addresses.zip_known(&self.by_work_item(stored, 0), |a, b| Some(scramble((a, b))));
+        let identity =
+            addresses.zip_known(&self.by_work_item(stored, 0), |a, b| Some(scramble((a, b))));
         self.made_up(term, &identity)
     }
 
@@ -192,7 +197,14 @@ impl Replay<'_> {
         self.made_up(term, &self.fingerprint(term))
     }
 
-    fn binary(&self, term: Term, op: Op, ty: Scalar, terms: [Term; 2], [a, b]: &[Lanes; 2]) -> Lanes {
+    fn binary(
+        &self,
+        term: Term,
+        op: Op,
+        ty: Scalar,
+        terms: [Term; 2],
+        [a, b]: &[Lanes; 2],
+    ) -> Lanes {
         let sources = terms.map(|it| self.trace.sources(it));
         let is_chosen_mask = |it: Sources| it.any(Sources::INPUT) && !it.any(Sources::LOCAL_IDS);
         match op {
@@ -212,7 +224,14 @@ impl Replay<'_> {
         }
     }
 
-    fn compare(&self, term: Term, op: Op, ty: Scalar, terms: [Term; 2], [a, b]: [&Lanes; 2]) -> Lanes {
+    fn compare(
+        &self,
+        term: Term,
+        op: Op,
+        ty: Scalar,
+        terms: [Term; 2],
+        [a, b]: [&Lanes; 2],
+    ) -> Lanes {
         let is_own_data = self.trace.sources(term).any(Sources::ITEM_DATA);
         let has_constant = terms.iter().any(|&it| self.trace.terms.as_constant(it).is_some());
         // Data that equals a variable is often a key, which one work-item finds.

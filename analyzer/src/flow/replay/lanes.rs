@@ -57,7 +57,9 @@ impl Lanes {
 
     /// As `zip`, but unknown where either side is, or where `f` has no answer.
     pub fn zip_known(&self, other: &Self, f: impl Fn(i64, i64) -> Option<i64>) -> Self {
-        self.zip(other, |a, b| if a == UNKNOWN || b == UNKNOWN { UNKNOWN } else { f(a, b).unwrap_or(UNKNOWN) })
+        self.zip(other, |a, b| {
+            if a == UNKNOWN || b == UNKNOWN { UNKNOWN } else { f(a, b).unwrap_or(UNKNOWN) }
+        })
     }
 
     /// Makes lanes that all agree one value, which is cheaper to compute with.
@@ -79,7 +81,9 @@ impl Lanes {
             Self::Same(_) => then.clone(),
             Self::Each(conditions) => {
                 let lanes = conditions.iter().enumerate();
-                Self::Each(lanes.map(|(at, &it)| choose(it, then.at(at), otherwise.at(at))).collect())
+                Self::Each(
+                    lanes.map(|(at, &it)| choose(it, then.at(at), otherwise.at(at))).collect(),
+                )
             }
         }
     }

@@ -34,7 +34,8 @@ struct Variable {
 impl Replay<'_> {
     pub(super) fn run_loop(&mut self, repeated: &Loop, observer: &mut impl Observer) {
         let mut variables = self.enter(repeated);
-        let results: Vec<_> = repeated.results.iter().copied().filter(|&it| self.is_needed(it)).collect();
+        let results: Vec<_> =
+            repeated.results.iter().copied().filter(|&it| self.is_needed(it)).collect();
         results.iter().for_each(|&result| self.set(result, Lanes::UNKNOWN));
         let count = self.count(repeated);
         let limit = self.iteration_limit(repeated, count.is_some(), &variables);
@@ -136,7 +137,8 @@ impl Replay<'_> {
     fn iteration_limit(&self, repeated: &Loop, counts: bool, variables: &[Variable]) -> usize {
         let sources = self.trace.sources(repeated.only_test.unwrap_or(repeated.running));
         let has_counter = variables.iter().any(|variable| variable.is_counter);
-        let is_made_up = sources.any(Sources::ITEM_DATA) || (has_counter && sources.any(Sources::INPUT));
+        let is_made_up =
+            sources.any(Sources::ITEM_DATA) || (has_counter && sources.any(Sources::INPUT));
         if is_made_up && !counts { TRUSTED_ITERATIONS } else { MOST_ITERATIONS }
     }
 
@@ -144,12 +146,15 @@ impl Replay<'_> {
     fn skippable(&mut self, repeated: &Loop, count: &Count, distances: &[Lanes]) -> Option<i64> {
         let [first, second] = distances else { return None };
         let last_iterations = first.zip_known(second, |first, second| {
-            let progress = Some(first.checked_abs()? - second.checked_abs()?).filter(|&it| it > 0)?;
+            let progress =
+                Some(first.checked_abs()? - second.checked_abs()?).filter(|&it| it > 0)?;
             Some((first.abs() - i64::from(!count.is_inclusive)) / progress)
         });
         let running = self.value(repeated.running);
-        let last = *running.select(&last_iterations, &Lanes::Same(i64::MAX)).values().iter().min()?;
-        let is_long = last != UNKNOWN && last != i64::MAX && (count.is_bound_by_host || last > SHORT);
+        let last =
+            *running.select(&last_iterations, &Lanes::Same(i64::MAX)).values().iter().min()?;
+        let is_long =
+            last != UNKNOWN && last != i64::MAX && (count.is_bound_by_host || last > SHORT);
         is_long.then(|| (last - TRUSTED_ITERATIONS as i64) & !1).filter(|&length| length > 0)
     }
 
@@ -158,7 +163,8 @@ impl Replay<'_> {
         for variable in variables.iter().skip(1) {
             let [first, second, third] = &variable.history[..] else { continue };
             let value = if variable.is_counter {
-                second.zip_known(third, |a, b| b.checked_add(b.checked_sub(a)?.checked_mul(length)?))
+                second
+                    .zip_known(third, |a, b| b.checked_add(b.checked_sub(a)?.checked_mul(length)?))
             } else {
                 first.zip_known(third, |a, b| (a == b).then_some(b))
             };

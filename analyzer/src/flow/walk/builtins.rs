@@ -129,7 +129,13 @@ impl Walker<'_> {
             (Role::Wait, &[count, list]) => {
                 let count = self.trace.terms.as_constant(count);
                 let wait = Box::new(Wait { count, list: self.event_list(list, call) });
-                self.collective(call, Scope::WorkGroup, CollectiveKind::Wait(wait), &values[..1], 0);
+                self.collective(
+                    call,
+                    Scope::WorkGroup,
+                    CollectiveKind::Wait(wait),
+                    &values[..1],
+                    0,
+                );
             }
             (Role::Atomic(op), &[address, ..]) => return self.atomic(call, op, address, values),
             (Role::Load(count, stride), &[index, pointer]) => {
@@ -161,7 +167,10 @@ impl Walker<'_> {
     ) {
         let ranges = call.arguments.iter().map(|&argument| self.cx.range(argument));
         let uniform = values.iter().copied().zip(ranges).skip(uniform_from).collect();
-        self.emit(Action::Collective(Collective { scope, kind, uniform }), self.cx.range(call.expr));
+        self.emit(
+            Action::Collective(Collective { scope, kind, uniform }),
+            self.cx.range(call.expr),
+        );
     }
 
     fn shared_result(&mut self, scope: Scope, sharing: Sharing, values: &[Term]) -> Term {
@@ -174,7 +183,12 @@ impl Walker<'_> {
         self.terms().add(Node::Fresh(differs | input.only(Sources::GROUP_IDS) | Sources::UNKNOWN))
     }
 
-    fn copy(&mut self, call: &BuiltinCall<'_>, is_contiguous: bool, values: &[Term]) -> Option<Term> {
+    fn copy(
+        &mut self,
+        call: &BuiltinCall<'_>,
+        is_contiguous: bool,
+        values: &[Term],
+    ) -> Option<Term> {
         let (&joins, arguments) = values.split_last()?;
         let parameters = &call.overload.parameters;
         let mut pointers = arguments.iter().zip(parameters).filter(|(_, ty)| ty.is_pointer());
@@ -194,7 +208,8 @@ impl Walker<'_> {
         let Node::Address(object, offset) = self.trace.terms[pointer] else { return None };
         let size = self.size_of(call.overload.parameters.get(1)?.pointee()?)?;
         let (whole, offset) = (self.trace[object].size?, u64::try_from(offset).ok()?);
-        let length = Some(whole.checked_sub(offset)?.checked_div(size)?).filter(|&it| it <= LONGEST)?;
+        let length =
+            Some(whole.checked_sub(offset)?.checked_div(size)?).filter(|&it| it <= LONGEST)?;
         let events = self.read(self.trace[object].slot?);
         if whole == size {
             return Some(vec![events]);
@@ -218,7 +233,9 @@ impl Walker<'_> {
             AtomicOp::ComparePointee if constant(2).is_some() => Idiom::Poll,
             AtomicOp::Modify if constant(1) == Some(0) => Idiom::Poll,
             AtomicOp::Modify => Idiom::Plain,
-            AtomicOp::CompareValue | AtomicOp::ComparePointee | AtomicOp::Extremum => Idiom::Recheck,
+            AtomicOp::CompareValue | AtomicOp::ComparePointee | AtomicOp::Extremum => {
+                Idiom::Recheck
+            }
         };
         let only_reads = op == AtomicOp::Load || (op == AtomicOp::Modify && idiom == Idiom::Poll);
         let differs = if only_reads { Sources::NONE } else { Sources::DIFFERS_IN_SUB_GROUP };
@@ -245,7 +262,10 @@ impl Walker<'_> {
         let size = self.size_of(element)?;
         let position = self.terms().offset(pointer, index, (size * u64::from(stride)) as i64);
         let extent = Extent::Bytes(size * u64::from(count));
-        self.check_bounds(Subscript { position, extent, is_unsigned: false, is_constant: false }, self.cx.range(call.expr));
+        self.check_bounds(
+            Subscript { position, extent, is_unsigned: false, is_constant: false },
+            self.cx.range(call.expr),
+        );
         Some((Place::Memory(position), Type::array_of(element, Length::Known(count.into()))))
     }
 }

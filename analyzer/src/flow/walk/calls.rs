@@ -55,7 +55,12 @@ impl<'a> Walker<'a> {
         effects
     }
 
-    fn is_worth_expanding(&self, callee: &Context<'_>, effects: Effects, arguments: &[ExprId]) -> bool {
+    fn is_worth_expanding(
+        &self,
+        callee: &Context<'_>,
+        effects: Effects,
+        arguments: &[ExprId],
+    ) -> bool {
         let size = callee.ast.exprs.len();
         let shares_memory = |&argument: &ExprId| {
             self.cx.type_of(argument).pointee().is_some_and(|it| it.space != Some(Space::Private))
@@ -94,12 +99,7 @@ impl<'a> Walker<'a> {
         result
     }
 
-    fn summarised(
-        &mut self,
-        call: ExprId,
-        arguments: &[ExprId],
-        effects: Effects,
-    ) -> Term {
+    fn summarised(&mut self, call: ExprId, arguments: &[ExprId], effects: Effects) -> Term {
         let values: SmallVec<[Term; 8]> = arguments.iter().map(|&it| self.value(it)).collect();
         let types = arguments.iter().map(|&argument| self.cx.type_of(argument));
         let types: SmallVec<[Type; 8]> = types.collect();

@@ -29,7 +29,11 @@ impl Walker<'_> {
 
     fn stored_value(&mut self, expr: ExprId) -> Term {
         let place = self.place(expr);
-        if self.cx.type_of(expr).is_array() { self.address_of(place) } else { self.load(place, expr) }
+        if self.cx.type_of(expr).is_array() {
+            self.address_of(place)
+        } else {
+            self.load(place, expr)
+        }
     }
 
     fn computed_value(&mut self, expr: ExprId) -> Term {
@@ -40,7 +44,9 @@ impl Walker<'_> {
             }
             ExprKind::Paren(inner) | ExprKind::Designated(_, inner) => self.value(inner),
             ExprKind::Unary(op, operand) => self.unary(op, operand, ty),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) if !ty.is_vector() => {
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right)
+                if !ty.is_vector() =>
+            {
                 self.short_circuit(op, left, right)
             }
             ExprKind::Binary(op, left, right) => {

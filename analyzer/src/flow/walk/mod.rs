@@ -14,7 +14,6 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 
-
 use self::variables::Slot;
 use super::mentions::size_of;
 use super::outline::{Effects, Variables};
@@ -89,13 +88,8 @@ enum Target {
 
 pub(super) fn trace(cx: &Context<'_>) -> Option<Trace> {
     let (_, function) = cx.function()?;
-    let root = |holds| Guard {
-        parent: GuardId::ALWAYS,
-        depth: 0,
-        condition: holds,
-        holds,
-        written: None,
-    };
+    let root =
+        |holds| Guard { parent: GuardId::ALWAYS, depth: 0, condition: holds, holds, written: None };
     let trace = Trace {
         terms: Terms::with_capacity(cx.ast.exprs.len()),
         guards: vec![root(Term::ONE), root(Term::ZERO)],

@@ -90,7 +90,10 @@ impl Walker<'_> {
         };
         if let Some((position, extent)) = subscript {
             let is_constant = cx.integer(index).is_some() && matches!(extent, Extent::Elements(_));
-self.check_bounds(Subscript { position, extent, is_unsigned, is_constant }, cx.range(expr));
+            self.check_bounds(
+                Subscript { position, extent, is_unsigned, is_constant },
+                cx.range(expr),
+            );
         }
         element
     }
@@ -102,7 +105,8 @@ self.check_bounds(Subscript { position, extent, is_unsigned, is_constant }, cx.r
                 .is_ok_and(|it| self.trace[object].size.is_none_or(|end| it + size <= end)),
             _ => false,
         };
-        if !is_provably_inside && !self.trace.sources(position).any(Sources::UNKNOWN | Sources::DATA)
+        if !is_provably_inside
+            && !self.trace.sources(position).any(Sources::UNKNOWN | Sources::DATA)
         {
             self.emit(Action::Subscript(subscript), range);
         }
@@ -245,4 +249,3 @@ self.check_bounds(Subscript { position, extent, is_unsigned, is_constant }, cx.r
         }
     }
 }
-

@@ -40,7 +40,9 @@ impl Walker<'_> {
     fn dispatch(&mut self, id: StmtId) {
         let ast = self.cx.ast;
         match ast[id].kind {
-            StmtKind::Compound(list) if !self.frame.variables.gotos.is_empty() => self.labeled(&ast[list]),
+            StmtKind::Compound(list) if !self.frame.variables.gotos.is_empty() => {
+                self.labeled(&ast[list])
+            }
             StmtKind::Compound(list) => ast[list].iter().for_each(|&child| self.statement(child)),
             StmtKind::Case { low, high, body } => self.case(Some((low, high)), body),
             StmtKind::Default(body) => self.case(None, body),

@@ -1,6 +1,10 @@
 //! Values that are not what the author expects.
 
 rule_group! {
+    uninitialized,
+    out_of_bounds,
+    unsigned_wrap,
+    missing_return,
     misaligned_access,
     vec3_layout,
     vector_comma,

@@ -36,7 +36,11 @@ pub(crate) fn crosses_groups(race: &Race) -> bool {
 /// The finding for a race, at whichever of its accesses comes later in the text.
 pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagnostic {
     let [first, second] = race.sides;
-    let (other, marked) = if first.site.range.first > second.site.range.first { (second, first) } else { (first, second) };
+    let (other, marked) = if first.site.range.first > second.site.range.first {
+        (second, first)
+    } else {
+        (first, second)
+    };
     let who = |side: Side| match side.by {
         None => "the copy".to_owned(),
         Some(item) if crosses_groups(race) => {
@@ -52,10 +56,12 @@ pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagno
         who(other),
         verb(other.kind)
     );
-    let mut diagnostic = at(rule, marked.site, message).label(format!("{} {} here", who(marked), verb(marked.kind)));
+    let mut diagnostic =
+        at(rule, marked.site, message).label(format!("{} {} here", who(marked), verb(marked.kind)));
     if other.site.range != marked.site.range {
         let when = if race.wraps_around { " in the next iteration" } else { "" };
-        diagnostic = diagnostic.related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
+        diagnostic = diagnostic
+            .related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
     }
     match race.assumed_size {
         Some(size) => {
