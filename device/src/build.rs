@@ -127,7 +127,8 @@ fn compile(device: &Device, job: Job, control: &Control) -> Result<Compilation, 
 /// Builds a kernel that every working compiler accepts.
 pub(crate) fn build_trivial(device: &Device, control: &Control) -> Result<(), Fault> {
     let source = "__kernel void trivial(__global int *out) { out[0] = 1; }".to_owned();
-    match compile(device, Job { source, options: String::new(), folder: None }, control)? {
+    match compile(device, Job { source, options: String::new(), folder: None }, &control.patient())?
+    {
         Compilation { code: CL_SUCCESS, .. } => Ok(()),
         compilation => Err(Fault::trivial_build(&compilation)),
     }

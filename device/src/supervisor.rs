@@ -16,6 +16,9 @@ use crate::protocol::{Event, Refusal, Request, Step, WORKER_ARGUMENT};
 /// How often a wait looks for a cancellation or a dead worker.
 const TICK: Duration = Duration::from_millis(20);
 
+/// The least that a healthy driver gets to show that it is one.
+const TIME_TO_START: Duration = Duration::from_secs(5);
+
 /// Caches replay an old build's line numbers (PoCL) or miss an edited header (NVIDIA).
 const CACHES_OFF: [(&str, &str); 2] = [("POCL_KERNEL_CACHE", "0"), ("CUDA_CACHE_DISABLE", "1")];
 
@@ -42,12 +45,17 @@ impl Control {
         self.cancelled.load(Ordering::Relaxed)
     }
 
+    /// For a trivial build: a short limit must not make the installation look broken.
+    pub(crate) fn patient(&self) -> Self {
+        Self { build_timeout: self.build_timeout.max(TIME_TO_START), ..self.clone() }
+    }
+
     /// A short limit on builds still lets a driver start, and a long one does not make every
     /// command wait that long for a driver that never will.
     fn limit(&self, step: Step) -> Duration {
         match step {
             Step::Build | Step::Run => self.build_timeout,
-            _ => self.build_timeout.clamp(Duration::from_secs(5), Duration::from_secs(20)),
+            _ => self.build_timeout.clamp(TIME_TO_START, Duration::from_secs(20)),
         }
     }
 }

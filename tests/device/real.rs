@@ -48,6 +48,14 @@ fn a_driver_only_error_lands_in_a_header() {
 }
 
 #[test]
+fn a_driver_only_error_lands_in_a_header_that_only_the_driver_includes() {
+    let machine = machine();
+    machine.write("vendor.cl", DRIVER_ONLY);
+    machine.write("sub/k.cl", "#ifdef __clang__\n#include \"../vendor.cl\"\n#endif\n");
+    machine.build(&["sub/k.cl"]).finds(&["vendor.cl:2:23 device-build"]);
+}
+
+#[test]
 fn a_driver_only_error_in_a_macro_lands_on_its_use() {
     let machine = machine();
     machine.write("m.h", "#ifdef __clang__\n#define ONE only_here\n#else\n#define ONE 1\n#endif\n");

@@ -19,6 +19,9 @@ use tempfile::TempDir;
 use crate::log::LogPlace;
 use crate::protocol::Job;
 
+/// It stays empty, since drivers search it for includes ahead of the `-I` folders.
+const WORKING_FOLDER: &str = "empty";
+
 /// The files of one build. They are removed when this is dropped.
 pub(crate) struct Stage {
     root: TempDir,
@@ -28,6 +31,8 @@ pub(crate) struct Stage {
     is_mirrored: bool,
     /// Where includes are sought, in order.
     folders: Vec<PathBuf>,
+    /// The prelude and the main file.
+    source: String,
     prelude_lines: u32,
 }
 
@@ -43,6 +48,7 @@ impl Stage {
             headers: HashMap::new(),
             is_mirrored: headers.iter().any(differs),
             folders: search_folders(program)?,
+            source: String::new(),
             prelude_lines: 0,
         };
         for header in headers {
@@ -52,10 +58,11 @@ impl Stage {
         let prelude = defines + &stage.prepended(program)?;
         stage.prelude_lines = prelude.lines().count() as u32;
         let options = [options.to_words(), stage.include_options(headers)?].concat().join(" ");
-        let source = prelude + &driver_text(&program.main);
-        let folder = stage.root.path().join("empty");
+        stage.source = prelude + &driver_text(&program.main);
+        let folder = stage.root.path().join(WORKING_FOLDER);
         fs::create_dir(&folder)?;
-        Ok((stage, Job { source, options, folder: Some(folder) }))
+        let job = Job { source: stage.source.clone(), options, folder: Some(folder) };
+        Ok((stage, job))
     }
 
     fn add(&mut self, header: &Arc<SourceFile>) -> io::Result<()> {
@@ -127,8 +134,7 @@ impl Stage {
 
     /// The token at a place in the log, unless that lies in the prelude or the driver's own files.
     pub fn locate(&self, place: &LogPlace, loader: &dyn Loader) -> Option<Location> {
-        let named = fs::canonicalize(self.root.path().join("empty").join(&place.file)).ok();
-        let (file, line) = match named.and_then(|path| self.header(&path, loader)) {
+        let (file, line) = match self.header(Path::new(&place.file), loader) {
             Some(header) => (header, place.line),
             None if is_drivers_own(&place.file) => return None,
             None => (self.main.clone(), place.line.checked_sub(self.prelude_lines)?),
@@ -138,15 +144,16 @@ impl Stage {
     }
 
     /// A header of the user's, perhaps one that only the driver includes.
-    fn header(&self, path: &Path, loader: &dyn Loader) -> Option<Arc<SourceFile>> {
-        if let Some(header) = self.headers.get(path) {
+    fn header(&self, named: &Path, loader: &dyn Loader) -> Option<Arc<SourceFile>> {
+        let path = fs::canonicalize(self.root.path().join(WORKING_FOLDER).join(named)).ok()?;
+        if let Some(header) = self.headers.get(&path) {
             return Some(header.clone());
         }
-        // PoCL keeps its copy of the source under the home folder, which may be searched too.
-        let is_source = path.file_name()?.to_string_lossy().starts_with("tempfile");
-        let mut folders = self.folders.iter().flat_map(fs::canonicalize);
-        let is_users = !is_source && folders.any(|folder| path.starts_with(folder));
-        is_users.then(|| loader.load(path).ok()).flatten()
+        let mut folders = self.folders.iter().map(PathBuf::as_path).chain([self.root.path()]);
+        let file =
+            folders.any(|folder| named.starts_with(folder)).then(|| loader.load(&path))?.ok()?;
+        // A driver may keep a copy of the source in a folder that is searched, such as the home folder.
+        (file.text().trim_end() != self.source.trim_end()).then_some(file)
     }
 }
 
