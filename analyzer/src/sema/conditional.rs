@@ -105,14 +105,20 @@ impl Checker<'_> {
 
     fn either_pointer(&mut self, then: Operand, otherwise: Operand) -> Option<Type> {
         let (a, b) = (then.ty.pointee()?, otherwise.ty.pointee()?);
+        let qualifiers = a.qualifiers.with(b.qualifiers);
+        if a.is_void() != b.is_void() {
+            // clang takes the address space of the `void` pointer, whatever the other's is.
+            let void = if a.is_void() { a } else { b };
+            return Some(Type::pointer_to(void.qualified(qualifiers, None)));
+        }
         if a.involves_unknown() || b.involves_unknown() || !self.require_overlap(then, otherwise) {
             return Some(Type::UNKNOWN);
         }
         let pointee = if a.matches(b) { a } else { Type::VOID };
-        if pointee.is_void() && !a.is_void() && !b.is_void() {
+        if !a.matches(b) {
             self.report(self.branch_mismatch(then.expr, then, otherwise).compiler_warning());
         }
         let space = if space_fits(a, b) { b.space } else { a.space };
-        Some(Type::pointer_to(pointee.qualified(a.qualifiers.with(b.qualifiers), space)))
+        Some(Type::pointer_to(pointee.qualified(qualifiers, space)))
     }
 }

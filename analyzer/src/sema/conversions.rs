@@ -113,7 +113,7 @@ fn pointee_mismatch(given: Type, wanted: Type) -> Option<Mismatch> {
     if given.is_void() || wanted.is_void() || given.matches(wanted) {
         return dropped;
     }
-    if let (Some(a), Some(b)) = (given.arithmetic(), wanted.arithmetic())
+    if let (Kind::Scalar(a), Kind::Scalar(b)) = (given.kind, wanted.kind)
         && a.rank() == b.rank()
     {
         return dropped.or(Some(Mismatch::PointerSign));

@@ -10,6 +10,7 @@ use crate::limits::{TYPE_DEPTH, with_stack};
 use crate::syntax::ast::{
     DeclarationId, Declarator, Derived, DerivedKind, ExprId, Name, Specifier, SpecifierKind,
 };
+use crate::target::Version;
 use crate::token::{TokenId, TokenRange};
 use crate::types::{Interned, Kind, Length, Qualifiers, Scalar, Signature, Space, Type};
 
@@ -131,7 +132,17 @@ impl Checker<'_> {
                 )
             }
             (None, Constancy::Integer) => return Length::Unknown,
-            (Some(value @ 0..), Constancy::Integer) => return Length::Known(value as u64),
+            (Some(0), Constancy::Integer) => {
+                let error = UNSUPPORTED_C.at(self.range(length), "an array cannot have length 0");
+                // clang accepts it up to version 22.
+                self.report(if self.dialect.is_before(Version::V3_1) {
+                    error.warning()
+                } else {
+                    error
+                });
+                return Length::Known(0);
+            }
+            (Some(value @ 1..), Constancy::Integer) => return Length::Known(value as u64),
             (_, Constancy::Integer) => TYPE_MISMATCH.at(
                 self.range(length),
                 format!("the array length `{}` is negative", self.quote(length)),

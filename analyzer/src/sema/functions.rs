@@ -135,7 +135,7 @@ impl Checker<'_> {
         let is_vague = |it: &Signature| {
             it.parameters.iter().any(|ty| ty.involves_unknown()) || it.result.is_unknown()
         };
-        let id = self.globals_named(name.symbol).find(|&id| {
+        let id = in_scope.into_iter().chain(self.globals_named(name.symbol)).find(|&id| {
             let decl = self.decl(id);
             let (Some(old), Some(other)) = (decl.function(), decl.ty.signature()) else {
                 return false;

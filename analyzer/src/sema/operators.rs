@@ -33,8 +33,7 @@ impl Checker<'_> {
         }
         if operator.is_ordering()
             && matches!(self.ast[left].kind, ExprKind::Binary(inner, ..) if inner.is_ordering())
-            && self.facts(left).ty.kind == Type::INT.kind
-            && !self.facts(right).ty.is_vector()
+            && !self.facts(left).ty.is_unknown()
         {
             return self.reject(type_mismatch::chained_comparison(self, left, right));
         }

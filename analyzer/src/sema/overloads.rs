@@ -82,6 +82,9 @@ impl Checker<'_> {
         if from.kind == to.kind {
             return Some(Rank::Identical);
         }
+        if let Kind::Atomic(inner) = from.kind {
+            return self.rank(value, *inner, to);
+        }
         if let Some(number) = from.arithmetic() {
             return match to.kind {
                 _ if from.matches(to) && !matches!(from.kind, Kind::Scalar(_)) => {

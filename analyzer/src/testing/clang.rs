@@ -16,4 +16,3 @@ pub(crate) fn clang(version: Version, arguments: &[&str], source: &str) -> Outpu
     command.args(["-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics"]);
     command.args(arguments).arg(file.path()).output().expect("clang runs")
 }
-

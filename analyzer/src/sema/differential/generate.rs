@@ -33,7 +33,8 @@ impl Generator {
 
     /// One line, whose program-scope names end with `number`.
     pub fn program(&mut self, number: usize) -> String {
-        let template = if self.random.u8(..4) == 0 { self.builtin_call() } else { "$program".to_owned() };
+        let template =
+            if self.random.u8(..4) == 0 { self.builtin_call() } else { "$program".to_owned() };
         self.expand(&template).replace("/**/", "").replace('@', &number.to_string())
     }
 
@@ -41,7 +42,8 @@ impl Generator {
         let mut parts = template.split('$');
         let mut text = parts.next().unwrap().to_owned();
         for part in parts {
-            let end = part.find(|it: char| !it.is_ascii_lowercase() && it != '_').unwrap_or(part.len());
+            let end =
+                part.find(|it: char| !it.is_ascii_lowercase() && it != '_').unwrap_or(part.len());
             let choice = *self.random.choice(&self.grammar[&part[..end]]).unwrap();
             text += &self.expand(choice);
             text += &part[end..];
@@ -64,7 +66,11 @@ impl Generator {
         let mut arguments = Vec::new();
         for (position, ty) in types.iter_mut().enumerate() {
             let change = self.random.u8(..12);
-            arguments.push(if change == 0 { "$literal".to_owned() } else { format!("a{position}") });
+            arguments.push(if change == 0 {
+                "$literal".to_owned()
+            } else {
+                format!("a{position}")
+            });
             match change {
                 1 => *ty = "$type".to_owned(),
                 2 | 3 if ty.contains('*') => *ty = "$pointer".to_owned(),

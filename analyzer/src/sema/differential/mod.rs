@@ -35,7 +35,8 @@ fn errors_by_line(version: Version, source: &str) -> BTreeMap<usize, String> {
 fn disagreements(batch: usize, seed: usize) -> Vec<String> {
     let version = Version::ALL[batch % Version::ALL.len()];
     let first_line = if batch / Version::ALL.len() % 2 == 0 { PRAGMAS } else { "" };
-    let mut generator = generate::Generator::new(&Target::for_version(version), (seed << 32 | batch) as u64);
+    let mut generator =
+        generate::Generator::new(&Target::for_version(version), (seed << 32 | batch) as u64);
     let programs = Vec::from_iter((0..BATCH).map(|number| generator.program(number)));
     let errors = errors_by_line(version, &format!("{first_line}\n{}\n", programs.join("\n")));
     let mut session = Session::default();
@@ -59,8 +60,10 @@ fn disagreements(batch: usize, seed: usize) -> Vec<String> {
 
 #[test]
 fn verdicts_agree_with_clang() {
-    let (batches, seed) = (setting("CLLINT_PROGRAMS", 6_000).div_ceil(BATCH), setting("CLLINT_SEED", 1));
-    let mut all: Vec<_> = (0..batches).into_par_iter().flat_map(|batch| disagreements(batch, seed)).collect();
+    let (batches, seed) =
+        (setting("CLLINT_PROGRAMS", 6_000).div_ceil(BATCH), setting("CLLINT_SEED", 1));
+    let mut all: Vec<_> =
+        (0..batches).into_par_iter().flat_map(|batch| disagreements(batch, seed)).collect();
     all.sort();
     let mut report = all.join("\n");
     write!(report, "\n{} of {} programs disagree", all.len(), batches * BATCH).unwrap();

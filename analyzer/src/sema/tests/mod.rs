@@ -1,0 +1,7 @@
+//! Each constraint, with a near miss beside it. `differential` holds the checker to clang in bulk.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod messages;
+mod unknown;
