@@ -257,9 +257,8 @@ impl Checker<'_> {
     pub(super) fn qualify(&mut self, mut ty: Type, specifiers: &[Specifier]) -> Type {
         for &Specifier { ref kind, token } in specifiers {
             ty = match *kind {
-                _ if ty.is_unknown() => ty,
                 SpecifierKind::Qualifier(Qualifiers::RESTRICT)
-                    if !ty.innermost_element().is_pointer() =>
+                    if !ty.innermost_element().is_pointer() && !ty.involves_unknown() =>
                 {
                     let message =
                         format!("`restrict` applies to a pointer, not to `{}`", self.show(ty));

@@ -100,9 +100,8 @@ impl Checker<'_> {
     }
 
     fn misplaced(&self, declared: &Declared, ty: Type, is_static: bool) -> Option<Diagnostic> {
-        let space = ty.space.filter(|_| {
-            !ty.involves_unknown() || declared.specified.space.is_some() && !ty.is_unknown()
-        })?;
+        // An unknown name may hide an address space, or a `*` that moves it to the pointee.
+        let space = ty.space.filter(|_| !ty.involves_unknown())?;
         let (place, in_function) = (declared.place, !self.at_program_scope());
         match (space, declared.specified.storage) {
             (_, Some((Storage::Static, token)))
@@ -147,7 +146,7 @@ impl Checker<'_> {
         let say = |fault: &str| format!("{} {fault}", self.subject(declared));
         let place = declared.place;
         match (ty.space?, value) {
-            _ if ty.is_unknown() => None,
+            _ if ty.involves_unknown() => None,
             (Space::Constant, None) if !is_extern => {
                 Some(ADDRESS_SPACE.at(place, say("is `constant`, so it needs an initializer")))
             }
