@@ -2,6 +2,7 @@
 
 mod arguments;
 mod baseline;
+mod cases;
 mod context;
 mod docs;
 mod fix;
