@@ -197,6 +197,11 @@ impl Diagnostic {
         self
     }
 
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let edits = self.fix.iter_mut().flat_map(|fix| &mut fix.edits);
+        self.related.iter_mut().chain(edits).map(|(place, _)| place).chain([&mut self.place])
+    }
+
     pub fn once_per(mut self, key: impl Into<String>) -> Self {
         self.repeat_key = Some(key.into());
         self

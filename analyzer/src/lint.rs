@@ -18,12 +18,21 @@ pub(crate) struct Lints {
 }
 
 impl Lints {
-    /// Keeps the findings of the first `count` items, but for those that are `open`.
-    pub fn forget(&mut self, count: usize, open: &[ItemId]) {
+    pub fn truncate(&mut self, count: usize) {
         self.of_items.truncate(count);
-        for id in open {
+    }
+
+    pub fn forget(&mut self, items: &[ItemId]) {
+        for id in items {
             self.of_items[id.0 as usize] = None;
         }
+    }
+
+    /// After an edit of one function's body, forgets what depends on it and adjusts the rest.
+    pub fn keep(&mut self, unit: Unit<'_>, edited: ItemId, adjust: impl Fn(&mut Diagnostic)) {
+        self.forget(&[edited]);
+        self.forget(&callers(unit.items, unit.globals, Some(edited)));
+        self.of_items.iter_mut().flatten().flatten().for_each(adjust);
     }
 
     pub fn update(&mut self, unit: Unit<'_>) {
@@ -71,13 +80,19 @@ fn lint_item(cx: &Context<'_>, checks: &[&Check]) -> Vec<Diagnostic> {
 /// The items that call, directly or not, a function that none of `items` defines. What follows
 /// them in a program can change their findings.
 pub(crate) fn open_items(items: &[Item], globals: &Globals) -> Vec<ItemId> {
+    callers(items, globals, None)
+}
+
+/// The items that call, directly or not, a function with this definition.
+fn callers(items: &[Item], globals: &Globals, definition: Option<ItemId>) -> Vec<ItemId> {
     let mut callers = vec![Vec::new(); items.len()];
     let mut pending = Vec::new();
     for (caller, item) in (0..).map(ItemId).zip(items) {
         for &(_, callee) in &item.model.calls {
             match globals.decls[callee.0 as usize].defined_in {
-                Some(definition) => callers[definition.0 as usize].push(caller),
-                None => pending.push(caller),
+                defined_in if defined_in == definition => pending.push(caller),
+                Some(other) => callers[other.0 as usize].push(caller),
+                None => {}
             }
         }
     }

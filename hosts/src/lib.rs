@@ -64,8 +64,16 @@ impl Host {
     /// extension is no host language's and it is not wrapped in `R"( )"`, or it is a `.c` or `.h`
     /// file with no kernel in a string.
     pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
+        Self::read_in(file, Language::of(file.path()))
+    }
+
+    /// Like [`Self::read`], for an editor's buffer whose language is known whatever its name.
+    pub fn read_as(file: &Arc<SourceFile>, extension: &str) -> Option<Self> {
+        Self::read_in(file, Language::of(&Path::new("file").with_extension(extension)))
+    }
+
+    fn read_in(file: &Arc<SourceFile>, language: Option<Language>) -> Option<Self> {
         let mut host = Self { file: file.clone(), kernels: Vec::new(), skipped: Vec::new() };
-        let language = Language::of(file.path());
         if language.is_none_or(|it| it.may_be_opencl) && find::wrapped(&mut host) {
             return Some(host);
         }

@@ -112,7 +112,8 @@ fn run(job: &mut BuildJob) -> Built {
         Ok(device) => Builder::new(device, control),
         Err(error) => return Built::skipped(error),
     };
-    let results = builder.build_all(&mut job.checked, &job.files);
+    let parts = job.subject.parts_mut().into_iter();
+    let results: Vec<_> = parts.flat_map(|part| builder.build_all(part, &job.files)).collect();
     let device = &builder.device().name;
     if results.iter().any(|result| matches!(result, Ok(false))) {
         return Built {

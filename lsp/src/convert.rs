@@ -1,6 +1,6 @@
 //! The analyzer's answers in the protocol's terms, where that takes no state.
 
-use cllint_analyzer::editor::{self, FoldKind, Highlight, Kind, Outline};
+use cllint_analyzer::editor::{self, FoldKind, Highlight, Kind, Outline, Usage};
 use cllint_analyzer::{Rule, Severity, SourceFile};
 use tower_lsp_server::ls_types::*;
 
@@ -152,13 +152,22 @@ pub(crate) fn signature_help(help: editor::SignatureHelp, encoding: Encoding) ->
     SignatureHelp { signatures: signatures.collect(), active_signature, active_parameter }
 }
 
-pub(crate) fn fold(fold: editor::Fold) -> FoldingRange {
-    let kind = match fold.kind {
+pub(crate) fn fold(kind: FoldKind, start_line: u32, end_line: u32) -> FoldingRange {
+    let kind = match kind {
         FoldKind::Code => None,
         FoldKind::Comment => Some(FoldingRangeKind::Comment),
         FoldKind::Includes => Some(FoldingRangeKind::Imports),
     };
-    FoldingRange { start_line: fold.first - 1, end_line: fold.last - 1, kind, ..Default::default() }
+    FoldingRange { start_line, end_line, kind, ..Default::default() }
+}
+
+pub(crate) fn highlight(usage: Usage, range: Range) -> DocumentHighlight {
+    let kind = match usage {
+        Usage::Read => DocumentHighlightKind::READ,
+        Usage::Write => DocumentHighlightKind::WRITE,
+        Usage::Definition | Usage::Declaration => DocumentHighlightKind::TEXT,
+    };
+    DocumentHighlight { range, kind: Some(kind) }
 }
 
 pub(crate) fn hint(position: Position, parameter: &str) -> InlayHint {
@@ -190,8 +199,7 @@ fn symbol_kind(kind: Kind) -> SymbolKind {
 #[expect(deprecated, reason = "the field `deprecated` has to be given")]
 pub(crate) fn nested_symbols(
     outline: Vec<Outline>,
-    file: &SourceFile,
-    encoding: Encoding,
+    place: &dyn Fn(std::ops::Range<u32>) -> Range,
 ) -> Vec<DocumentSymbol> {
     let symbols = outline.into_iter().map(|entry| DocumentSymbol {
         name: entry.name,
@@ -199,9 +207,9 @@ pub(crate) fn nested_symbols(
         kind: symbol_kind(entry.kind),
         tags: None,
         deprecated: None,
-        range: encoding.range(file, &entry.range),
-        selection_range: encoding.range(file, &entry.name_range),
-        children: Some(nested_symbols(entry.children, file, encoding)),
+        range: place(entry.range),
+        selection_range: place(entry.name_range),
+        children: Some(nested_symbols(entry.children, place)),
     });
     symbols.collect()
 }

@@ -32,14 +32,14 @@ fn a_finding_can_be_fixed_or_suppressed() {
 
 #[test]
 fn fix_all_takes_the_safe_fixes_only() {
-    let stale = "// cllint: ignore[swizzle]\n";
-    let mut client =
-        Client::start(&[("k.cl", &format!("{stale}int f(void);\n{stale}int g(void);\n{IMAGE}"))]);
+    let text =
+        "kernel void k(void) {\n    int a = 1\n    int b = a\n    int count = b;\n    cont++;\n}";
+    let mut client = Client::start(&[("k.cl", text)]);
     client.open("k.cl");
     let actions = actions(&mut client, "|kernel", json!(["source.fixAll"]));
     assert_eq!(each(&actions, "kind"), ["source.fixAll.cllint"]);
     client.apply("k.cl", &actions[0]["edit"]);
-    assert_eq!(client.text("k.cl"), format!("int f(void);\nint g(void);\n{IMAGE}"));
+    assert_eq!(client.text("k.cl"), text.replace("= 1", "= 1;").replace("= a", "= a;"));
 }
 
 #[test]

@@ -66,7 +66,10 @@ fn completion_and_signature_help_see_the_edit_just_made() {
 #[test]
 fn include_paths_are_completed_and_linked() {
     let mut client = client();
-    assert_eq!(each(&client.ask("completion", "k.cl", "\"|inc")["items"], "label"), ["inc/"]);
+    assert_eq!(
+        each(&client.ask("completion", "k.cl", "\"|inc")["items"], "label"),
+        ["inc/", "k.cl"]
+    );
     assert_eq!(each(&client.ask("completion", "k.cl", "inc/|")["items"], "label"), ["h.h"]);
     let links = client.request("textDocument/documentLink", client.document("k.cl"));
     assert_eq!(each(&links, "target"), [client.project.uri("inc/h.h")]);

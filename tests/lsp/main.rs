@@ -7,5 +7,6 @@ mod client;
 mod diagnostics;
 mod edits;
 mod features;
+mod hosts;
 mod navigation;
 mod protocol;

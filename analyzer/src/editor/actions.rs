@@ -34,7 +34,8 @@ pub fn suppress(finding: &Finding) -> Edit {
     )
 }
 
-fn suppress_inline(finding: &Finding) -> Edit {
+/// Adds the comment in front of the finding, which suits a string literal too.
+pub fn suppress_inline(finding: &Finding) -> Edit {
     let Location { file, range } = &finding.location;
     // After a `/`, the comment would start with `//`.
     let gap = if file.text()[..range.start as usize].ends_with('/') { " " } else { "" };

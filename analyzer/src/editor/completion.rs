@@ -79,10 +79,9 @@ impl<'a> View<'a> {
         let before = text.source.get(..offset as usize)?;
         let start = before.trim_end_matches(is_word_character).len() as u32;
         let (prefix, index) = (text.slice(start..offset), text.count_before(start));
-        let in_literal = index > 0
-            && (start < text.range(index - 1).end
-                || text.kind(index - 1) == Some(TokenKind::Invalid)
-                    && start == text.range(index - 1).end);
+        let last = index.wrapping_sub(1);
+        let is_open_ended = matches!(text.kind(last), Some(TokenKind::Number | TokenKind::Invalid));
+        let in_literal = start < text.range(last).end + u32::from(is_open_ended);
         if in_literal
             || text.is_in_comment(offset)
             || prefix.starts_with(|first: char| first.is_numeric())
@@ -99,7 +98,7 @@ impl<'a> View<'a> {
             }
             None if is_automatic => return None,
             None => self
-                .after_keyword(&scope, text.spelling(index.wrapping_sub(1)))
+                .after_keyword(&scope, text.spelling(last))
                 .unwrap_or_else(|| self.names(&scope, start)),
         };
         let mut seen = FxHashSet::default();

@@ -11,6 +11,7 @@ use super::markdown::Markdown;
 use super::search::{Occurrence, Usage};
 use super::signature::Signature;
 use super::{View, builtin};
+use crate::finding::Location;
 use crate::preprocess::{Macro, MacroId, MacroUse, spell};
 use crate::source::{FileId, SourceFile};
 use crate::symbol::Symbol;
@@ -184,6 +185,21 @@ impl<'a> View<'a> {
                 is_spelled: false,
             })
             .collect()
+    }
+
+    /// The macro calls in this file that seem to glue `name`, as an argument, to something else.
+    pub(super) fn pasting_uses(&self, name: &str) -> Vec<Location> {
+        let output = self.unit.preprocessed;
+        let is_glued = |token: TokenId| {
+            let text = self.unit.token_text(token);
+            (text.starts_with(name) || text.ends_with(name))
+                && text != name
+                && self.spelling(token).is_none()
+        };
+        let here = output.uses.iter().filter(|it| it.span.file == self.id);
+        let given = here.filter(|it| self.text().slice(it.span.start..it.span.end).contains(name));
+        let pasting = given.filter(|it| it.tokens.clone().map(TokenId).any(is_glued));
+        pasting.map(|it| output.location(it.span)).collect()
     }
 
     /// The lines that conditionals leave out. An include guard does so the second time only, which

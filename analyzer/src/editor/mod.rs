@@ -27,7 +27,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use actions::{add_external, suppress};
+pub use actions::{add_external, suppress, suppress_inline};
 pub use completion::{Completion, Completions};
 pub use folding::{Fold, FoldKind};
 pub use highlighting::Highlight;

@@ -21,6 +21,8 @@ pub enum Refusal {
     Taken { name: String, place: String },
     #[error("the macro called at {place} builds the name `{name}`, so it cannot be changed there")]
     Pasted { name: String, place: String },
+    #[error("the macro called at {place} builds another name from `{name}`")]
+    Glued { name: String, place: String },
     #[error("through a macro, `{name}` at {place} also stands for something else")]
     Shared { name: String, place: String },
     #[error(
@@ -60,6 +62,9 @@ impl Search {
             return Err(Refusal::NotDeclared(name));
         }
         let mut places: Vec<_> = occurrences.into_iter().map(|one| one.location).collect();
+        if let Some(pasted) = places.iter().find(|place| self.is_pasted(place)) {
+            return Err(Refusal::Glued { name, place: place(pasted) });
+        }
         let spots: FxHashSet<_> = places.iter().map(spot).collect();
         let is_match = |group: &&Group| matches.iter().any(|one| std::ptr::eq(*one, *group));
         let others: Vec<_> = self.groups.iter().filter(|group| !is_match(group)).collect();
@@ -75,6 +80,10 @@ impl Search {
         Ok(places)
     }
 
+    fn is_pasted(&self, word: &Location) -> bool {
+        self.pastes.iter().any(|call| is_within(word, call))
+    }
+
     /// Code that no program compiles must be renamed too, which is safe where one meaning is
     /// likelier than all others.
     fn unresolved_places(
@@ -85,8 +94,9 @@ impl Search {
         let all = self.groups.iter().flat_map(|group| &group.occurrences);
         let resolved: FxHashSet<_> = all.map(|occurrence| spot(&occurrence.location)).collect();
         let mut places = Vec::new();
-        for word in self.unresolved.iter().filter(|word| !resolved.contains(&spot(&word.location)))
-        {
+        for word in self.unresolved.iter().filter(|word| {
+            !resolved.contains(&spot(&word.location)) && !self.is_pasted(&word.location)
+        }) {
             let best =
                 |groups: &[&Group]| groups.iter().filter_map(|group| likeness(word, group)).max();
             match best(matches) {

@@ -76,6 +76,8 @@ pub struct Search {
     pub(super) origin: Location,
     pub(super) groups: Vec<Group>,
     pub(super) unresolved: Vec<Unresolved>,
+    /// The macro calls that build another name from this one.
+    pub(super) pastes: Vec<Location>,
     programs: usize,
     /// The groups of the name that a rename would give.
     pub(super) rivals: Vec<Group>,
@@ -90,6 +92,7 @@ impl View<'_> {
             origin: Location { file: self.file().clone(), range: self.text().range(word) },
             groups: Vec::new(),
             unresolved: Vec::new(),
+            pastes: Vec::new(),
             programs: 0,
             rivals: Vec::new(),
             new_name: new_name.map(str::to_owned),
@@ -271,6 +274,11 @@ impl Search {
         let (groups, unresolved) = gather(&views, self.origin.text(), self.programs);
         if let Some(new_name) = self.new_name.as_ref().filter(|_| !groups.is_empty()) {
             self.rivals.extend(gather(&views, new_name, self.programs).0);
+        }
+        if self.new_name.is_some() {
+            let concerned =
+                views.iter().filter(|view| view.file().text().contains(self.origin.text()));
+            self.pastes.extend(concerned.flat_map(|view| view.pasting_uses(self.origin.text())));
         }
         self.groups.extend(groups);
         self.unresolved.extend(unresolved);

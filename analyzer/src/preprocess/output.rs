@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexer::{flag, token_end};
 use super::macros::{MacroId, Macros};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::source::{FileId, SourceFile, Span};
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{ExpansionId, Token, TokenId};
@@ -260,6 +260,28 @@ impl Output {
 
     pub(super) fn end_reliable_part(&mut self) {
         self.reliable_until = self.reliable_until.or(Some(self.next_token()));
+    }
+
+    /// Repeats the token before `at` as `count` tokens that no later phase reads. The output must be
+    /// finished, and reliable to its end.
+    pub fn insert_gap(&mut self, at: TokenId, count: u32) {
+        let filler = self.tokens[at.previous().index()];
+        self.tokens.splice(at.index()..at.index(), std::iter::repeat_n(filler, count as usize));
+        for later in self.uses.iter_mut().rev().take_while(|it| it.tokens.start >= at.0) {
+            later.tokens = later.tokens.start + count..later.tokens.end + count;
+        }
+        let shift = |token: &mut TokenId| token.0 += if *token >= at { count } else { 0 };
+        self.regions.iter_mut().for_each(|region| shift(&mut region.start));
+        self.extension_pragmas.iter_mut().for_each(|pragma| shift(&mut pragma.from));
+        for place in self.diagnostics.iter_mut().flat_map(Diagnostic::places_mut) {
+            match place {
+                Place::Tokens(range) => {
+                    [&mut range.first, &mut range.last].into_iter().for_each(shift)
+                }
+                Place::Before(token) | Place::After(token) => shift(token),
+                Place::Text(_) => {}
+            }
+        }
     }
 
     /// Drops the tokens of an expansion that was cut off.

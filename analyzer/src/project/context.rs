@@ -32,8 +32,9 @@ pub(super) fn improve(
         let Ok(context) = loader.load(candidate) else { continue };
         let Ok(checked) = project.check_in(&file, Some(context), check) else { continue };
         let count = errors(&checked);
-        // A missing include or `#error` hides what follows it, so the first context wins anyway.
-        let is_better = count < best.0 || best.1.context.is_none() && is_cut_short(&best.1);
+        // Alone, one error may hide all others: a missing include, or statements with no function.
+        let explains = || is_cut_short(&best.1) || removes_first_error(&best.1, &checked);
+        let is_better = count < best.0 || best.1.context.is_none() && explains();
         if is_better && reads(&checked, file.path()) && !is_cut_short(&checked) {
             best = (count, checked);
         }
@@ -62,6 +63,13 @@ fn includers(project: &Project, root: &Path) -> Arc<Includers> {
 fn lacks_context(checked: &Checked) -> bool {
     checked.builds.iter().any(|build| !build.report.undeclared.is_empty())
         || all_errors(checked).any(|it| matches!(it.rule.name, "syntax" | "preprocessor"))
+}
+
+fn removes_first_error(alone: &Checked, in_context: &Checked) -> bool {
+    all_errors(alone).next().is_some_and(|first| {
+        !all_errors(in_context)
+            .any(|it| it.rule == first.rule && it.location.range == first.location.range)
+    })
 }
 
 fn is_cut_short(checked: &Checked) -> bool {

@@ -1,11 +1,16 @@
 //! Parses and types a program's top-level declarations: their headers in order, then the bodies of
 //! functions on all cores.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use crate::lint::{Lints, open_items};
+use super::edit::BodyEdit;
+use crate::lint::open_items;
+use crate::preprocess::Output;
 use crate::sema::model::{Globals, ItemId, Model};
 use crate::sema::{self, Environment, Work};
+use crate::source::SourceFile;
 use crate::syntax::{self, Input, Names, Parsed};
 use crate::token::{TokenId, TokenRange};
 use crate::unit::{Item, Source, Unit};
@@ -34,6 +39,15 @@ pub(super) struct Mark {
     open_items: Option<Vec<ItemId>>,
 }
 
+/// What is left of the last check after an edit within one function.
+#[derive(Default)]
+pub(super) struct Reuse {
+    /// The tokens behind that function that are not to be read.
+    pub gap: Option<Range<TokenId>>,
+    /// For each declaration to come, its item if that still holds.
+    pub items: Vec<Option<Item>>,
+}
+
 impl Declarations {
     pub fn unit<'a>(&'a self, source: Source<'a>) -> Unit<'a> {
         Unit { source, globals: &self.globals, items: &self.items }
@@ -44,23 +58,43 @@ impl Declarations {
         Mark { names, globals, item_count: self.items.len(), open_items: None }
     }
 
-    pub fn rewind(&mut self, mark: &mut Mark, lints: &mut Lints) {
+    /// What `main` changes, if that is only the body of a function behind the mark.
+    pub fn edit(&self, mark: &Mark, output: &Output, main: &SourceFile) -> Option<BodyEdit> {
+        BodyEdit::find(output, &self.items, mark.item_count, main)
+    }
+
+    /// Gives back the items behind the mark, and the earlier ones whose findings depend on those.
+    pub fn rewind(&mut self, mark: &mut Mark) -> (Vec<Item>, Vec<ItemId>) {
         self.names.clone_from(&mark.names);
         self.globals.clone_from(&mark.globals);
-        self.items.truncate(mark.item_count);
+        let later = self.items.split_off(mark.item_count);
         let open = mark.open_items.get_or_insert_with(|| open_items(&self.items, &self.globals));
-        lints.forget(mark.item_count, open);
+        (later, open.clone())
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
     }
 
     /// Takes in the tokens that the preprocessor has added since the last call.
-    pub fn extend(&mut self, environment: Environment<'_>, is_final: bool) {
+    pub fn extend(&mut self, environment: Environment<'_>, is_final: bool, reuse: Reuse) {
         let Source { symbols, preprocessed: output, target, .. } = environment.source;
         let input = Input { tokens: &output.tokens, output, symbols, target };
-        let start = self.items.last().map_or(TokenId(0), |item| item.range.last.next());
-        let parsed = syntax::parse_top_level(input, &mut self.names, start, is_final);
-        let is_large = is_worth_threads(parsed.iter().map(|it| it.range));
+        let mut start = self.items.last().map_or(TokenId(0), |item| item.range.last.next());
+        let mut parsed = Vec::new();
+        if let Some(gap) = reuse.gap {
+            let before = Input { tokens: &output.tokens[..gap.start.index()], ..input };
+            parsed = syntax::parse_top_level(before, &mut self.names, start, true);
+            start = gap.end;
+        }
+        parsed.extend(syntax::parse_top_level(input, &mut self.names, start, is_final));
+        let mut kept = reuse.items;
+        kept.resize_with(parsed.len(), || None);
+        let is_large = is_worth_threads(
+            parsed.iter().zip(&kept).filter(|it| it.1.is_none()).map(|it| it.0.range),
+        );
         let ids = (self.items.len() as u32..).map(ItemId);
-        let headers = Vec::from_iter(ids.zip(parsed).map(|(id, mut parsed)| {
+        let headers = Vec::from_iter(ids.zip(parsed).zip(kept).map(|((id, mut parsed), kept)| {
             let (mut model, root) = (Model::default(), parsed.root);
             sema::check_top_level(
                 environment,
@@ -68,9 +102,12 @@ impl Declarations {
                 work(id, &mut parsed, &mut model),
                 root,
             );
-            (id, parsed, model)
+            (id, parsed, model, kept)
         }));
-        let finish = |(id, mut parsed, mut model)| {
+        let finish = |(id, mut parsed, mut model, kept)| {
+            if let Some(item) = kept {
+                return item;
+            }
             if let Some(body) = syntax::parse_body(input, &self.names, &mut parsed) {
                 sema::check_body(
                     environment,

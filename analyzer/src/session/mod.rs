@@ -2,9 +2,10 @@
 //!
 //! The preprocessor pauses after each of the main file's first includes. The tokens up to a pause
 //! are parsed and typed, and a snapshot is taken. The next program, or the next edit, goes on from
-//! the last snapshot that still holds for it.
+//! the last snapshot that still holds for it. `edit` keeps most of what follows, too.
 
 mod declarations;
+mod edit;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -13,7 +14,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use declarations::is_worth_threads;
-use declarations::{Declarations, Mark};
+use declarations::{Declarations, Mark, Reuse};
+use edit::BodyEdit;
 pub use report::Report;
 
 use crate::lint::Lints;
@@ -23,7 +25,7 @@ use crate::sema::{Dialect, Environment};
 use crate::source::{Loader, SourceFile};
 use crate::symbol::Symbols;
 use crate::target::Target;
-use crate::unit::{Source, Unit};
+use crate::unit::{Item, Source, Unit};
 
 /// A snapshot holds a copy of all program-scope names, so their number is bounded.
 const MOST_SNAPSHOTS: usize = 32;
@@ -61,6 +63,7 @@ pub struct Session {
 struct Analysis {
     options: BuildOptions,
     target: Arc<Target>,
+    external: Vec<String>,
     dialect: Dialect,
     symbols: Symbols,
     preprocessor: Preprocessor,
@@ -90,6 +93,7 @@ impl Analysis {
         Self {
             options: program.options.clone(),
             target: program.target.clone(),
+            external: program.external.clone(),
             dialect: Dialect::new(program.target.clone()),
             symbols: Symbols::default(),
             preprocessor: Preprocessor::default(),
@@ -115,38 +119,62 @@ impl Analysis {
     }
 
     fn update(&mut self, program: &Program, loader: &dyn Loader) {
-        self.rewind(program, loader);
         let mut declarations = std::mem::take(&mut self.declarations);
-        loop {
-            let is_final =
-                self.preprocessor.advance(&mut self.symbols, loader) == Progress::Finished;
-            if !is_final && self.snapshots.len() == MOST_SNAPSHOTS {
-                continue;
-            }
-            self.dialect.make_room(&self.symbols);
-            declarations
-                .extend(Environment { source: self.source(), dialect: &self.dialect }, is_final);
-            if is_final {
-                break;
-            }
-            self.snapshots.push((self.preprocessor.checkpoint(), declarations.mark()));
-        }
-        self.declarations = declarations;
         let mut lints = std::mem::take(&mut self.lints);
+        let (edit, old_items) = self.rewind(program, loader, &mut declarations, &mut lints);
+        let first = declarations.len();
+        while self.preprocessor.advance(&mut self.symbols, loader) == Progress::Paused {
+            if self.snapshots.len() < MOST_SNAPSHOTS {
+                self.extend(&mut declarations, false, Reuse::default());
+                self.snapshots.push((self.preprocessor.checkpoint(), declarations.mark()));
+            }
+        }
+        let gap = edit.as_ref().and_then(|edit| edit.make_gap(&mut self.preprocessor.output));
+        let edit = edit.filter(|_| gap.as_ref().is_some_and(|gap| gap.keeps_the_rest));
+        let items = edit.as_ref().map(|edit| edit.keep(old_items, first)).unwrap_or_default();
+        self.extend(&mut declarations, true, Reuse { gap: gap.map(|gap| gap.tokens), items });
+        self.declarations = declarations;
+        match edit {
+            Some(edit) => lints.keep(self.unit(), edit.function, |kept| edit.adjust(kept)),
+            None => lints.truncate(first),
+        }
         lints.update(self.unit());
         self.lints = lints;
     }
 
-    /// Goes back to the last snapshot that holds for `program`, or else to its start.
-    fn rewind(&mut self, program: &Program, loader: &dyn Loader) {
-        while let Some((checkpoint, mark)) = self.snapshots.last_mut() {
-            if self.preprocessor.can_resume(checkpoint, program, loader) {
-                self.preprocessor.resume(checkpoint, program);
-                return self.declarations.rewind(mark, &mut self.lints);
-            }
-            self.snapshots.pop();
+    fn extend(&mut self, declarations: &mut Declarations, is_final: bool, reuse: Reuse) {
+        self.dialect.make_room(&self.symbols);
+        let environment = Environment { source: self.source(), dialect: &self.dialect };
+        declarations.extend(environment, is_final, reuse);
+    }
+
+    /// Goes back to the last snapshot that holds for `program`, or else to its start. Gives the
+    /// items from there on, and the edit if it leaves most of them as they are.
+    fn rewind(
+        &mut self,
+        program: &Program,
+        loader: &dyn Loader,
+        declarations: &mut Declarations,
+        lints: &mut Lints,
+    ) -> (Option<BodyEdit>, Vec<Item>) {
+        let (preprocessor, count) = (&mut self.preprocessor, self.snapshots.len());
+        while self.snapshots.pop_if(|it| !preprocessor.can_resume(&it.0, program, loader)).is_some()
+        {
         }
-        self.preprocessor.start(program, &mut self.symbols);
-        self.declarations.rewind(&mut Mark::default(), &mut self.lints);
+        let is_alike = self.snapshots.len() == count && self.external == program.external;
+        self.external.clone_from(&program.external);
+        let mut start = Mark::default();
+        let (checkpoint, mark) = match self.snapshots.last_mut() {
+            Some((checkpoint, mark)) => (Some(&*checkpoint), mark),
+            None => (None, &mut start),
+        };
+        let edit = is_alike.then(|| declarations.edit(mark, &preprocessor.output, &program.main));
+        match checkpoint {
+            Some(checkpoint) => preprocessor.resume(checkpoint, program),
+            None => preprocessor.start(program, &mut self.symbols),
+        }
+        let (items, open) = declarations.rewind(mark);
+        lints.forget(&open);
+        (edit.flatten(), items)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use cllint_analyzer::editor::{add_external, suppress};
+use cllint_analyzer::editor::{add_external, suppress, suppress_inline};
 use cllint_analyzer::project::SETTINGS_FILE;
 use cllint_analyzer::{Edit, Finding, Safety, SourceFile};
 use tower_lsp_server::ls_types::*;
 
 use super::Engine;
 use super::checking::Analysis;
+use super::subject::Subject;
 use crate::capabilities::FIX_ALL;
 
 impl Engine {
@@ -35,7 +36,7 @@ impl Engine {
 
         let mut actions: Vec<_> = near.iter().filter_map(|finding| self.fix(finding)).collect();
         actions.extend(near.iter().filter_map(|finding| self.declare_external(analysis, finding)));
-        actions.extend(near.iter().map(|finding| self.suppression(finding)));
+        actions.extend(near.iter().filter_map(|finding| self.suppression(analysis, finding)));
         let only = params.context.only.as_deref();
         if only.is_some() || near.iter().any(|finding| safe_edits(finding).is_some()) {
             actions.extend(self.fix_all(&own));
@@ -68,9 +69,15 @@ impl Engine {
         Some(CodeAction { is_preferred: Some(fix.safety == Safety::Safe), ..action })
     }
 
-    fn suppression(&self, finding: &Finding) -> CodeAction {
+    fn suppression(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
+        let edit = match &analysis.subject {
+            Subject::Host(host) => {
+                host.kernel_at(finding.location.range.start).map(|_| suppress_inline(finding))?
+            }
+            _ => suppress(finding),
+        };
         let title = format!("suppress `{}` on this line", finding.rule.name);
-        self.quick_fix(title, finding, self.edits([&suppress(finding)]))
+        Some(self.quick_fix(title, finding, self.edits([&edit])))
     }
 
     /// Of fixes that touch each other only the first is taken, as the second may no longer fit.
@@ -96,13 +103,12 @@ impl Engine {
     }
 
     fn declare_external(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
-        let mut undeclared =
-            analysis.checked.builds.iter().flat_map(|build| &build.report.undeclared);
+        let mut undeclared = analysis.subject.builds().flat_map(|build| &build.report.undeclared);
         let is_about = |name: &&String| finding.message.split('`').nth(1) == Some(name);
         let name = undeclared
             .find(is_about)
             .filter(|_| matches!(finding.rule.name, "undeclared" | "missing-define"))?;
-        let settings = &analysis.checked.settings;
+        let settings = &analysis.subject.parts().first()?.0.settings;
         let edit = match settings.file.as_deref() {
             Some(path) if path.ends_with(SETTINGS_FILE) => {
                 self.edits([&add_external(&self.files.peek(path)?, name)?])

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cllint_analyzer::Program;
-use cllint_analyzer::project::Checked;
 use cllint_device::Control;
 use tower_lsp_server::ls_types::{ProgressToken, Uri};
 
 use super::checking::Stage;
 use super::files::Files;
+use super::subject::Subject;
 use super::{Engine, Notice};
 
 /// Dropping it ends the driver's work.
@@ -29,7 +29,7 @@ impl Drop for Running {
 pub(crate) struct BuildJob {
     pub running: Running,
     pub path: PathBuf,
-    pub checked: Checked,
+    pub subject: Subject,
     pub files: Files,
     pub device: String,
     pub shows_progress: bool,
@@ -47,7 +47,12 @@ impl Engine {
 
     pub fn save(&mut self, uri: Uri) {
         self.rescan();
-        if self.settings.build_on_save && self.settings.trusted {
+        let wants_build = self.settings.build_on_save && self.settings.trusted;
+        let path = self.path_of(&uri).filter(|_| wants_build);
+        if path
+            .and_then(|path| self.analysis(&path))
+            .is_some_and(|it| !it.subject.parts().is_empty())
+        {
             self.send(Notice::Build(uri));
         }
     }
@@ -60,11 +65,15 @@ impl Engine {
         let path = uri
             .map_or_else(|| self.last_edited.clone(), |uri| self.path_of(&uri))
             .ok_or(NOT_OPEN)?;
-        let current = &self.analysis(&path).ok_or(NOT_OPEN)?.checked;
-        let (file, context) = (current.file.clone(), current.context.clone());
+        let language = self.documents.get(&path).ok_or(NOT_OPEN)?.language;
+        let file = self.files.buffer(&path).ok_or(NOT_OPEN)?;
         let mut check = |program: &Program| self.sessions.check(program, &self.files);
-        let checked = self.workspace.project(&path).check_in(&file, context, &mut check);
-        let checked = checked.map_err(|problem| problem.to_string())?;
+        let subject =
+            Subject::check(file, language, self.workspace.project(&path), &self.files, &mut check);
+        let subject = subject.map_err(|problem| problem.to_string())?;
+        if subject.parts().is_empty() {
+            return Err("the document holds no kernel".to_owned());
+        }
 
         self.builds_begun += 1;
         let token = ProgressToken::String(format!("cllint/build/{}", self.builds_begun));
@@ -73,7 +82,7 @@ impl Engine {
         Ok(BuildJob {
             running: running(),
             path,
-            checked,
+            subject,
             files: self.files.detached(),
             device: self.settings.device.clone(),
             shows_progress: self.abilities.shows_progress,
@@ -93,10 +102,11 @@ impl Engine {
     /// Publishes the findings, and says so, unless the build was cancelled or its text has changed.
     pub fn finish_build(&mut self, job: &BuildJob) -> bool {
         self.notice_disk_changes();
+        self.analysis(&job.path);
         let Some(document) = self.documents.get_mut(&job.path) else { return false };
         let is_wanted = document.build.take_if(|build| build.token == job.running.token).is_some();
         if let Some(analysis) = document.analysis.as_mut().filter(|_| is_wanted) {
-            analysis.findings = job.checked.findings();
+            analysis.findings = job.subject.findings();
             document.stage = Stage::Unpublished;
             self.publish(&job.path);
         }

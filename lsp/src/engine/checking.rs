@@ -4,12 +4,12 @@
 //! is checked in the last context first, and the search follows when there is nothing else to do.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use cllint_analyzer::project::{Checked, ProjectError, Settings};
-use cllint_analyzer::{Finding, Program, Report, Session, SourceFile};
+use cllint_analyzer::project::ProjectError;
+use cllint_analyzer::{Finding, Program, Report, Session};
 
 use super::files::{Reads, Recorder};
+use super::subject::Subject;
 use super::{Document, Engine, Interrupt, Notice};
 
 /// What a document needs next, the most urgent first.
@@ -23,7 +23,7 @@ pub(super) enum Stage {
 }
 
 pub(super) struct Analysis {
-    pub checked: Checked,
+    pub subject: Subject,
     pub findings: Vec<Finding>,
     /// Why the settings could not be used. There are no findings then, as many would be false.
     pub problem: Option<ProjectError>,
@@ -38,7 +38,9 @@ impl Document {
     }
 
     pub(super) fn reconsider_context(&mut self) {
-        self.stage = self.stage.min(Stage::Unsettled);
+        if self.analysis.as_ref().is_some_and(|it| matches!(it.subject, Subject::Source(_))) {
+            self.stage = self.stage.min(Stage::Unsettled);
+        }
     }
 }
 
@@ -121,11 +123,13 @@ impl Engine {
         if self.workspace.refresh() {
             self.recheck_all();
         }
-        // A file that was just opened has no last context, and its errors alone would be false.
-        let is_first = self.documents.get(path).is_some_and(|document| document.status.is_none());
         self.check_in_last_context(path);
-        let analysis = self.documents.get(path).and_then(|document| document.analysis.as_ref());
-        if is_first && analysis.is_some_and(|analysis| analysis.is_provisional) {
+        // With no last context to go by, the errors of the file alone may well be false.
+        let must_seek = self.documents.get(path).is_some_and(|document| {
+            !document.has_sought_context
+                && document.analysis.as_ref().is_some_and(|it| it.is_provisional)
+        });
+        if must_seek {
             self.seek_context(path, &|| false);
             self.check_in_last_context(path);
         }
@@ -147,14 +151,15 @@ impl Engine {
             programs += 1;
             self.sessions.check(program, &loader)
         };
-        let (checked, problem) = match self.workspace.project(path).check(file, &loader, &mut check)
-        {
-            Ok(checked) => (checked, None),
-            Err(problem) => (without_settings(file), Some(problem)),
-        };
-        let findings = if problem.is_none() { checked.findings() } else { Vec::new() };
+        let project = self.workspace.project(path);
+        let (subject, problem) =
+            match Subject::check(file, document.language, project, &loader, &mut check) {
+                Ok(subject) => (subject, None),
+                Err(problem) => (Subject::without_settings(file, document.language), Some(problem)),
+            };
+        let findings = if problem.is_none() { subject.findings() } else { Vec::new() };
         let reads = loader.finish();
-        document.analysis = Some(Analysis { checked, findings, problem, is_provisional, reads });
+        document.analysis = Some(Analysis { subject, findings, problem, is_provisional, reads });
         self.sessions.trim(programs);
     }
 
@@ -170,6 +175,7 @@ impl Engine {
         let checked = self.workspace.project(path).check(file, &self.files, &mut check);
         let context = checked.ok().and_then(|checked| Some(checked.context?.path().to_owned()));
         let Some(document) = self.documents.get_mut(path) else { return };
+        document.has_sought_context = true;
         if is_interrupted() {
             document.stage = Stage::Unsettled;
         } else if context.is_some() && context != document.context {
@@ -177,11 +183,4 @@ impl Engine {
             self.recheck(path);
         }
     }
-}
-
-/// Enough for hover and navigation to go on.
-fn without_settings(file: &Arc<SourceFile>) -> Checked {
-    let settings = Arc::new(Settings::default());
-    let builds = settings.builds(file).unwrap_or_default();
-    Checked { file: file.clone(), settings, builds, context: None }
 }

@@ -4,10 +4,12 @@ mod actions;
 mod building;
 mod checking;
 mod files;
+mod frame;
 mod navigation;
 mod publishing;
 mod queries;
 mod sessions;
+mod subject;
 mod symbols;
 mod workspace;
 
@@ -29,6 +31,7 @@ pub(crate) use building::{BuildJob, Running};
 use checking::{Analysis, Stage};
 use files::Files;
 use sessions::Sessions;
+use subject::Language;
 use workspace::Workspace;
 
 /// What the engine tells or asks the client of its own accord.
@@ -48,12 +51,14 @@ pub(crate) type Interrupt<'a> = &'a dyn Fn() -> bool;
 struct Document {
     uri: lsp::Uri,
     version: i32,
+    language: Language,
     text: Rope,
     stage: Stage,
     /// `None` before the first check, and after one that panicked.
     analysis: Option<Analysis>,
     /// The file that includes this one, if it cannot stand alone.
     context: Option<PathBuf>,
+    has_sought_context: bool,
     /// What was last published for it, and for the files that it includes.
     shown: publishing::Shown,
     status: Option<Status>,
@@ -149,10 +154,12 @@ impl Engine {
         let document = Document {
             uri: item.uri,
             version: item.version,
+            language: Language::of(&item.language_id),
             text: Rope::from_str(&item.text),
             stage: Stage::Unchecked,
             analysis: None,
             context: None,
+            has_sought_context: false,
             shown: publishing::Shown::default(),
             status: None,
             build: None,

@@ -5,21 +5,46 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use cllint_analyzer::editor::{Occurrence, Search, Usage};
+use cllint_analyzer::editor::{Search, Usage, View};
 use cllint_analyzer::project::is_header;
 use cllint_analyzer::{Program, Session};
+use cllint_hosts::Kernel;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
+use super::frame::{Frame, lift};
+use super::subject::Language;
 use super::{Engine, Interrupt};
 use crate::extensions::refusal;
 
+/// A search, and the string that it began in, if any.
+struct Found {
+    search: Search,
+    kernel: Option<Kernel>,
+}
+
+impl Found {
+    fn occurrences(&self) -> Places {
+        let all = self.search.occurrences().into_iter();
+        all.map(|one| (one.usage, lift(self.kernel.as_ref(), one.location))).collect()
+    }
+}
+
+type Places = Vec<(Usage, cllint_analyzer::Location)>;
+
 impl Engine {
+    fn declarations(&mut self, at: &TextDocumentPositionParams) -> Option<Places> {
+        self.view_at(at, |view, frame, offset| {
+            let all = view.declarations(offset).into_iter();
+            Some(all.map(|one| (one.usage, lift(frame.kernel, one.location))).collect())
+        })
+    }
+
     pub fn declaration(
         &mut self,
         at: TextDocumentPositionParams,
     ) -> Option<GotoDefinitionResponse> {
-        let found = self.view_at(&at, |view, offset| Some(view.declarations(offset)))?;
+        let found = self.declarations(&at)?;
         self.destinations(&found, Usage::Declaration)
     }
 
@@ -28,20 +53,20 @@ impl Engine {
         at: TextDocumentPositionParams,
         is_cancelled: Interrupt<'_>,
     ) -> Option<GotoDefinitionResponse> {
-        let mut found = self.view_at(&at, |view, offset| Some(view.declarations(offset)))?;
-        if !found.is_empty() && found.iter().all(|one| one.usage != Usage::Definition) {
+        let mut found = self.declarations(&at)?;
+        if !found.is_empty() && found.iter().all(|(usage, _)| *usage != Usage::Definition) {
             // It may be defined in a file that is linked with this one.
             let everywhere = self.search(&at, None, is_cancelled)?.occurrences();
-            found.extend(everywhere.into_iter().filter(|one| one.usage == Usage::Definition));
+            found.extend(everywhere.into_iter().filter(|(usage, _)| *usage == Usage::Definition));
         }
         self.destinations(&found, Usage::Definition)
     }
 
     /// Those of the wanted kind, or else all.
-    fn destinations(&self, found: &[Occurrence], wanted: Usage) -> Option<GotoDefinitionResponse> {
-        let has_wanted = found.iter().any(|one| one.usage == wanted);
-        let chosen = found.iter().filter(|one| !has_wanted || one.usage == wanted);
-        let locations: Vec<_> = chosen.filter_map(|one| self.location(&one.location)).collect();
+    fn destinations(&self, found: &Places, wanted: Usage) -> Option<GotoDefinitionResponse> {
+        let has_wanted = found.iter().any(|(usage, _)| *usage == wanted);
+        let chosen = found.iter().filter(|(usage, _)| !has_wanted || *usage == wanted);
+        let locations: Vec<_> = chosen.filter_map(|(_, place)| self.location(place)).collect();
         (!locations.is_empty()).then(|| locations.into())
     }
 
@@ -52,19 +77,20 @@ impl Engine {
     ) -> Option<Vec<Location>> {
         let mut found =
             self.search(&params.text_document_position, None, is_cancelled)?.occurrences();
-        found.retain(|one| params.context.include_declaration || one.usage > Usage::Declaration);
-        Some(found.iter().filter_map(|one| self.location(&one.location)).collect())
+        found
+            .retain(|(usage, _)| params.context.include_declaration || *usage > Usage::Declaration);
+        Some(found.iter().filter_map(|(_, place)| self.location(place)).collect())
     }
 
     pub fn prepare_rename(
         &mut self,
         at: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
-        let Some(search) = self.view_at(&at, |view, offset| view.search(offset, None)) else {
-            return Ok(None);
-        };
-        search.rename().map_err(refusal)?;
-        Ok(Some(PrepareRenameResponse::Range(self.range(search.origin()))))
+        let answer = self.view_at(&at, |view, frame, offset| {
+            let search = view.search(offset, None)?;
+            Some(search.rename().map(|_| frame.range(search.origin().range.clone())))
+        });
+        Ok(answer.transpose().map_err(refusal)?.map(PrepareRenameResponse::Range))
     }
 
     pub fn rename(
@@ -73,8 +99,19 @@ impl Engine {
         is_cancelled: Interrupt<'_>,
     ) -> Result<Option<WorkspaceEdit>> {
         let (at, name) = (&params.text_document_position, params.new_name.as_str());
-        let Some(search) = self.search(at, Some(name), is_cancelled) else { return Ok(None) };
+        let Some(Found { search, kernel }) = self.search(at, Some(name), is_cancelled) else {
+            return Ok(None);
+        };
         let places = search.rename().map_err(refusal)?;
+        if kernel.is_some() && !search.is_local() {
+            return Err(refusal(
+                "the host code or another string may use this name, so only local names can be renamed in a string",
+            ));
+        }
+        let places: Vec<_> = places.into_iter().map(|place| lift(kernel.as_ref(), place)).collect();
+        if places.iter().any(|place| place.text() != search.name()) {
+            return Err(refusal("an escape or the end of a literal lies within the name"));
+        }
         Ok(Some(self.workspace_edit(places.iter().map(|place| (place, name)))))
     }
 
@@ -99,8 +136,14 @@ impl Engine {
         at: &TextDocumentPositionParams,
         new_name: Option<&str>,
         is_cancelled: Interrupt<'_>,
-    ) -> Option<Search> {
-        let mut search = self.view_at(at, |view, offset| view.search(offset, new_name))?;
+    ) -> Option<Found> {
+        let begin = |view: &View<'_>, frame: &Frame<'_>, offset| {
+            Some((view.search(offset, new_name)?, frame.kernel.cloned()))
+        };
+        let (mut search, kernel) = self.view_at(at, begin)?;
+        if kernel.is_some() {
+            return Some(Found { search, kernel });
+        }
         let origin = self.path_of(&at.text_document.uri)?;
         // The file's other variants and targets count even for a local name.
         let mut paths = vec![origin.clone()];
@@ -126,7 +169,7 @@ impl Engine {
             // Files whose settings are broken cannot be read with any certainty.
             let _ = self.workspace.project(&path).check(&file, &files, &mut check);
         }
-        Some(search)
+        Some(Found { search, kernel })
     }
 
     /// The open documents and the kernel files under `roots`, and then the headers there.
@@ -140,8 +183,9 @@ impl Engine {
                 .is_ok_and(|settings| settings.is_kernel(path))
         };
         let sources = walked.filter(|path| is_header(path) || is_kernel(path));
+        let open = self.documents.iter().filter(|(_, it)| it.language == Language::OpenCl);
         let all: BTreeSet<_> = sources
-            .chain(self.documents.keys().cloned())
+            .chain(open.map(|(path, _)| path.clone()))
             .map(|path| (is_header(&path), path))
             .collect();
         all.into_iter().map(|(_, path)| path).collect()

@@ -31,11 +31,11 @@ impl Engine {
         let analysis = document.analysis.as_ref();
         let problem = analysis.and_then(|analysis| analysis.problem.as_ref());
         let mut targets: Vec<String> = Vec::new();
-        for build in analysis.into_iter().flat_map(|analysis| &analysis.checked.builds) {
+        for build in analysis.into_iter().flat_map(|analysis| analysis.subject.builds()) {
             let name = &build.program.target.name;
             targets.extend((!targets.contains(name)).then(|| name.clone()));
         }
-        let settings = analysis.and_then(|analysis| analysis.checked.settings.file.as_ref());
+        let settings = analysis.and_then(|it| it.subject.parts().first()?.0.settings.file.as_ref());
         let settings = problem.map(|problem| &problem.file).or(settings);
         Status {
             uri: document.uri.clone(),

@@ -86,8 +86,8 @@ impl Engine {
             let (path, now) = (files.key(view.file().path()), fingerprint(view.file()));
             let is_known = self.symbols.get(&path).is_some_and(|(then, _)| *then == now);
             let Some(uri) = self.uri_of(&path).filter(|_| !is_known) else { continue };
-            let nested =
-                convert::nested_symbols(view.outline(), view.file(), self.abilities.encoding);
+            let place = |range| self.abilities.encoding.range(view.file(), &range);
+            let nested = convert::nested_symbols(view.outline(), &place);
             self.symbols.insert(path, (now, convert::flat_symbols(nested, &uri, None)));
         }
     }

@@ -120,6 +120,12 @@ fn a_rename_that_a_macro_makes_unsafe_is_refused() {
 }
 
 #[test]
+fn a_word_that_is_only_pasted_is_no_use_of_the_name() {
+    let fixture = "#define SECOND(v) v##2\nint f(int $0a, int a2) { return a + SECOND(a); }";
+    assert!(rename(fixture, "n").unwrap().ends_with("(int n, int a2) { return n + SECOND(a); }"));
+}
+
+#[test]
 fn only_the_users_own_names_are_renamed() {
     for fixture in
         ["float f(float x) { return $0sin(x); }", "// options: -D N=1\nconstant int x = $0N;"]
