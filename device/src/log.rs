@@ -42,8 +42,9 @@ static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         "^(?<message>Cannot find symbol .*)".to_owned(),
         r"^\(file=.*?\): (?<message>.*)".to_owned(),
         r"^(?<message>[[:word:]]+ is undefined)".to_owned(),
-        // Any other, but for a heading
-        format!(r"^(?:[[:word:].()-]*: )?{LEVEL}: (?<message>.*[^:\s])\s*$"),
+        "^JIT session error: (?<message>.*)".to_owned(),
+        // Any other
+        format!("^(?:[[:word:].()-]*: )?{LEVEL}: (?<message>.+)"),
     ];
     let compile = |form: &String| Regex::new(form).expect("the form is valid");
     forms.iter().map(compile).collect()
@@ -56,11 +57,8 @@ pub fn read_log(log: &str) -> Vec<LogError> {
     while let Some(line) = lines.next() {
         let Some(found) = FORMS.iter().find_map(|form| form.captures(line)) else { continue };
         let mut message = found["message"].trim().to_owned();
-        if line.starts_with('"') {
-            // EDG wraps a message onto lines that it indents by ten.
-            while let Some(more) = lines.next_if(|line| line.starts_with("          ")) {
-                message = format!("{message} {}", more.trim()).trim_start().to_owned();
-            }
+        while let Some(more) = lines.next_if(|next| continues(line, next)) {
+            message = format!("{message} {}", more.trim()).trim_start().to_owned();
         }
         match found.name("level").map(|level| level.as_str()) {
             Some("warning" | "remark") => notes_belong_to_error = false,
@@ -82,6 +80,15 @@ pub fn read_log(log: &str) -> Vec<LogError> {
         }
     }
     errors
+}
+
+/// EDG wraps a message onto lines that it indents by ten. Others indent a list below a colon.
+fn continues(first: &str, next: &str) -> bool {
+    if first.starts_with('"') {
+        next.starts_with("          ")
+    } else {
+        first.ends_with(':') && next.starts_with("  ")
+    }
 }
 
 /// Whether the message only says that there were other errors.
@@ -180,10 +187,16 @@ Device cpu failed to build the program";
             ("Error(s) while linking: \n", "Cannot find symbol f in kernel library"),
             ("(file=input,line=0,column=0,index=0): ", "Unresolved external reference to \"f\"."),
             ("Error: unimplemented function(s) used:\n", "f is undefined"),
+            ("JIT session error: ", "Symbols not found: [ f ]"),
             ("ld.lld: error: ", "undefined hidden symbol: f"),
         ] {
             assert_eq!(read(&format!("{before}{message}\n")), [message]);
         }
+    }
+
+    #[test]
+    fn a_list_below_a_message_belongs_to_it() {
+        assert_eq!(read("error: recursion in:\n  k\n  f\nfailed"), ["recursion in: k f"]);
     }
 
     #[test]

@@ -86,10 +86,12 @@ fn shares_line(error: &DriverError, finding: &Finding) -> bool {
     finding.severity == Severity::Error && [&finding.location].into_iter().chain(related).any(is_on)
 }
 
-/// Linkers give no place, but they name the function.
+/// Linkers and optimizers give no place, but they name the function or the fault.
 fn shares_name(error: &DriverError, finding: &Finding) -> bool {
     let quoted = finding.message.split('`').skip(1).step_by(2);
-    !error.has_place && error.subject().is_some_and(|name| quoted.into_iter().any(|it| it == name))
+    let is_named = error.subject().is_some_and(|name| quoted.into_iter().any(|it| it == name));
+    let is_recursion = finding.rule.name == "recursion" && error.message.contains("recursi");
+    !error.has_place && (is_named || is_recursion)
 }
 
 /// Whether a driver says this only because it lost its way after the finding, or repeats it.
