@@ -77,16 +77,20 @@ repos:
     rev: $(git -C "$source" rev-parse HEAD)
     hooks:
       - id: cllint
+      - id: cllint-hosts
 EOF
 pre-commit install
 cp "$checkout/tests/kernels/good.cl" .
+echo 'int main(int count, char **words) { return not_opencl; }' >main.c
 git add -A
 git commit -q -m "Add a good kernel"
 cp "$checkout/tests/kernels/bad.cl" .
+printf 'SOURCE = """%s"""\n' "$(cat bad.cl)" >host.py
 git add -A
 if git commit -q -m "Add a bad kernel" 2>"$work/report"; then
   echo "the hook let a bad kernel through" >&2
   exit 1
 fi
-grep -q image-access "$work/report"
-echo "ok after ${SECONDS}s: the pre-commit hook"
+grep -q bad.cl:3 "$work/report"
+grep -q host.py:3 "$work/report"
+echo "ok after ${SECONDS}s: the pre-commit hooks"

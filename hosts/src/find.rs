@@ -81,10 +81,11 @@ impl<'t> Search<'_, 't> {
         let mut evaluator = Evaluator::new(self.survey, &mut self.budget);
         let text = evaluator.joined(&creation.sources, "\n");
         let nodes = std::mem::take(&mut evaluator.visited);
-        let mut options = HostOptions::default();
-        let read = match self.survey.options_of(creation) {
+        let sources = self.survey.options_of(creation);
+        let mut options = HostOptions { is_open: sources.is_none(), ..HostOptions::default() };
+        let read = match sources {
             Some(sources) => options.add_sources(sources, &mut evaluator, self.survey.source),
-            None => Ok(options.is_open = true),
+            None => Ok(()),
         };
         let options = read.and_then(|()| self.with_markers(options, &nodes, &text));
         text.has_words().then_some(Candidate { text, extent: Extent::Whole, options, nodes })
@@ -92,19 +93,29 @@ impl<'t> Search<'_, 't> {
 
     /// The kernels in an expression that reaches no known call.
     fn loose(&mut self, root: Root<'t>) -> Vec<Candidate> {
-        let items = match self.survey.grammar.shape(root.node, self.survey.source) {
-            Some(Shape::List(items)) => items,
-            _ => Vec::new(),
-        };
-        let items = items.into_iter().filter(|item| item.kind() != "identifier");
-        let mut apart =
-            Vec::from_iter(items.filter_map(|node| self.candidate(Root { node, is_alone: false })));
+        let items =
+            self.items_within(root.node).into_iter().map(|node| Root { node, is_alone: false });
+        let mut apart = Vec::from_iter(items.filter_map(|item| self.candidate(item)));
         // A list holds either programs and other things, or the lines of one program.
         apart.retain(|item| recognize::is_balanced(&item.text.outline()));
         if apart.is_empty() || self.markers.contains_key(&root.node.id()) {
             return Vec::from_iter(self.candidate(root));
         }
         apart
+    }
+
+    /// The items of a list and of the lists in it, other than variables.
+    fn items_within(&self, root: Node<'t>) -> Vec<Node<'t>> {
+        let (mut items, mut pending) = (Vec::new(), vec![(root, false)]);
+        while let Some((node, is_item)) = pending.pop() {
+            match self.survey.grammar.shape(node, self.survey.source) {
+                Some(Shape::List(inner)) => pending.extend(inner.into_iter().map(|it| (it, true))),
+                Some(Shape::Same(inner)) => pending.push((inner, is_item)),
+                None | Some(Shape::Name) => {}
+                Some(_) => items.extend(is_item.then_some(node)),
+            }
+        }
+        items
     }
 
     fn candidate(&mut self, root: Root<'t>) -> Option<Candidate> {
@@ -116,11 +127,7 @@ impl<'t> Search<'_, 't> {
         let is_marked = has_marker
             || nodes.iter().any(|it| self.markers.contains_key(it))
             || marker_in(&outline).is_some();
-        let is_kernel = text.has_words() && is_marked
-            || recognize::mentions_kernel(&outline) && {
-                let mut filled = text.clone();
-                template::detect(&mut filled).is_err() || recognize::is_code(&filled.outline())
-            };
+        let is_kernel = text.has_words() && is_marked || defines_kernel(&text);
         let extent = match (root.is_alone, is_marked) {
             (true, true) => Extent::Whole,
             (true, false) | (false, true) => Extent::Unknown,
@@ -166,6 +173,15 @@ impl Candidate {
         };
         host.skipped.push(Skipped { location: kernel.location(), reason });
     }
+}
+
+fn defines_kernel(text: &Text) -> bool {
+    if !recognize::mentions_kernel(&text.outline()) {
+        return false;
+    }
+    // A template's placeholders and control lines would pass for prose.
+    let mut filled = text.clone();
+    template::detect(&mut filled).is_err() || recognize::is_code(&filled.outline())
 }
 
 /// The options after `cllint: opencl`, if a comment in `text` says that.

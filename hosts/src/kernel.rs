@@ -145,11 +145,14 @@ impl Kernel {
         location.file.path() == self.source.path()
     }
 
-    /// Makes holes stand for no text at all.
-    pub(crate) fn blank(&mut self, holes: &[Range<u32>]) {
+    /// Puts `filling` in place of the holes' names. Offsets stay as they are.
+    pub(crate) fn fill(&mut self, holes: &[Range<u32>], filling: &str) {
         let mut text = self.source.text().to_owned();
         for hole in holes {
-            text.replace_range(hole.start as usize..hole.end as usize, &" ".repeat(hole.len()));
+            text.replace_range(
+                hole.start as usize..hole.end as usize,
+                &format!("{filling:0$}", hole.len()),
+            );
         }
         self.source = Arc::new(SourceFile::new(self.source.path(), text));
     }

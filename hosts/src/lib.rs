@@ -28,6 +28,7 @@ mod recognize;
 mod survey;
 mod template;
 mod text;
+mod trial;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,31 +1,33 @@
 //! Decides which undeclared names are faults, and which the rest of the program supplies.
 
 use cllint_analyzer::{Finding, Report};
-use regex::bytes::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::{Extent, Kernel};
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    count: usize,
+    is_function_or_type: bool,
+}
 
 /// The undeclared names that may well be declared out of sight, or defined by an unknown option.
 pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
     if report.undeclared.is_empty() || kernel.is_closed() {
         return Vec::new();
     }
-    let rest = rest_of_host(kernel);
+    let (uses, rest) = (uses_in(kernel.source.text().as_bytes()), rest_of_host(kernel));
+    // A name may touch an escape or an option: `\nname`, `-Dname`.
+    let words = regex!(r"(?:\\[nt]|-D)?(\w+)").captures_iter(&rest);
+    let mentioned = FxHashSet::from_iter(words.filter_map(|it| Some(it.get(1)?.as_bytes())));
     let is_supplied = |name: &&String| {
-        let Ok(word) = Regex::new(&format!(r"(?-u)(\b|-D){}\b", regex::escape(name))) else {
-            return true;
-        };
-        let source = kernel.source.text().as_bytes();
-        let uses = Vec::from_iter(word.find_iter(source).map(|found| &source[found.end()..]));
-        let is_typo = uses.len() == 1 && report.findings.iter().any(|it| corrects(it, name));
-        let is_function_or_type =
-            uses.iter().any(|after| regex!(r"^(\s*\(|[\s*]+[A-Za-z_])").is_match(after));
-        let is_mentioned = word.is_match(&rest);
+        let uses = uses.get(name.as_bytes()).copied().unwrap_or_default();
+        let is_typo = uses.count == 1 && report.findings.iter().any(|it| corrects(it, name));
         match kernel.extent {
-            _ if is_macro_like(name) => !(is_typo && name.contains('_')) || is_mentioned,
-            _ if is_mentioned && name.len() > 2 => true,
-            Extent::Whole => false,
-            Extent::Unknown => is_function_or_type && !is_typo,
+            _ if mentioned.contains(name.as_bytes()) && name.len() > 2 => true,
+            _ if is_macro_like(name) => !is_typo || name.len() < 4,
+            Extent::Whole => mentioned.contains(name.as_bytes()) && kernel.options.is_open,
+            Extent::Unknown => uses.is_function_or_type && !is_typo,
             Extent::Part => !is_typo,
         }
     };
@@ -36,9 +38,23 @@ pub fn is_macro_like(name: &str) -> bool {
     name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
-/// Whether the finding offers a known name that is close to `name`.
+fn uses_in(source: &[u8]) -> FxHashMap<&[u8], Uses> {
+    let mut all = FxHashMap::<_, Uses>::default();
+    for word in regex!(r"\w+").find_iter(source) {
+        let uses = all.entry(word.as_bytes()).or_default();
+        uses.count += 1;
+        uses.is_function_or_type |=
+            regex!(r"^(\s*\(|[\s*]+[A-Za-z_])").is_match(&source[word.end()..]);
+    }
+    all
+}
+
+/// Whether the finding offers a known name that is close to `name`. One that differs only in its
+/// digits is more likely a sibling: `dot3` beside `dot`.
 fn corrects(finding: &Finding, name: &str) -> bool {
-    finding.location.text() == name && finding.fix.is_some()
+    let stem = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
+    let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
+    finding.location.text() == name && edits.any(|edit| stem(&edit.text) != stem(name))
 }
 
 /// The host file without this kernel.
@@ -47,6 +63,5 @@ fn rest_of_host(kernel: &Kernel) -> Vec<u8> {
     for range in kernel.host_ranges() {
         rest[range.start as usize..range.end as usize].fill(b' ');
     }
-    // An escape such as `\n` must not hide the start of the word after it.
-    regex!(r"\\[nt]").replace_all(&rest, b" ").into_owned()
+    rest
 }

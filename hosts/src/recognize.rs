@@ -41,7 +41,7 @@ pub fn blank(bytes: &mut [u8]) {
 
 fn first_kernel(code: &[u8]) -> Option<usize> {
     let header = regex!(
-        r"(?x) \b (?: (?:(?:__)?kernel|KERNEL) \s+ (?: __attribute__ [^;{}]*? | \w+\s+ )? void
+        r"(?x) \b H* (?: (?:(?:__)?kernel|KERNEL) \s+ (?: __attribute__ [^;{}]*? | \w+\s+ )? void
                     | void \s+ (?:__)?kernel )
           \s+ (?: __attribute__ [^;{}]*? )? [\w$%{] [^;]*? \( [^;]*? \) [^;(){}]* \{"
     );

@@ -9,6 +9,7 @@ mod fix;
 mod formats;
 mod generated;
 mod hostile;
+mod hosts;
 mod init;
 mod saved;
 #[cfg(feature = "external-tools")]

@@ -87,7 +87,7 @@ fn call_role<'t>(call: &Call<'t, '_>, source: &str) -> Option<Role<'t>> {
         "clCreateProgramWithSource" => {
             Role::Create { sources: vec![call.argument(2)?], options: None }
         }
-        "clBuildProgram" | "clCompileProgram" => Role::Build(words(call.argument(3))),
+        "clBuildProgram" => Role::Build(words(call.argument(3))),
         "Program" if call.path == "cl::Program" => constructed(&call.arguments, source)?,
         "create_with_source" => Role::Create { sources: vec![call.argument(0)?], options: None },
         "build_with_source" => Role::Create {

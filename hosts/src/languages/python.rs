@@ -60,7 +60,9 @@ impl Grammar for Python {
                 let call = Call::of(node, source)?;
                 match call.name {
                     "append" | "extend" | "insert" => changed(call.receiver?),
-                    "build" | "compile" if call.path != "re.compile" => {
+                    // It also takes headers, so the call as a whole stands for unknown options.
+                    "compile" => Role::Build(vec![OptionSource::Words(node)]),
+                    "build" => {
                         let options = argument(&call, 0, "options", source);
                         Role::Build(Vec::from_iter(options.map(OptionSource::Words)))
                     }

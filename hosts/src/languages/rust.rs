@@ -22,10 +22,7 @@ impl Grammar for Rust {
             "reference_expression" => Shape::Same(field(node, "value")?),
             "array_expression" => Shape::List(parts(node)),
             "binary_expression" => terms(node, "+")?,
-            "macro_invocation" => {
-                let name = spelling(field(node, "macro")?, source);
-                macro_shape(name.rsplit(':').next()?, *parts(node).last()?, source)?
-            }
+            "macro_invocation" => Shape::Same(*parts(node).last()?),
             // A macro's arguments are not parsed, so one within another is a name, `!` and a group.
             "token_tree" if source.get(..node.start_byte())?.ends_with('!') => {
                 let mut words =

@@ -23,6 +23,7 @@ fn a_hole_silences_only_what_depends_on_it() {
         ("", "int x;\n{body}\na[i] = x + declared_there;"),
         ("", "int x; {body}; a[i] = x;"),
         ("", "a[i] = max({pair}) + {call}(1);"),
+        ("", "a[i] {assign} a[0] {operator} a[1] {operator} 2;"),
         ("", "{qualifier} int x = 1; a[i] = x;"),
         ("#pragma OPENCL EXTENSION {extension} : enable", "a[i] = 1; // {note}"),
     ] {
@@ -39,7 +40,7 @@ fn a_syntax_error_away_from_the_holes_is_reported() {
 fn a_string_whose_structure_is_hidden_is_skipped() {
     let kernel = "kernel void k(global int *a) {";
     for (text, reason) in [
-        (f_string("", "a[i] = 1 {operator} 2;"), "hide its structure"),
+        (f_string("", "a[i] = 1; {open} a[i]++ ) ;"), "hide its structure"),
         (format!("T = '''{kernel}\n% if x:\na[0] = 1;\n% endif\n}}'''"), "Mako or Jinja"),
         (
             format!("T = '''{kernel} {{% for i in r %}} a[0]++; {{% endfor %}} }}'''"),
@@ -47,7 +48,7 @@ fn a_string_whose_structure_is_hidden_is_skipped() {
         ),
         (format!("s = '{kernel}'\ns += body"), "braces"),
         (
-            "s = 'KERNEL void k(GLOBAL_MEM int *a) { a[0] = 1; }'".to_owned(),
+            "s = 'KERNEL void k(GLOBAL_MEM int *a) { EACH(i) a[i] = 1; }'".to_owned(),
             "macros from elsewhere",
         ),
         (format!("# cllint: opencl -cl-std=CLC++\ns = '{kernel} }}'"), "options"),

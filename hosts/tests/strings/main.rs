@@ -18,7 +18,7 @@ fn read(name: &str, text: &str) -> Option<Host> {
 
 fn check(name: &str, text: &str) -> CheckedHost {
     let (mut session, loader) = (Session::default(), DiskLoader::default());
-    let host = read(name, text).expect("it should be a host file");
+    let host = read(name, text).expect(text);
     host.check(&Project::default(), &mut |program| session.check(program, &loader)).unwrap()
 }
 

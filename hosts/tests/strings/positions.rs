@@ -52,7 +52,8 @@ fn a_cursor_maps_into_the_kernel_and_back() {
 
 #[test]
 fn a_message_names_a_hole_as_the_host_does() {
-    let found = findings(&check("a.py", "s = f'kernel void k_{name}() {{ return 1; }}'"));
+    let found =
+        findings(&check("a.py", "# cllint: opencl\ns = f'kernel int k_{name}() {{ return 1; }}'"));
     assert!(found[0].message.contains("`k_{name}`"), "{}", found[0].message);
 }
 

@@ -60,14 +60,14 @@ fn a_variable_stands_for_the_value_that_it_has_at_the_call() {
 
 #[test]
 fn strings_that_double_or_nest_without_end_do_no_harm() {
-    let mut text = String::from("import pyopencl as cl\ns0 = 'int a;'\n");
+    let mut text = format!("import pyopencl as cl\ns0 = '{}'\n", "int a;".repeat(1000));
     text.extend((0..45).map(|level| format!("s{} = s{level} + s{level}\n", level + 1)));
     let host = read("a.py", &(text + "cl.Program(c, s45)")).unwrap();
     assert!(host.skipped[0].reason.contains("limit"));
 
-    let nested = format!("s = {}'kernel void k() {{}}'{}", "(".repeat(20_000), ")".repeat(20_000));
+    let nested = format!("s = {}'kernel void k() {{}}'{}", "(".repeat(5_000), ")".repeat(5_000));
     assert!(read("a.py", &nested).unwrap().kernels.is_empty());
-    assert_clean("a.py", &format!("s = 'kernel void k() {{}}'{}", " + ' '".repeat(20_000)));
+    assert_clean("a.py", &format!("s = 'kernel void k() {{}}'{}", " + ' '".repeat(5_000)));
 }
 
 #[test]

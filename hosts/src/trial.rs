@@ -1,0 +1,184 @@
+//! Checks one kernel, and keeps only the findings that no hole or unseen part explains.
+//!
+//! A hole is first read as a name. If the syntax breaks next to it, it is read as no text, and
+//! then as an operator. If the syntax still breaks there, the kernel is skipped.
+
+use std::ops::Range;
+
+use cllint_analyzer::project::{Build, ProjectError, Settings};
+use cllint_analyzer::{Finding, Program, Report, Severity};
+
+use crate::kernel::{Extent, HOLE_PREFIX, Kernel};
+use crate::{names, recognize};
+
+const MOST_CHECKS: usize = 24;
+
+pub struct Trial {
+    pub kernel: Kernel,
+    /// The holes that are not read as names, and so may hide any code.
+    hidden: Vec<Range<u32>>,
+    /// Those of them that are read as operators.
+    operators: Vec<Range<u32>>,
+    external: Vec<String>,
+}
+
+impl Trial {
+    pub fn new(kernel: Kernel) -> Self {
+        let mut external = kernel.options.external.clone();
+        external.extend((!kernel.holes.is_empty()).then(|| format!("{HOLE_PREFIX}*")));
+        let mut trial = Self { kernel, hidden: Vec::new(), operators: Vec::new(), external };
+        trial.hide(statement_holes(&trial.kernel));
+        trial
+    }
+
+    /// The checked builds, unless no reading of the holes parses.
+    pub fn run(
+        &mut self,
+        settings: &Settings,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Option<Vec<Build>>, ProjectError> {
+        for _ in 0..MOST_CHECKS {
+            let mut builds =
+                settings.builds_with(&self.kernel.source, &self.kernel.options.known)?;
+            for build in &mut builds {
+                build.program.external.extend_from_slice(&self.external);
+                build.report = check(&build.program);
+            }
+            let reports = || builds.iter().map(|build| &build.report);
+            let supplied = Vec::from_iter(
+                reports().flat_map(|it| names::supplied_elsewhere(&self.kernel, it)),
+            );
+            let mut findings = reports().flat_map(|report| &report.findings);
+            if !supplied.is_empty() {
+                self.external.extend(supplied);
+            } else if let Some(near) = findings.find_map(|finding| self.doubtful_syntax(finding)) {
+                if !self.read_again(&near) {
+                    break;
+                }
+            } else {
+                builds.iter_mut().for_each(|build| self.settle(&mut build.report));
+                return Ok(Some(builds));
+            }
+        }
+        Ok(None)
+    }
+
+    fn hide(&mut self, holes: Vec<Range<u32>>) {
+        if !holes.is_empty() {
+            self.kernel.fill(&holes, "");
+            self.kernel.extent = Extent::Part;
+            self.hidden.extend(holes);
+        }
+    }
+
+    /// Gives a hole in `near` its next reading, if one has any left.
+    fn read_again(&mut self, near: &Range<u32>) -> bool {
+        let mut holes = self.kernel.holes.iter().rev().filter(|hole| touches(hole, near));
+        let Some(hole) = holes.find(|hole| !self.operators.contains(hole)).cloned() else {
+            return false;
+        };
+        if self.hidden.contains(&hole) {
+            self.kernel.fill(std::slice::from_ref(&hole), "+");
+            self.operators.push(hole);
+        } else {
+            self.hide(vec![hole]);
+        }
+        true
+    }
+
+    /// The few tokens around a syntax error, if a hole or an unknown macro is among them.
+    fn doubtful_syntax(&self, finding: &Finding) -> Option<Range<u32>> {
+        const REACH: usize = 200;
+        let kernel = &self.kernel;
+        if finding.rule.name != "syntax" || kernel.is_closed() || !kernel.holds(&finding.location) {
+            return None;
+        }
+        let source = kernel.source.text().as_bytes();
+        let (start, end) =
+            (finding.location.range.start as usize, finding.location.range.end as usize);
+        let before = regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$");
+        let before = before.find(&source[start.saturating_sub(REACH)..start])?;
+        let after = regex!(r"^\s*\w*").find(&source[end..])?;
+        let near = start - before.len()..end + after.len();
+        // A macro that is an operand does not explain a fault in the syntax.
+        let mut leading =
+            regex!(r"(?:^|[;{}(,)\w])\s*\b([A-Z]\w*)").captures_iter(&source[near.clone()]);
+        let has_macro = leading.any(|found| {
+            let name = String::from_utf8_lossy(&found[1]);
+            names::is_macro_like(&name) && !kernel.source.text().contains(&format!("define {name}"))
+        });
+        let near = near.start as u32..near.end as u32;
+        (has_macro || kernel.holes.iter().any(|hole| touches(hole, &near))).then_some(near)
+    }
+
+    fn settle(&self, report: &mut Report) {
+        let bodies = self.incomplete_bodies();
+        let is_in_doubt = |finding: &Finding| {
+            finding.severity < Severity::Error
+                && self.kernel.holds(&finding.location)
+                && bodies.iter().any(|body| body.contains(&finding.location.range.start))
+        };
+        report.findings.retain(|finding| !self.is_explained(finding) && !is_in_doubt(finding));
+        // An external name keeps a driver from being given text that is not the program's.
+        report.externals_used.retain(|name| !name.starts_with(HOLE_PREFIX));
+        let hole = self.kernel.holes.first().map(|hole| self.kernel.to_host(hole.clone()));
+        report.externals_used.extend(hole.map(|hole| hole.text().to_owned()));
+    }
+
+    /// Whether a hole, an unknown option or another part of the program may undo the finding.
+    fn is_explained(&self, finding: &Finding) -> bool {
+        let (kernel, rule, place) = (&self.kernel, finding.rule.name, &finding.location);
+        let is_include = finding.message.starts_with("cannot find the include");
+        let is_open = kernel.options.is_open || kernel.extent != Extent::Whole;
+        // PyOpenCL adds the folder of its own headers.
+        is_include && (is_open || place.text().contains("pyopencl-"))
+            || is_open && finding.message.starts_with("#error")
+            || kernel.holds(place) && kernel.holes.iter().any(|hole| touches(hole, &place.range))
+            || rule == "unused" && !kernel.holes.is_empty()
+            || rule == "extension-gated" && kernel.extent == Extent::Part
+    }
+
+    /// The top-level declarations whose braces hold hidden code.
+    fn incomplete_bodies(&self) -> Vec<Range<u32>> {
+        let mut bodies = Vec::new();
+        let (mut start, mut opening, mut depth) = (0, 0, 0usize);
+        for (index, byte) in (0u32..).zip(recognize::code_only(self.kernel.source.text().into())) {
+            match byte {
+                b'{' if depth == 0 => (opening, depth) = (index, 1),
+                b'{' => depth += 1,
+                b'}' if depth == 1 => {
+                    let is_incomplete = self.hidden.iter().any(|it| touches(it, &(opening..index)));
+                    bodies.extend(is_incomplete.then_some(start..index + 1));
+                    (start, depth) = (index + 1, 0);
+                }
+                b'}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        bodies
+    }
+}
+
+fn touches(hole: &Range<u32>, range: &Range<u32>) -> bool {
+    hole.start < range.end && range.start < hole.end
+}
+
+/// The holes that stand where a statement or declaration would, and are not followed by its rest.
+fn statement_holes(kernel: &Kernel) -> Vec<Range<u32>> {
+    let mut code = recognize::code_only(kernel.source.text().into());
+    let end_of_statement = regex!(r"^[ \t\r]*(\n|;|\}|$|(__)?kernel\b|__attribute__)");
+    let mut holes = Vec::new();
+    for hole in &kernel.holes {
+        let range = hole.start as usize..hole.end as usize;
+        let starts_statement = match code[..range.start].trim_ascii_end() {
+            [before @ .., b'{'] => !before.trim_ascii_end().ends_with(b"="),
+            before => matches!(before, [] | [.., b';' | b'}']),
+        };
+        let is_code = code[range.start] != b' ';
+        if is_code && starts_statement && end_of_statement.is_match(&code[range.end..]) {
+            recognize::blank(&mut code[range]);
+            holes.push(hole.clone());
+        }
+    }
+    holes
+}
