@@ -131,14 +131,16 @@ impl Kernel {
         finding
     }
 
+    /// Whether the program may have options or text that are out of sight.
+    pub(crate) fn is_open(&self) -> bool {
+        self.options.is_open || self.extent != Extent::Whole
+    }
+
     /// Whether all of the program's text and options are known.
     pub(crate) fn is_closed(&self) -> bool {
         // The host's own macros may be expanded in `STRINGIFY(...)`.
         let is_stringified = self.units.iter().any(|(_, unit)| unit.quoting.quote == b'#');
-        self.extent == Extent::Whole
-            && !self.options.is_open
-            && self.holes.is_empty()
-            && !is_stringified
+        !self.is_open() && self.holes.is_empty() && !is_stringified
     }
 
     pub(crate) fn holds(&self, location: &Location) -> bool {

@@ -1,9 +1,14 @@
 //! Decides which undeclared names are faults, and which the rest of the program supplies.
 
+use std::collections::BTreeSet;
+
 use cllint_analyzer::{Finding, Report};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::{Extent, Kernel};
+
+/// With more undeclared names than this, they are not worth comparing with every word.
+const MOST_TYPO_TESTS: usize = 500;
 
 #[derive(Clone, Copy, Default)]
 struct Uses {
@@ -20,9 +25,21 @@ pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
     // A name may touch an escape or an option: `\nname`, `-Dname`.
     let words = regex!(r"(?:\\[nt]|-D)?(\w+)").captures_iter(&rest);
     let mentioned = FxHashSet::from_iter(words.filter_map(|it| Some(it.get(1)?.as_bytes())));
+    let is_settled = |word: &[u8], uses: &Uses| {
+        uses.count > 1
+            || mentioned.contains(word)
+            || report.undeclared.iter().all(|it| it.as_bytes() != word)
+    };
+    let has_neighbour = |name: &str| {
+        uses.iter().any(|(word, uses)| {
+            is_slip(name, &String::from_utf8_lossy(word)) && is_settled(word, uses)
+        })
+    };
     let is_supplied = |name: &&String| {
         let uses = uses.get(name.as_bytes()).copied().unwrap_or_default();
-        let is_typo = uses.count == 1 && report.findings.iter().any(|it| corrects(it, name));
+        let is_typo = uses.count == 1
+            && report.undeclared.len() <= MOST_TYPO_TESTS
+            && (has_neighbour(name) || report.findings.iter().any(|it| corrects(it, name)));
         match kernel.extent {
             _ if mentioned.contains(name.as_bytes()) && name.len() > 2 => true,
             _ if is_macro_like(name) => !is_typo || name.len() < 4,
@@ -35,7 +52,7 @@ pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
 }
 
 pub fn is_macro_like(name: &str) -> bool {
-    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+    name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
 fn uses_in(source: &[u8]) -> FxHashMap<&[u8], Uses> {
@@ -49,12 +66,25 @@ fn uses_in(source: &[u8]) -> FxHashMap<&[u8], Uses> {
     all
 }
 
-/// Whether the finding offers a known name that is close to `name`. One that differs only in its
-/// digits is more likely a sibling: `dot3` beside `dot`.
+/// Whether the finding offers a known name, such as a builtin's, of which `name` is a slip.
 fn corrects(finding: &Finding, name: &str) -> bool {
-    let stem = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
     let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
-    finding.location.text() == name && edits.any(|edit| stem(&edit.text) != stem(name))
+    finding.location.text() == name && edits.any(|edit| is_slip(name, &edit.text))
+}
+
+/// Whether one wrong keystroke turns `known` into `name`. Siblings do not count: `dot3` beside
+/// `dot`, `size_y` beside `size_x`, `j` beside `i`.
+fn is_slip(name: &str, known: &str) -> bool {
+    const LONG: usize = 6;
+    let stem = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
+    let letters = |name: &str| BTreeSet::from_iter(name.chars());
+    let differs_within = name.len() >= LONG && name.chars().last() == known.chars().last();
+    name.len().abs_diff(known.len()) <= 1
+        && strsim::osa_distance(name, known) == 1
+        && (stem(name) != stem(known) || letters(name) == letters(known))
+        && (letters(name) == letters(known)
+            || differs_within
+            || name.len() >= 3 && name.len() < known.len())
 }
 
 /// The host file without this kernel.

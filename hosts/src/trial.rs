@@ -49,7 +49,11 @@ impl Trial {
                 reports().flat_map(|it| names::supplied_elsewhere(&self.kernel, it)),
             );
             let mut findings = reports().flat_map(|report| &report.findings);
-            if !supplied.is_empty() {
+            let headers = Vec::from_iter(reports().flat_map(|it| self.supplied_headers(it)));
+            if !headers.is_empty() {
+                self.kernel.extent = Extent::Part;
+                self.external.extend(headers);
+            } else if !supplied.is_empty() {
                 self.external.extend(supplied);
             } else if let Some(near) = findings.find_map(|finding| self.doubtful_syntax(finding)) {
                 if !self.read_again(&near) {
@@ -96,19 +100,35 @@ impl Trial {
         let source = kernel.source.text().as_bytes();
         let (start, end) =
             (finding.location.range.start as usize, finding.location.range.end as usize);
-        let before = regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$");
+        // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
+        let ends_line =
+            finding.message.contains("`;`") && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
+        let before = match ends_line {
+            true => regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$"),
+            false => regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$"),
+        };
         let before = before.find(&source[start.saturating_sub(REACH)..start])?;
         let after = regex!(r"^\s*\w*").find(&source[end..])?;
         let near = start - before.len()..end + after.len();
-        // A macro that is an operand does not explain a fault in the syntax.
-        let mut leading =
-            regex!(r"(?:^|[;{}(,)\w])\s*\b([A-Z]\w*)").captures_iter(&source[near.clone()]);
-        let has_macro = leading.any(|found| {
-            let name = String::from_utf8_lossy(&found[1]);
-            names::is_macro_like(&name) && !kernel.source.text().contains(&format!("define {name}"))
+        let has_macro = regex!(r"\w+").find_iter(&source[near.clone()]).any(|word| {
+            let name = String::from_utf8_lossy(word.as_bytes());
+            // A macro that is an operand does not explain a fault in the syntax.
+            let previous = source[..near.start + word.start()].trim_ascii_end().last();
+            let operators: &[u8] = if ends_line { b"=+-*/<>[&|?:%^(," } else { b"=+-/<>[&|?:%^" };
+            previous.is_none_or(|byte| !operators.contains(byte))
+                && names::is_macro_like(&name)
+                && !kernel.source.text().contains(&format!("define {name}"))
         });
         let near = near.start as u32..near.end as u32;
         (has_macro || kernel.holes.iter().any(|hole| touches(hole, &near))).then_some(near)
+    }
+
+    /// The headers that were not found, but that the host may well supply.
+    fn supplied_headers(&self, report: &Report) -> impl Iterator<Item = String> {
+        let is_open = self.kernel.is_open();
+        // PyOpenCL adds the folder of its own headers.
+        let is_supplied = move |name: &&String| is_open || name.starts_with("pyopencl-");
+        report.missing_includes.iter().filter(is_supplied).cloned()
     }
 
     fn settle(&self, report: &mut Report) {
@@ -128,11 +148,7 @@ impl Trial {
     /// Whether a hole, an unknown option or another part of the program may undo the finding.
     fn is_explained(&self, finding: &Finding) -> bool {
         let (kernel, rule, place) = (&self.kernel, finding.rule.name, &finding.location);
-        let is_include = finding.message.starts_with("cannot find the include");
-        let is_open = kernel.options.is_open || kernel.extent != Extent::Whole;
-        // PyOpenCL adds the folder of its own headers.
-        is_include && (is_open || place.text().contains("pyopencl-"))
-            || is_open && finding.message.starts_with("#error")
+        kernel.is_open() && finding.message.starts_with("#error")
             || kernel.holds(place) && kernel.holes.iter().any(|hole| touches(hole, &place.range))
             || rule == "unused" && !kernel.holes.is_empty()
             || rule == "extension-gated" && kernel.extent == Extent::Part

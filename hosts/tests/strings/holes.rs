@@ -19,6 +19,7 @@ fn a_hole_silences_only_what_depends_on_it() {
     for (before, statement) in [
         ("", "{t}{n} v = ({t}{n})(1.{d}f, {x}.5f); a[i] = convert_{t}(v.s{k});"),
         ("#define N {n}\n#if N > 4\n#error\n#endif", "int t[N] = {{{values}}}; a[i] = t[i];"),
+        ("#include <pyopencl-complex.h>", "cfloat_t c = cfloat_new(1, 2); a[i] = c.real;"),
         ("{preamble}", "a[i] = helper(table[i]);"),
         ("", "int x;\n{body}\na[i] = x + declared_there;"),
         ("", "int x; {body}; a[i] = x;"),
@@ -40,7 +41,7 @@ fn a_syntax_error_away_from_the_holes_is_reported() {
 fn a_string_whose_structure_is_hidden_is_skipped() {
     let kernel = "kernel void k(global int *a) {";
     for (text, reason) in [
-        (f_string("", "a[i] = 1; {open} a[i]++ ) ;"), "hide its structure"),
+        (f_string("", "a[i] = max(1{rest};"), "hide its structure"),
         (format!("T = '''{kernel}\n% if x:\na[0] = 1;\n% endif\n}}'''"), "Mako or Jinja"),
         (
             format!("T = '''{kernel} {{% for i in r %}} a[0]++; {{% endfor %}} }}'''"),
@@ -82,6 +83,21 @@ fn a_part_of_a_program_may_use_the_other_parts_names() {
          cl.Program(ctx, LIB + K).build()",
     ] {
         assert_checked("a.py", &format!("{part}{rest}"));
+    }
+}
+
+#[test]
+fn a_part_reports_slips_but_not_siblings() {
+    let part = |name| {
+        format!(
+            "f('kernel void k(global int *index, int size_x, int i) {{ index[i] = size_x + {name}; }}')"
+        )
+    };
+    for slip in ["ii", "idnex", "indx", "sixe_x"] {
+        assert_eq!(rules("a.py", &part(slip)), ["undeclared"], "{slip}");
+    }
+    for sibling in ["j", "ix", "index2", "size_y", "dot3(i)"] {
+        assert_clean("a.py", &part(sibling));
     }
 }
 

@@ -1,5 +1,7 @@
 //! The way between a kernel's offsets and its host's.
 
+use cllint_analyzer::{Finding, Location, Rule};
+
 use crate::{check, findings, read};
 
 /// The host's text after `old`, in the kernel, is replaced with `new`.
@@ -52,9 +54,10 @@ fn a_cursor_maps_into_the_kernel_and_back() {
 
 #[test]
 fn a_message_names_a_hole_as_the_host_does() {
-    let found =
-        findings(&check("a.py", "# cllint: opencl\ns = f'kernel int k_{name}() {{ return 1; }}'"));
-    assert!(found[0].message.contains("`k_{name}`"), "{}", found[0].message);
+    let kernel = read("a.py", "s = f'kernel void k_{name}() {{ }}'").unwrap().kernels.remove(0);
+    let location = Location { file: kernel.source.clone(), range: 0..6 };
+    let finding = Finding::new(Rule::named("syntax").unwrap(), location, kernel.source.text());
+    assert_eq!(kernel.finding_in_host(finding).message, "kernel void k_{name} () { }");
 }
 
 #[test]

@@ -79,8 +79,10 @@ fn no_prefix_of_a_host_file_is_placed_outside_it() {
         ("a.rs", format!("const S: &str = concat!(r#\"{kernel}\"#, format!(\"\\u{{e9}}\"));")),
     ] {
         for (end, _) in text.char_indices() {
-            let findings = check(name, &text[..end]).combined().findings();
-            assert!(findings.iter().all(|finding| text.contains(finding.location.text())));
+            for kernel in read(name, &text[..end]).unwrap().kernels {
+                let whole = kernel.to_host(0..kernel.source.text().len() as u32);
+                assert!(text.contains(whole.text()));
+            }
         }
     }
 }
