@@ -110,7 +110,7 @@ fn a_whole_program_must_declare_its_names() {
 
 #[test]
 fn options_come_from_the_build_call() {
-    let kernel = "\"kernel void k(global int *a) { int t[SIZE]; t[2] = 1; a[0] = t[0]; }\"";
+    let kernel = "\"kernel void k(global int *a) { int t[SIZE]; t[2] = 1; a[0] = t[2]; }\"";
     let cases = [
         ("a.py", "import pyopencl as cl\ncl.Program(c, TEXT).build(options=['-D', 'SIZE=VALUE'])"),
         ("a.py", "import pyopencl as cl\np = cl.Program(c, TEXT)\no = '-DSIZE=VALUE'\np.build(o)"),
