@@ -126,8 +126,8 @@ fn top_bit_clear(values: &Definitions<'_>, user: &str, condition: ExprId) -> Opt
         return None;
     }
     let (range, text) = (cx.range(condition), cx.quoted(condition));
-    let message = format!("`{user}` tests the top bit, which is never set in `{text}`");
-    let mut diagnostic = RULE.at(range, message).label("this always counts as false");
+    let message = format!("`{user}` tests only the top bit, and `{text}` sets the low ones");
+    let mut diagnostic = RULE.at(range, message).label("a positive value counts as false");
     if lanes == 1 {
         diagnostic = diagnostic.help("test a scalar condition directly");
     } else {
