@@ -3,10 +3,10 @@
 use super::builtin_uses::{BuiltinUse, builtin_uses};
 use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use crate::sema::Checker;
-use crate::syntax::ast::ExprId;
-use crate::token::{TokenId, TokenRange};
 use crate::source::Span;
+use crate::syntax::ast::ExprId;
 use crate::target::{Target, Version};
+use crate::token::{TokenId, TokenRange};
 use crate::unit::{Context, Source, Unit};
 
 declare_rule! {
@@ -34,10 +34,18 @@ fn error(place: impl Into<Place>, message: String) -> Diagnostic {
 }
 
 /// The target does not have `extension`.
-pub(crate) fn missing(cx: &Source<'_>, place: impl Into<Place>, what: &str, extension: &str) -> Diagnostic {
-    error(place, format!("{what} needs the extension `{extension}`, which `{}` lacks", cx.target.name))
-        .help(format!("put it under `#ifdef {extension}`, with another way for such devices"))
-        .once_per(format!("no {extension}"))
+pub(crate) fn missing(
+    cx: &Source<'_>,
+    place: impl Into<Place>,
+    what: &str,
+    extension: &str,
+) -> Diagnostic {
+    error(
+        place,
+        format!("{what} needs the extension `{extension}`, which `{}` lacks", cx.target.name),
+    )
+    .help(format!("put it under `#ifdef {extension}`, with another way for such devices"))
+    .once_per(format!("no {extension}"))
 }
 
 fn needs_half(cx: &Source<'_>, place: TokenRange, fault: &str, other_way: &str) -> Diagnostic {
@@ -52,7 +60,12 @@ pub(crate) fn half_value(cx: &Source<'_>, place: TokenRange, what: &str) -> Diag
     needs_half(cx, place, &format!("{what} is a `half` value, which"), "use `float`")
 }
 
-pub(crate) fn half_access(cx: &Checker<'_>, object: ExprId, verb: &str, function: &str) -> Diagnostic {
+pub(crate) fn half_access(
+    cx: &Checker<'_>,
+    object: ExprId,
+    verb: &str,
+    function: &str,
+) -> Diagnostic {
     let fault = format!("`{}` is a `half`, and to {verb} one directly", cx.quote(object));
     needs_half(cx, cx.range(object), &fault, &format!("use `{function}`"))
 }
@@ -60,7 +73,8 @@ pub(crate) fn half_access(cx: &Checker<'_>, object: ExprId, verb: &str, function
 pub(crate) fn half_literal(cx: &Source<'_>, token: TokenId) -> Diagnostic {
     let text = cx.token_text(token);
     let as_float = format!("{}f", &text[..text.len() - 1]);
-    let fix = Suggestion::new(Safety::Unsafe, format!("write `{as_float}`")).replace(token, as_float);
+    let fix =
+        Suggestion::new(Safety::Unsafe, format!("write `{as_float}`")).replace(token, as_float);
     needs_half(cx, token.into(), &format!("the `half` literal `{text}`"), "use a `float`").fix(fix)
 }
 
@@ -111,8 +125,7 @@ fn without_pragma(cx: &Context<'_>, used: &BuiltinUse<'_>, extension: &str) -> D
     let start = cx.preprocessed.span(cx.item.range.first.into());
     let before = &cx.preprocessed.file(start.file).text()[..start.start as usize];
     if before.is_empty() || before.ends_with('\n') {
-        let text = cx.preprocessed.file(start.file).text();
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = if before.ends_with("\r\n") { "\r\n" } else { "\n" };
         fix = fix.replace(Span { end: start.start, ..start }, pragma + newline);
     }
     let message = format!("this use of `{}` needs `{extension}` to be enabled", used.name);
@@ -140,10 +153,9 @@ fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
                 RULE.at(pragma.span, format!("there is no extension `{name}`"))
                     .fix(fix.replace(pragma.span, meant))
             }
-            _ if unit.target.is_profile && NEED_PRAGMA.iter().any(|it| it.0 == name) => {
-                RULE.at(pragma.span, format!("`{}` lacks the extension `{name}`", unit.target.name))
-                    .help(format!("put the pragma under `#ifdef {name}`"))
-            }
+            _ if unit.target.is_profile && NEED_PRAGMA.iter().any(|it| it.0 == name) => RULE
+                .at(pragma.span, format!("`{}` lacks the extension `{name}`", unit.target.name))
+                .help(format!("put the pragma under `#ifdef {name}`")),
             _ => continue,
         };
         found.push(diagnostic.compiler_warning());
@@ -157,7 +169,9 @@ mod tests {
 
     #[test]
     fn each_missing_pragma_is_reported_once() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 // options: -cl-std=CL1.0
 #define BUMP(p) atom_inc(p)
 void f(global int *p, global long *q, global half4 *h) {
@@ -167,17 +181,21 @@ void f(global int *p, global long *q, global half4 *h) {
     //         ^^^^^^^ warning: extension-gated
     atom_max(q, convert_double(1));
 //  ^^^^^^^^ warning: extension-gated
-}");
+}",
+        );
     }
 
     #[test]
     fn what_became_part_of_the_language_needs_none() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 // options: -cl-std=CL2.0
 double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_t depth) {
     write_imagef(out, (int4)(0), vload_half4(0, h));
     return atom_inc(p) + half_sqrt(2.0f);
-}");
+}",
+        );
     }
 
     #[test]
@@ -185,13 +203,17 @@ double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_
         let function = "void f(global long *p) { atom_inc(p); }\r\n";
         assert_eq!(
             fixed(&format!("// Counts.\r\n\r\n{function}")),
-            format!("// Counts.\r\n\r\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\r\n{function}")
+            format!(
+                "// Counts.\r\n\r\n#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\r\n{function}"
+            )
         );
     }
 
     #[test]
     fn pragmas_that_can_have_no_effect() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 // target: minimum-full
 #pragma OPENCL EXTENSION cl_kht_fp64 : enable
 //                       ^^^^^^^^^^^ warning: extension-gated
@@ -202,6 +224,7 @@ double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_
 #pragma OPENCL EXTENSION all : disable
 #pragma OPENCL EXTENSION cl_amd_printf : enable
 #pragma OPENCL EXTENSION cl_amd_fp64 : enable
-");
+",
+        );
     }
 }

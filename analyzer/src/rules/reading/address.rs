@@ -9,7 +9,7 @@ use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 const DEPTH: u8 = 10;
 
 /// `constant + id_step * i + other_step * k`, where `i` takes consecutive values across the
-/// work-items and `k` is any integer.
+/// work-items or the rounds of a loop, and `k` is any integer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Offset {
     pub constant: i64,
@@ -89,6 +89,10 @@ impl Definitions<'_> {
         }
         let of = |operand| self.offset_within(operand, depth - 1);
         match cx.ast[expr].kind {
+            ExprKind::Name(_) => self.counter(expr).map_or(Offset::ANY, |counter| {
+                let id_step = if counter.last == Some(counter.first) { 0 } else { counter.step };
+                Offset { constant: counter.first, id_step: id_step as u64, other_step: 0 }
+            }),
             ExprKind::Cast(_, operand) => of(operand),
             ExprKind::Binary(BinaryOp::Add, a, b) => of(a).plus(of(b)),
             ExprKind::Binary(BinaryOp::Subtract, a, b) => of(a).plus(of(b).scaled(-1)),
@@ -127,7 +131,7 @@ impl Definitions<'_> {
                 let base = cx.named(expr)?;
                 let decl = cx.decl(base);
                 let is_buffer = matches!(decl.kind, DeclKind::Parameter(_)) && decl.ty.is_pointer();
-                (decl.ty.is_array() || is_buffer && self.is_fixed(base))
+                (decl.ty.is_array() || is_buffer && self.changes(base) == 0)
                     .then_some(Address { base, offset: Offset::default() })
             }
         }

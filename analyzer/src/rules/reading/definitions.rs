@@ -1,37 +1,55 @@
-//! Sees through the variables that keep their first value.
+//! Sees through the variables that keep their first value, or that count through a loop.
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counters::{self, Counter};
 use crate::sema::model::{DeclId, DeclKind};
 use crate::syntax::ast::{ExprId, StmtKind};
 use crate::unit::Context;
 
 pub(crate) struct Definitions<'a> {
     pub cx: &'a Context<'a>,
-    changed: OnceCell<FxHashSet<DeclId>>,
+    changes: OnceCell<FxHashMap<DeclId, u32>>,
+    counters: OnceCell<FxHashMap<DeclId, Counter>>,
+    tested: OnceCell<FxHashSet<DeclId>>,
 }
 
 impl<'a> Definitions<'a> {
     /// It costs nothing until it is asked.
     pub fn new(cx: &'a Context<'a>) -> Self {
-        Self { cx, changed: OnceCell::new() }
+        Self { cx, changes: OnceCell::new(), counters: OnceCell::new(), tested: OnceCell::new() }
     }
 
-    /// Whether this function never assigns to the variable or takes its address.
-    pub fn is_fixed(&self, variable: DeclId) -> bool {
-        !self.changed.get_or_init(|| self.find_changed()).contains(&variable)
+    /// How often this function assigns to the variable or takes its address.
+    pub fn changes(&self, variable: DeclId) -> u32 {
+        self.changes.get_or_init(|| self.count_changes()).get(&variable).copied().unwrap_or(0)
     }
 
-    fn find_changed(&self) -> FxHashSet<DeclId> {
+    /// If `expr` names a loop's counter that nothing else tests, the values that it takes.
+    pub fn counter(&self, expr: ExprId) -> Option<Counter> {
+        let variable = self.cx.named(expr)?;
+        let counter = self.counters.get_or_init(|| counters::counters(self)).get(&variable);
+        counter.copied().filter(|_| !self.is_tested(variable))
+    }
+
+    pub fn is_tested(&self, variable: DeclId) -> bool {
+        self.tested.get_or_init(|| counters::tested(self.cx)).contains(&variable)
+    }
+
+    fn count_changes(&self) -> FxHashMap<DeclId, u32> {
         let ast = self.cx.ast;
         let assigned = ast.exprs.iter().filter_map(|expr| self.cx.changed_by(expr.kind));
         let outputs = ast.stmts.iter().flat_map(|statement| match statement.kind {
             StmtKind::Asm { outputs, .. } => &ast[outputs],
             _ => &[],
         });
-        assigned.chain(outputs.copied()).filter_map(|target| self.cx.named(target)).collect()
+        let mut changes = FxHashMap::default();
+        for variable in assigned.chain(outputs.copied()).filter_map(|it| self.cx.named(it)) {
+            *changes.entry(variable).or_default() += 1;
+        }
+        changes
     }
 
     /// If `expr` names a local variable that keeps its initializer's value, that initializer.
@@ -41,7 +59,7 @@ impl<'a> Definitions<'a> {
         // Requiring an earlier expression rules out `int i = i;`.
         let initializer = decl.initializer.filter(|&initializer| initializer < expr)?;
         let is_plain = matches!(decl.kind, DeclKind::Variable) && !decl.ty.is_array();
-        (is_plain && self.is_fixed(variable)).then_some(initializer)
+        (is_plain && self.changes(variable) == 0).then_some(initializer)
     }
 
     /// The expression that computes the value, through parentheses and such variables.

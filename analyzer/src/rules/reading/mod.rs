@@ -5,6 +5,7 @@
 
 mod address;
 mod conversions;
+mod counters;
 mod definitions;
 
 pub(super) use address::{Address, Offset};
@@ -89,7 +90,7 @@ impl Context<'_> {
 
     /// A fault in a macro's body is one mistake, however often the macro is used.
     pub(super) fn once_per_macro(&self, diagnostic: Diagnostic, at: TokenId) -> Diagnostic {
-        if !self.preprocessed.is_from_macro_body(at) {
+        if diagnostic.repeat_key.is_some() || !self.preprocessed.is_from_macro_body(at) {
             return diagnostic;
         }
         let token = self.preprocessed.tokens[at.index()];

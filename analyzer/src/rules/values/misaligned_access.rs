@@ -18,8 +18,8 @@ declare_rule! {
     /// ```opencl,good
     /// float4 next_four(global const float *days, int week) { return vload4(week, days + 1); }
     /// ```
-    /// The rule assumes that a parameter or an array starts aligned, and that an id takes every
-    /// value unless the function tests it with `%` or `&`. It is silent where an unknown value
+    /// The rule assumes that a parameter or an array starts aligned, and that an id or a loop's
+    /// counter takes every value unless the function tests it. It is silent where an unknown value
     /// could make up the difference, and on pointers that are assigned to.
     name: "misaligned-access", severity: Warning, spec: "alignment-of-types", checks: [Item(check)]
 }
@@ -52,7 +52,7 @@ fn misaligned(values: &Definitions<'_>, cast: ExprId, pointer: ExprId) -> Option
         (0, 0) => return None,
         (0, _) => format!("{excess} past a multiple of {modulus} bytes"),
         _ if picks_some_ids(values) => return None,
-        _ => format!("it moves by {} bytes from one id to the next", offset.id_step),
+        _ => format!("it moves by {} bytes at a time", offset.id_step),
     };
     let (text, ty) = (cx.quoted(pointer), cx.show(wide.unqualified()));
     let message = format!("`{text}` is not aligned to the {needed} bytes that `{ty}` needs");
@@ -93,7 +93,9 @@ mod tests {
 
     #[test]
     fn finds_offsets_that_cannot_be_aligned() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define AS_WORD(p) (*(global uint *)(p))
 kernel void f(global float *x, global uchar *bytes, global float4 *out, int width) {
     int i = get_global_id(0);
@@ -104,24 +106,31 @@ kernel void f(global float *x, global uchar *bytes, global float4 *out, int widt
     // expect: warning: misaligned-access
     out[2] = AS_WORD(bytes + (i << 2) + 3);
     // expect: warning: misaligned-access
+    for (int k = 0; k < width; k += 2) out[k] = *(global float4 *)(x + k);
+    // expect: warning: misaligned-access
     local float tile[4][5];
     out[3] = *(local float4 *)tile[1];
     // expect: warning: misaligned-access
-}");
+}",
+        );
     }
 
     #[test]
     fn is_silent_where_the_offset_may_be_aligned() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 typedef float4 __attribute__((aligned(4))) loose4;
 kernel void f(global float *x, global float *moved, global float4 *out, int start) {
     int i = get_global_id(0);
     out[0] = *(global float4 *)(x + 4 * i + 8) + *(global float4 *)(x + i + 3 * i);
     out[1] = *(global float4 *)(x + start + 1) + *(global loose4 *)(x + 1);
     out[2].xy = *(global float2 *)(x + 2 * i) + *(global char *)(x + 1);
+    for (int k = 0; k < start; k += 4) out[k] = *(global float4 *)(x + k);
     moved += 3;
     out[3] = *(global float4 *)(moved + 1);
     if (i % 4 == 0) out[4] = *(global float4 *)(x + i);
-}");
+}",
+        );
     }
 }

@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 
 use crate::diagnostic::Diagnostic;
-use crate::syntax::ast::{ExprId, ExprKind};
+use crate::rules::reading::Definitions;
+use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::types::{Kind, Scalar};
 use crate::unit::Context;
 
 declare_rule! {
-    /// Finds a constant shift count that is negative, or not below the width of the type. OpenCL C
+    /// Finds a shift count that is negative, or reaches the width of the type. OpenCL C
     /// uses only the low bits of a count, so `x << 32` on a `uint` is `x`, not 0. The components
     /// of a vector are not promoted first, so `v << 8` on a `uchar4` is `v` too.
     /// ```opencl,bad
@@ -18,18 +19,19 @@ declare_rule! {
     /// ```opencl,good
     /// ulong join(uint high, uint low) { return ((ulong)high << 32) | low; }
     /// ```
-    /// The rule skips branches that a constant condition rules out, and counts that a macro
-    /// computes, as a rotation by zero does. It does not see counts that vary at run time.
+    /// The rule knows constants, the counters of loops with constant bounds, and `&` and `%` with a
+    /// constant. It skips variables that a condition tests, branches that a constant rules out, and
+    /// counts that a macro computes, as a rotation by zero does.
     name: "shift-range", severity: Warning, spec: "operators-shift", checks: [Item(check)]
 }
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let dead_code = OnceCell::new();
+    let (values, dead_code) = (Definitions::new(cx), OnceCell::new());
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Binary(operator, value, count)
         | ExprKind::Assign(Some(operator), value, count) = expr.kind
             && operator.is_shift()
-            && let Some(diagnostic) = out_of_range(cx, value, count)
+            && let Some(diagnostic) = out_of_range(&values, value, count)
         {
             let start = cx.range(id).first;
             if !dead_code.get_or_init(|| cx.dead_code()).iter().any(|dead| dead.contains(start)) {
@@ -39,8 +41,42 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn out_of_range(cx: &Context<'_>, value: ExprId, count: ExprId) -> Option<Diagnostic> {
-    let amount = cx.uniform_integer(count)?;
+/// The greatest value of a count, where the code shows it.
+fn greatest(values: &Definitions<'_>, count: ExprId, depth: u8) -> Option<i64> {
+    let cx = values.cx;
+    if let Some(constant) = cx.uniform_integer(count) {
+        return Some(constant);
+    }
+    let depth = depth.checked_sub(1)?;
+    let of = |operand| greatest(values, operand, depth).filter(|&it| it >= 0);
+    match cx.shape(count) {
+        ExprKind::Binary(BinaryOp::BitAnd, left, mask) => {
+            Some(cx.integer(mask).filter(|it| (0..64).contains(it))?.min(of(left).unwrap_or(64)))
+        }
+        ExprKind::Binary(BinaryOp::Remainder, left, divisor) => {
+            let divisor = cx.integer(divisor).filter(|it| (1..=64).contains(it))?;
+            Some((divisor - 1).min(of(left).unwrap_or(64)))
+        }
+        // With one side constant, the two cannot hold each other down.
+        ExprKind::Binary(operator, a, b) if cx.integer(a).or(cx.integer(b)).is_some() => {
+            match operator {
+                BinaryOp::Add => of(a)?.checked_add(of(b)?),
+                BinaryOp::Multiply => of(a)?.checked_mul(of(b)?),
+                _ => None,
+            }
+        }
+        ExprKind::Name(_) => match values.counter(count) {
+            Some(counter) => counter.last.filter(|&last| last >= counter.first.max(0)),
+            None => of(values.initializer(count)?)
+                .filter(|_| cx.named(count).is_some_and(|variable| !values.is_tested(variable))),
+        },
+        _ => None,
+    }
+}
+
+fn out_of_range(values: &Definitions<'_>, value: ExprId, count: ExprId) -> Option<Diagnostic> {
+    const DEPTH: u8 = 6;
+    let (cx, amount) = (values.cx, greatest(values, count, DEPTH)?);
     let ty = cx.type_of(value);
     let element = match ty.kind {
         Kind::Vector(element, _) => element,
@@ -56,7 +92,10 @@ fn out_of_range(cx: &Context<'_>, value: ExprId, count: ExprId) -> Option<Diagno
     }
     let (text, used) = (cx.quoted(value), amount & (bits - 1));
     let unit = if ty.is_vector() { "its components have" } else { "it has" };
-    let message = format!("`{text}` is shifted by {used}, not by {amount}: {unit} {bits} bits");
+    let message = match cx.uniform_integer(count) {
+        Some(_) => format!("`{text}` is shifted by {used}, not by {amount}: {unit} {bits} bits"),
+        None => format!("`{text}` is shifted by up to {amount}, but {unit} {bits} bits"),
+    };
     let mut diagnostic = RULE
         .at(cx.range(count), message)
         .label(format!("only the low {} bits of the count are used", bits.ilog2()));
@@ -73,7 +112,9 @@ mod tests {
 
     #[test]
     fn the_width_is_that_of_the_promoted_scalar_or_the_component() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 void f(uint u, ulong l, uchar c, uchar4 v) {
     l = 1 << 40;
     //       ^^ warning: shift-range
@@ -82,12 +123,34 @@ void f(uint u, ulong l, uchar c, uchar4 v) {
     v = v << (uchar4)(8);
     //       ^^^^^^^^^^^ warning: shift-range
     l = (l << 63) | (u << 31) | (c << 24) | (1L << 40);
-}");
+}",
+        );
+    }
+
+    #[test]
+    fn counts_that_vary_within_known_bounds() {
+        check_rule(
+            &RULE,
+            r"
+ulong f(global uchar *bytes, uint n) {
+    ulong word = 1 << (n % 64);
+    //                ^^^^^^^^ warning: shift-range
+    for (int i = 0; i < 8; i++) word |= bytes[i] << 8 * i;
+    //                                              ^^^^^ warning: shift-range
+    for (int i = 0; i < 8; i++) word |= (ulong)bytes[i] << 8 * i;
+    for (int i = 0; i < 33; i += 31) word |= n << i;
+    for (int i = 0; i < 64; i++) if (i < 32) word |= n << i;
+    uint bit = n & 63;
+    return word + (n << (n & 3) * 8) + (bit < 32 ? n << bit : 0);
+}",
+        );
     }
 
     #[test]
     fn macros_may_compute_counts_and_hold_dead_branches() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define ROTATE(x, n) ((x) << (n) | (x) >> (32 - (n)))
 #define LOW(x, n) ((n) < 32 ? (x) << (n) : 0)
 #define HIGH(x) ((x) >> 32)
@@ -96,6 +159,7 @@ uint f(uint u) {
     u = ROTATE(u, 0) + LOW(u, 40);
     return HIGH(u);
     //     ^^^^^^^ warning: shift-range
-}");
+}",
+        );
     }
 }

@@ -23,15 +23,22 @@ declare_rule! {
     name: "vector-truth", severity: Warning, spec: "operators-relational", checks: [Item(check)]
 }
 
+/// Enough for the sum of the sixteen components of a mask.
+const DEPTH: u8 = 24;
+
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     use BinaryOp::*;
     let values = Definitions::new(cx);
+    let has_masks = cx.ast.all_exprs().any(|(id, _)| cx.type_of(id).is_vector() && is_test(cx, id));
     for (id, expr) in cx.ast.all_exprs() {
         found.extend(match expr.kind {
             ExprKind::Binary(operator, left, right)
             | ExprKind::Assign(Some(operator), left, right)
-                if matches!(operator, Add | Subtract | Multiply | Equal | NotEqual | Greater)
-                    && cx.type_of(id).is_vector() =>
+                if has_masks
+                    && matches!(
+                        operator,
+                        Add | Subtract | Multiply | Equal | NotEqual | Greater
+                    ) =>
             {
                 mask_as_number(&values, operator, left, right)
             }
@@ -58,7 +65,7 @@ fn mask_as_number(
     right: ExprId,
 ) -> Option<Diagnostic> {
     let cx = values.cx;
-    let (mask, other) = match (is_mask(values, left), is_mask(values, right)) {
+    let (mask, other) = match (is_mask(values, left, DEPTH), is_mask(values, right, DEPTH)) {
         (true, false) => (left, right),
         (false, true) => (right, left),
         _ => return None,
@@ -73,12 +80,14 @@ fn mask_as_number(
         (BinaryOp::Multiply, _) if !is_negative => "multiplying by it flips the sign",
         (BinaryOp::Subtract, Some(1)) if mask == right => "subtracting it from 1 gives 2",
         (BinaryOp::Equal | BinaryOp::NotEqual, Some(1)) => "it never equals 1",
-        (BinaryOp::Greater, Some(0)) if mask == left && is_signed(cx, mask) => "it is never above 0",
+        (BinaryOp::Greater, Some(0)) if mask == left && is_signed(cx, mask) => {
+            "it is never above 0"
+        }
         _ => return None,
     };
     let token = cx.operator_after(left);
     let message = format!("`{}` is -1 where it is true, so {effect}", cx.quoted(mask));
-    let mut diagnostic = RULE.at(cx.range(mask), message).label("a vector of 0 and -1");
+    let mut diagnostic = RULE.at(cx.range(mask), message).label("true is -1 in a vector");
     if operator == BinaryOp::Add && mask == right && !cx.preprocessed.is_from_macro_body(token) {
         let subtraction = cx.token_text(token).replace('+', "-");
         let fix = Suggestion::new(Safety::Unsafe, "subtract it to count up");
@@ -93,19 +102,23 @@ fn is_signed(cx: &Context<'_>, expr: ExprId) -> bool {
     cx.type_of(expr).lanes().is_some_and(|(element, _)| !element.is_unsigned())
 }
 
-/// Whether the expression is a vector whose components are 0 or -1.
-fn is_mask(values: &Definitions<'_>, mut expr: ExprId) -> bool {
-    let cx = values.cx;
-    while cx.type_of(expr).is_vector() {
-        expr = values.source(expr);
-        match cx.builtin_call(expr) {
-            Some(call) if call.name.starts_with("convert_") && !call.name.contains("_sat") => {
-                expr = call.arguments[0];
-            }
-            _ => return cx.type_of(expr).is_vector() && is_test(cx, expr),
+/// Whether the expression is a vector of 0 and -1, some of its components, or a sum of those.
+fn is_mask(values: &Definitions<'_>, expr: ExprId, depth: u8) -> bool {
+    let (cx, Some(depth)) = (values.cx, depth.checked_sub(1)) else { return false };
+    let source = values.source(expr);
+    match (cx.ast[source].kind, cx.builtin_call(source)) {
+        (ExprKind::Member { base, .. }, _) => {
+            cx.type_of(base).is_vector() && is_mask(values, base, depth)
         }
+        // Halving one side's depth keeps a balanced tree of variables from costing much.
+        (ExprKind::Binary(BinaryOp::Add, left, right), _) => {
+            is_mask(values, right, depth / 2) && is_mask(values, left, depth)
+        }
+        (_, Some(call)) if call.name.starts_with("convert_") && !call.name.contains("_sat") => {
+            is_mask(values, call.arguments[0], depth)
+        }
+        _ => cx.type_of(source).is_vector() && is_test(cx, source),
     }
-    false
 }
 
 /// Whether the expression, which has no parentheses, yields a truth value.
@@ -146,7 +159,9 @@ fn is_small(values: &Definitions<'_>, mut expr: ExprId, element: Scalar) -> bool
     loop {
         expr = values.source(expr);
         return match (cx.ast[expr].kind, cx.type_of(expr).kind) {
-            (ExprKind::Binary(BinaryOp::BitAnd, a, b), _) => [a, b].into_iter().any(is_small_constant),
+            (ExprKind::Binary(BinaryOp::BitAnd, a, b), _) => {
+                [a, b].into_iter().any(is_small_constant)
+            }
             (ExprKind::Binary(BinaryOp::Remainder, _, divisor), _) => is_small_constant(divisor),
             (ExprKind::VectorLiteral(_, operands), _) => match cx.ast[operands] {
                 // A `bool` becomes -1 in a vector.
@@ -181,7 +196,9 @@ mod tests {
 
     #[test]
     fn finds_a_mask_used_as_one() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 void f(int4 n, float4 v) {
     n += v > 0.0f;
     //   ^^^^^^^^ warning: vector-truth
@@ -190,14 +207,19 @@ void f(int4 n, float4 v) {
     int4 low = n < 3;
     n = low == 1;
     //  ^^^ warning: vector-truth
+    n.x += low.x + low.y;
+    //     ^^^^^^^^^^^^^ warning: vector-truth
     n = 1 - !n;
     //      ^^ warning: vector-truth
-}");
+}",
+        );
     }
 
     #[test]
     fn finds_a_condition_with_no_top_bit() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 int f(int4 n, float4 v, float x) {
     v = select(v, -v, n & 1);
     //                ^^^^^ warning: vector-truth
@@ -207,16 +229,21 @@ int f(int4 n, float4 v, float x) {
     //  ^^^^^^^^^^^^^^^^^^ warning: vector-truth
     return any(x > 0.0f);
     //         ^^^^^^^^ warning: vector-truth
-}");
+}",
+        );
     }
 
     #[test]
     fn leaves_right_uses_alone() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 int f(int4 n, uint4 u, float4 v, float x, bool flag) {
     n -= v > 0.0f;
     n += -(v > 0.0f) + ((v > 0.0f) & 1) + ((n < 0) + 1) + (n < 0) * -2;
     n.x += x > 0.0f;
+    int4 low = n < 3;
+    n.y -= low.x + low.y;
     int4 changed = n < 0;
     changed &= 1;
     n += changed;
@@ -224,17 +251,21 @@ int f(int4 n, uint4 u, float4 v, float x, bool flag) {
     v = select(v, -v, (int4)(0, -1, 0, -1));
     x = select(x, -x, n.x & 1);
     return any(v > 0.0f);
-}");
+}",
+        );
     }
 
     #[test]
     fn sees_through_macros() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define ABOVE(a, b) ((a) > (b))
 int4 f(int4 n) {
     return n + ABOVE(n, 2);
     //         ^^^^^^^^^^^ warning: vector-truth
-}");
+}",
+        );
     }
 
     #[test]

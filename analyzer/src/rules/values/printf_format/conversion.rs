@@ -40,9 +40,9 @@ impl<'a> Conversion<'a> {
     fn read(format: &'a str, start: usize) -> Self {
         let mut rest = &format[start + 1..];
         let mut take = |opener: &str, characters: &str| {
-            let after = rest.strip_prefix(opener).map_or(rest, |after| {
-                after.trim_start_matches(|it| characters.contains(it))
-            });
+            let after = rest
+                .strip_prefix(opener)
+                .map_or(rest, |after| after.trim_start_matches(|it| characters.contains(it)));
             let taken;
             (taken, rest) = rest.split_at(rest.len() - after.len());
             taken

@@ -80,7 +80,8 @@ fn check_conversion(
     let ty = argument.map(|argument| cx.type_of(argument).decayed());
     let diagnostic = match (conversion.fault(cx.target.version), argument.zip(ty)) {
         (Some(fault), _) => {
-            let diagnostic = RULE.at(place, format!("`{written}` is invalid: {}", fault.reason));
+            let message = format!("`{written}` is invalid: {}", fault.reason);
+            let diagnostic = RULE.at(place, message).once_per(written);
             if fault.is_valid_c { diagnostic } else { diagnostic.compiler_warning() }
         }
         (None, None) => RULE.at(place, format!("`{written}` has no argument")).compiler_warning(),
@@ -93,7 +94,9 @@ fn check_conversion(
             return (conversion.letter == Some('s') && !is_literal(cx, argument)).then(|| {
                 let text = cx.quoted(argument);
                 let message = format!("`%s` prints only string literals, and `{text}` is not one");
-                RULE.at(cx.range(argument), message).help("print the characters with `%c`")
+                RULE.at(cx.range(argument), message)
+                    .help("print the characters with `%c`")
+                    .once_per("%s")
             });
         }
     };
@@ -101,7 +104,7 @@ fn check_conversion(
     Some(diagnostic.fix(suited.map(|suited| {
         let keeps_letter = conversion.letter.is_some_and(|letter| suited.ends_with(letter));
         let safety = if keeps_letter { Safety::Safe } else { Safety::Unsafe };
-        let fix = Suggestion::new(safety, format!("write `{suited}`"));
+        let fix = Suggestion::new(safety, format!("write `{suited}`")).mending_repeats();
         if matches!(place, Place::Text(_)) { fix.replace(place, suited) } else { fix }
     })))
 }
@@ -193,7 +196,10 @@ mod tests {
             (r#""%d", i, c"#, "no conversion for `c`"),
         ] {
             let found = findings(&call(arguments));
-            assert!(found.len() == 1 && found[0].message.contains(expected), "{arguments}: {found:?}");
+            assert!(
+                found.len() == 1 && found[0].message.contains(expected),
+                "{arguments}: {found:?}"
+            );
         }
     }
 
