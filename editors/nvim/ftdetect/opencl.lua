@@ -1,0 +1,9 @@
+vim.filetype.add({
+  extension = {
+    cl = function(_, buffer)
+      return require('cllint.filetype').of_cl_file(buffer)
+    end,
+    ocl = 'opencl',
+    opencl = 'opencl',
+  },
+})

@@ -1,0 +1,198 @@
+--- Drives the plugin in a real Neovim, which `.ci/steps/nvim.sh` starts in a copy of the fixtures.
+
+---@param what string
+---@param condition fun(): any
+local function wait_for(what, condition)
+  local met = vim.wait(60000, function()
+    return condition() and true or false
+  end, 20)
+  assert(met, 'timed out waiting for ' .. what)
+end
+
+---@param name string
+local function open(name)
+  vim.cmd.edit({ name, bang = true })
+  wait_for('the server to attach', function()
+    return vim.lsp.get_clients({ name = 'cllint', bufnr = 0 })[1]
+  end)
+end
+
+---@param rule string
+---@return vim.Diagnostic?
+local function finding(rule)
+  return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)
+    return diagnostic.code == rule
+  end)
+end
+
+---@param rule string
+---@return vim.Diagnostic
+local function await_finding(rule)
+  wait_for(rule, function()
+    return finding(rule)
+  end)
+  return assert(finding(rule))
+end
+
+--- Makes the next menu choose the entry that holds `text`.
+---@param text string
+---@return { chosen: boolean }
+local function choose(text)
+  local menu = { chosen = false }
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.ui.select = function(items, options, on_choice)
+    local item = vim.iter(items):find(function(item)
+      return options.format_item(item):find(text, 1, true)
+    end)
+    on_choice(assert(item, 'no entry holds ' .. text))
+    menu.chosen = true
+  end
+  return menu
+end
+
+---@param text string
+local function await_float(text)
+  wait_for('a window that shows ' .. text, function()
+    local window = vim.b.lsp_floating_preview
+    local buffer = window and vim.api.nvim_win_is_valid(window) and vim.api.nvim_win_get_buf(window)
+    return buffer
+      and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false)):find(text, 1, true)
+  end)
+  vim.api.nvim_win_close(vim.b.lsp_floating_preview, true)
+end
+
+---@param row integer From 0, as is `column`.
+---@param column integer
+---@param capture string
+local function await_capture(row, column, capture)
+  wait_for('@' .. capture, function()
+    local highlighter = vim.treesitter.highlighter.active[vim.api.nvim_get_current_buf()]
+    local _ = highlighter and highlighter.tree:parse(true)
+    return vim.iter(vim.treesitter.get_captures_at_pos(0, row, column)):any(function(found)
+      return found.capture == capture and found.lang == 'opencl'
+    end)
+  end)
+end
+
+local tests = {}
+
+---@param name string
+---@param body fun()
+local function test(name, body)
+  table.insert(tests, { name = name, body = body })
+end
+
+test('a .cl file is OpenCL C unless it is Lisp', function()
+  local cases = {
+    { 'kernel void f() {}', 'opencl' },
+    { '#define N 4', 'opencl' },
+    { '', 'opencl' },
+    { ';;; Shapes', 'lisp' },
+    { '  (defun f ())', 'lisp' },
+    { '#| Shapes |#', 'lisp' },
+  }
+  for index, case in ipairs(cases) do
+    vim.fn.writefile({ '', case[1] }, index .. '.cl')
+    vim.cmd.edit(index .. '.cl')
+    assert(vim.bo.filetype == case[2], case[1])
+  end
+end)
+
+test('a fault is shown, explained and fixed', function()
+  open('fill.cl')
+  local fault = await_finding('image-access')
+  assert(fault.lnum == 4 and fault.severity == vim.diagnostic.severity.ERROR)
+  wait_for('the status', function()
+    return require('cllint').status() == 'CL1.2'
+  end)
+
+  vim.api.nvim_win_set_cursor(0, { 5, 6 })
+  vim.lsp.buf.hover()
+  await_float('write_imagef')
+  vim.cmd('Cllint explain')
+  await_float('write_only')
+  assert(vim.fn.getcompletion('Cllint explain image-a', 'cmdline')[1] == 'image-access')
+
+  vim.api.nvim_win_set_cursor(0, { fault.lnum + 1, fault.col })
+  choose('write_only')
+  vim.lsp.buf.code_action()
+  wait_for('the fault to go', function()
+    return not finding('image-access')
+  end)
+  assert(vim.fn.getline(2):find('write_only image2d_t out', 1, true))
+  vim.cmd.undo()
+end)
+
+test('the server restarts', function()
+  open('fill.cl')
+  local old = vim.lsp.get_clients({ name = 'cllint', bufnr = 0 })[1].id
+  vim.cmd('Cllint restart')
+  wait_for('the old server to end', function()
+    return not vim.lsp.get_client_by_id(old)
+  end)
+  await_finding('image-access')
+end)
+
+test('a kernel is highlighted by tree-sitter', function()
+  open('fill.cl')
+  await_capture(1, 0, 'keyword.modifier')
+  await_capture(4, 6, 'function.call')
+end)
+
+test('a marked string is highlighted', function()
+  local kernel = 'kernel void f() {}'
+  local hosts = {
+    ['marked.c'] = { '// cllint: opencl', 'const char *s =', '"' .. kernel .. '";' },
+    ['marked.cpp'] = { '// cllint: opencl', 'auto s = R"(', ' ' .. kernel .. ')";' },
+    ['marked.py'] = { '# cllint: opencl', 's = """', ' ' .. kernel .. '"""' },
+    ['marked.rs'] = { '// cllint: opencl', 'const S: &str = r#"', ' ' .. kernel .. '"#;' },
+  }
+  for name, lines in pairs(hosts) do
+    vim.fn.writefile(lines, name)
+    open(name)
+    vim.treesitter.start()
+    await_capture(2, 1, 'keyword.modifier')
+  end
+end)
+
+test('a fault in a Python string is shown on its line', function()
+  open('host.py')
+  assert(await_finding('undeclared').lnum == 3)
+end)
+
+test('a chosen device shows what only its driver sees', function()
+  open('vendor.cl')
+  local menu = choose('Portable Computing Language')
+  vim.cmd('Cllint device')
+  wait_for('the list of devices', function()
+    return menu.chosen
+  end)
+  assert(#vim.diagnostic.get(0) == 0)
+  vim.cmd('Cllint build')
+  assert(await_finding('device-build').lnum == 4)
+end)
+
+test('the health check passes, and says what to do about a missing binary', function()
+  ---@param text string
+  ---@return string
+  local function report_with(text)
+    vim.cmd.checkhealth('cllint')
+    local report = ''
+    wait_for(text, function()
+      report = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), '\n')
+      return report:find(text, 1, true)
+    end)
+    return report
+  end
+  assert(not report_with('parser is loaded'):find('ERROR'))
+  vim.lsp.config('cllint', { cmd = { 'no-such-cllint', 'lsp' } })
+  report_with('`no-such-cllint` was not found')
+end)
+
+local failures = 0
+for _, case in ipairs(tests) do
+  local passed, problem = xpcall(case.body, debug.traceback)
+  io.write(passed and 'ok      ' or 'FAILED  ', case.name, '\n', passed and '' or problem .. '\n')
+  failures = failures + (passed and 0 or 1)
+end
+vim.cmd.cquit({ count = math.min(failures, 1), bang = true })

@@ -1,0 +1,137 @@
+/** Runs `cllint.vsix` in code-server, on a copy of the fixtures, and drives it through Chromium. */
+
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import * as path from 'node:path';
+import { createInterface } from 'node:readline';
+import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+
+const extension = path.resolve(import.meta.dirname, '..');
+
+const USER_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
+  'extensions.autoCheckUpdates': false,
+  'editor.minimap.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'security.workspace.trust.banner': 'never',
+};
+
+const OFFLINE = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+export class Editor {
+  readonly scratch = mkdtempSync(path.join(tmpdir(), 'cllint-vscode-'));
+  readonly workspace = path.join(this.scratch, 'kernels');
+  page!: Page;
+  private server?: ChildProcess;
+  private browser?: Browser;
+
+  /** The workspace starts untrusted. */
+  async start(workspaceSettings: object): Promise<void> {
+    cpSync(path.join(extension, '../fixtures'), this.workspace, { recursive: true });
+    writeSettings(path.join(this.scratch, 'data/User'), USER_SETTINGS);
+    this.setWorkspaceSettings(workspaceSettings);
+    const address = await this.serve();
+    this.browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: OFFLINE });
+    this.page = await this.browser.newPage({ viewport: { width: 1100, height: 620 } });
+    this.page.setDefaultTimeout(120_000);
+    await this.page.route(
+      (url) => url.hostname !== '127.0.0.1',
+      (route) => route.abort(),
+    );
+    await this.page.goto(`${address}?folder=${this.workspace}`);
+  }
+
+  private async serve(): Promise<string> {
+    const folder = (name: string): string => path.join(this.scratch, name);
+    const env = {
+      ...process.env,
+      EXTENSIONS_GALLERY: '{}',
+      XDG_CONFIG_HOME: folder('config'),
+      XDG_DATA_HOME: folder('share'),
+    };
+    const common = [
+      '--user-data-dir',
+      folder('data'),
+      '--extensions-dir',
+      folder('extensions'),
+      '--disable-telemetry',
+      '--disable-update-check',
+    ];
+    execFileSync(
+      'code-server',
+      [...common, '--install-extension', path.join(extension, 'cllint.vsix')],
+      { env },
+    );
+    const listen = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-proxy'];
+    const server = spawn('code-server', [...common, ...listen], {
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    this.server = server;
+    for await (const line of createInterface(server.stdout)) {
+      const address = line.match(/listening on (http:\S+)/)?.[1];
+      if (address) {
+        setImmediate(() => server.stdout.resume());
+        return address;
+      }
+    }
+    throw new Error('code-server ended before it listened');
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    if (this.server?.pid && this.server.exitCode === null) {
+      process.kill(-this.server.pid, 'SIGKILL');
+      await once(this.server, 'exit');
+    }
+    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  setWorkspaceSettings(settings: object): void {
+    writeSettings(path.join(this.workspace, '.vscode'), settings);
+  }
+
+  /** Waits for an element that holds `text`. */
+  async see(selector: string, text: string | RegExp): Promise<Locator> {
+    const element = this.page.locator(selector).filter({ hasText: text, visible: true }).first();
+    await element.waitFor();
+    return element;
+  }
+
+  async open(file: string): Promise<void> {
+    await (await this.see('.explorer-folders-view .monaco-list-row', file)).click();
+    await this.see('.tab.active', file);
+  }
+
+  async clickWord(word: string): Promise<void> {
+    await (await this.see('.view-line span span', word)).click();
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input').fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(entry: string): Promise<void> {
+    await (await this.see('.quick-input-list .monaco-list-row', entry)).click();
+  }
+}
+
+function writeSettings(folder: string, settings: object): void {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, 'settings.json'), JSON.stringify(settings));
+}
