@@ -73,10 +73,10 @@ impl Parser<'_> {
     }
 
     /// Whether the tokens up to `brace` look like `type name(...)`.
-    fn is_function_header(&self, start: TokenId, brace: TokenId) -> bool {
+    pub fn is_function_header(&self, start: TokenId, brace: TokenId) -> bool {
         let mut words = 0;
         let mut at = start;
-        while at < brace {
+        while at < brace && at.0 < start.0 + LOOKAROUND {
             let next = match (self.kind(at), self.word(at)) {
                 (_, Some(Word::Attribute)) => self.after_group(at.next()),
                 (_, Some(word)) if !word.starts_statement() => {

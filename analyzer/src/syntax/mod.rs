@@ -8,6 +8,7 @@ pub(crate) mod ast;
 mod brackets;
 mod fragment;
 mod lower;
+mod misread;
 mod names;
 mod parser;
 mod repair;

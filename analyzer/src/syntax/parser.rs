@@ -72,6 +72,10 @@ impl<'a> Parser<'a> {
         self.input.tokens[token.index()].symbol
     }
 
+    pub fn spelling(&self, token: TokenId) -> &'a str {
+        self.input.symbols.text(self.symbol(token))
+    }
+
     pub fn name(&self, token: TokenId) -> Name {
         Name { symbol: self.symbol(token), token }
     }

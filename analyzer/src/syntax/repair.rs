@@ -6,25 +6,25 @@ use smallvec::SmallVec;
 
 use super::fragment::{Fragment, Role};
 use super::parser::Parser;
-use super::shape::{self, Shape};
+use super::shape::{self, Kind, Shape};
 use super::words::{Meaning, Word, mark};
 use crate::diagnostic::Diagnostic;
-use crate::rules::parsing::reserved_name;
 use crate::rules::parsing::syntax::{self, Expected};
 use crate::token::{TokenId, TokenKind, TokenRange};
 
 /// Each attempt parses the fragment again, so a longer one is only reported.
 const LONGEST_REPAIRED: usize = 4096;
 
-struct Repair {
+pub(super) struct Repair {
     fragment: Fragment,
     shape: Shape,
     diagnostic: Diagnostic,
 }
 
 impl Repair {
-    fn attempt(fragment: Fragment, explain: impl FnOnce() -> Diagnostic) -> Option<Self> {
-        let shape = shape::parse(&fragment.marks).filter(|shape| shape.len() > 1)?;
+    pub fn attempt(fragment: Fragment, explain: impl FnOnce() -> Diagnostic) -> Option<Self> {
+        let shape = shape::parse(&fragment.marks)
+            .filter(|shape| shape.get(1).is_some_and(|root| root.kind != Kind::Unused))?;
         Some(Self { fragment, shape, diagnostic: explain() })
     }
 }
@@ -36,6 +36,9 @@ impl Parser<'_> {
         let mut fault = shape::first_fault(&fragment.marks);
         let mut repair = None;
         if fragment.len() <= LONGEST_REPAIRED {
+            if let Some(shape) = self.allow_for_macro(fragment, fault) {
+                return Some(shape);
+            }
             while let Some(next_fault) = self.take_keyword_as_name(fragment, fault) {
                 if let Some(shape) = shape::parse(&fragment.marks) {
                     self.repaired.push(whole);
@@ -66,48 +69,15 @@ impl Parser<'_> {
         shape
     }
 
-    /// If the fault goes when a keyword near it is read as a name, does so and finds the next.
-    fn take_keyword_as_name(&mut self, fragment: &mut Fragment, fault: usize) -> Option<usize> {
-        let (renamed, token, next_fault) =
-            (fault.saturating_sub(2)..=fault).rev().find_map(|index| {
-                let token = self.reserved_word_at(fragment, index)?;
-                let mut renamed = fragment.clone();
-                renamed.marks[index] = mark::NAME;
-                if shape::parse(&renamed.marks).is_some() {
-                    return Some((renamed, token, usize::MAX));
-                }
-                let next_fault = shape::first_fault(&renamed.marks);
-                (next_fault > fault).then_some((renamed, token, next_fault))
-            })?;
-        *fragment = renamed;
-        self.report_reserved(token);
-        Some(next_fault)
-    }
-
-    fn reserved_word_at(&self, fragment: &Fragment, index: usize) -> Option<TokenId> {
-        let token = fragment.atoms.get(index).filter(|atom| !atom.is_supplied)?.range.first;
-        let is_keyword = self.word(token)?.reserved_as().is_some();
-        let may_be_name = !self.input.symbols.text(self.symbol(token)).starts_with("__");
-        (is_keyword && may_be_name && fragment.marks[index] != mark::NAME).then_some(token)
-    }
-
-    pub fn report_reserved(&mut self, token: TokenId) {
-        let symbol = self.symbol(token);
-        if self.misused.contains(&symbol) || self.meaning(token).is_some() {
-            return;
-        }
-        self.misused.push(symbol);
-        let purpose = self.word(token).and_then(Word::reserved_as).unwrap_or_default();
-        self.report(reserved_name::misused(token, self.input.symbols.text(symbol), purpose));
-    }
-
     fn find_repair(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
         if fault == 0 {
             return None;
         }
         self.supply_return_type(fragment)
+            .or_else(|| self.take_name_as_keyword(fragment, fault))
             .or_else(|| self.end_early(fragment, fault))
             .or_else(|| self.insert_one(fragment, fault))
+            .or_else(|| self.insert_initializer(fragment, fault))
             .or_else(|| self.replace_one(fragment, fault))
             .or_else(|| self.delete_one(fragment, fault))
             .or_else(|| self.complete(fragment, fault))
@@ -167,14 +137,41 @@ impl Parser<'_> {
             (mark::NAME, Expected::Name),
             (mark::TYPE, Expected::Type),
             (b':', Expected::Colon),
+            (b'(', Expected::LeftParen),
+            (b'[', Expected::LeftBracket),
             (b',', Expected::Comma),
+            (b'=', Expected::Equal),
         ];
-        let likely = candidates.into_iter().filter(|&(mark, _)| mark != b',' || is_nested);
+        let token = fragment.token_from(fault);
+        let is_new_name =
+            matches!(self.word(token), Some(Word::Name(_))) && self.meaning(token).is_none();
+        let is_declarator = is_new_name && mark::is_specifier(fragment.marks[0]);
+        let likely = candidates.into_iter().filter(|&(mark, _)| match mark {
+            b',' => is_nested || is_declarator || fragment.role == Role::Member,
+            b'=' => !is_nested && !fragment.marks[..fault].contains(&b'='),
+            _ => true,
+        });
         likely.into_iter().find_map(|(mark, expected)| {
             let mut edited = fragment.clone();
             edited.supply(fault, mark);
-            Repair::attempt(edited, || self.expected(expected, fragment.token_from(fault)))
+            Repair::attempt(edited, || self.expected(expected, token))
         })
+    }
+
+    /// `int2 p (int2)(x, y);` reads as a function's declaration until well after the fault.
+    fn insert_initializer(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let name = fragment.marks.iter().position(|&it| !mark::is_specifier(it) && it != b'*')?;
+        let found = fragment.token_from(name + 1);
+        let is_near = || {
+            TokenRange { first: found.next(), last: fragment.token_from(fault) }
+                .iter()
+                .all(|at| !self.input.starts_line(at))
+        };
+        (fragment.role == Role::Statement && (1..fault).contains(&name) && is_near())
+            .then_some(())?;
+        let mut edited = fragment.clone();
+        edited.supply(name + 1, b'=');
+        Repair::attempt(edited, || self.expected(Expected::Equal, found))
     }
 
     /// One closing token stands for another: `a[i)`, or `f(x),` at the end of a block.

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::fragment::{Fragment, Role};
+use super::misread::looks_like_macro;
 use super::parser::Parser;
 use super::words::{Meaning, Word, mark, punctuation_mark};
 use crate::rules::parsing::syntax;
@@ -186,7 +187,10 @@ impl Parser<'_> {
             TokenKind::LeftParen if self.opens_vector_literal(at, context) => (mark::VECTOR, at),
             TokenKind::LeftBrace => {
                 fragment.has_body = is_function_body(fragment, context);
-                let closing = self.closing_brace(at, context.previous == b'=');
+                let is_literal = fragment.marks.ends_with(b"(t)")
+                    && !fragment.has_body
+                    && !fragment.marks.contains(&b'^');
+                let closing = self.closing_brace(at, is_literal || context.previous == b'=');
                 fragment.is_unbalanced = closing.is_err();
                 (mark::BRACES, closing.unwrap_or_else(|guess| guess))
             }
@@ -235,11 +239,12 @@ impl Parser<'_> {
     /// then has to follow both readings.
     fn undeclared_mark(&self, at: TokenId, context: &Context) -> u8 {
         use TokenKind::*;
-        let spelling = || self.input.symbols.text(self.symbol(at));
+        let spelling = || self.spelling(at);
         let may_be_type = match self.kind(at.next()) {
             // `float *RESTRICT p` lacks a macro, but `float x y` a token.
             Some(Identifier | Star) if context.expects_declarator => {
-                looks_like_macro(spelling()) && !self.input.starts_line(at.next())
+                self.input.output.is_external(spelling())
+                    || (looks_like_qualifier(spelling()) && !self.input.starts_line(at.next()))
             }
             _ if context.expects_declarator => false,
             Some(Identifier | Star | RightParen) => true,
@@ -298,9 +303,8 @@ impl Parser<'_> {
     }
 }
 
-fn looks_like_macro(name: &str) -> bool {
-    let is_upper_case = name.len() > 2 && !name.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_upper_case || name.starts_with('_') || name.contains("restrict")
+fn looks_like_qualifier(name: &str) -> bool {
+    looks_like_macro(name) || name.starts_with('_') || name.contains("restrict")
 }
 
 /// Whether braces that follow these marks are a function's.

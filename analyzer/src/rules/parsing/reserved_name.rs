@@ -23,7 +23,7 @@ declare_rule! {
 
 /// `purpose` is what the keyword is in OpenCL C, such as "an address space".
 pub(crate) fn misused(token: TokenId, keyword: &str, purpose: &str) -> Diagnostic {
-    Diagnostic::new(&RULE, token, format!("`{keyword}` is a keyword, and cannot be a name"))
+    RULE.at(token, format!("`{keyword}` is a keyword, and cannot be a name"))
         .label(format!("in OpenCL C, `{keyword}` is {purpose}"))
         .help("choose another name")
 }

@@ -1,8 +1,8 @@
 use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use crate::limits;
 use crate::rules::preprocessing::limit;
+use crate::source::{FileId, Span};
 use crate::syntax::Input;
-use crate::target::Target;
 use crate::token::{TokenId, TokenKind, TokenRange};
 
 declare_rule! {
@@ -21,7 +21,7 @@ declare_rule! {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[rustfmt::skip]
 pub(crate) enum Expected {
-    Semicolon, Comma, Colon, LeftParen, RightParen, RightBracket, LeftBrace, RightBrace, While,
+    Semicolon, Comma, Colon, Equal, LeftBracket, LeftParen, RightParen, RightBracket, LeftBrace, RightBrace, While,
     Expression, Name, Type, Statement, Declaration, SemicolonOrBody,
 }
 
@@ -31,6 +31,8 @@ impl Expected {
             Self::Semicolon => "`;`",
             Self::Comma => "`,`",
             Self::Colon => "`:`",
+            Self::Equal => "`=`",
+            Self::LeftBracket => "`[`",
             Self::LeftParen => "`(`",
             Self::RightParen => "`)`",
             Self::RightBracket => "`]`",
@@ -42,22 +44,32 @@ impl Expected {
             Self::Type => "a type",
             Self::Statement => "a statement",
             Self::Declaration => "a declaration",
-Self::SemicolonOrBody => "`;` or a body",
+            Self::SemicolonOrBody => "`;` or a body",
         }
     }
 
     /// The text that is likely to be all that is missing.
     fn punctuation(self) -> Option<&'static str> {
         let text = self.description().strip_prefix('`')?.strip_suffix('`')?;
-        (!matches!(self, Self::While | Self::LeftParen)).then_some(text)
+        match self {
+            Self::While => None,
+            Self::Equal => Some(" ="),
+            _ => Some(text),
+        }
     }
+}
+
+fn end_of_file(input: Input<'_>) -> Place {
+    let text = input.output.files[0].text();
+    let end = text.strip_suffix('\n').map_or(text, |rest| rest.trim_end_matches('\r')).len() as u32;
+    Span { file: FileId::MAIN, start: end, end }.into()
 }
 
 /// A token as a message shows it, and where. Past the last one, that is the end of the file.
 fn show(input: Input<'_>, token: TokenId) -> (String, Place) {
     const LONGEST: usize = 40;
     let Some(found) = input.tokens.get(token.index()) else {
-        return ("the end of the file".to_owned(), token.previous().into());
+        return ("the end of the file".to_owned(), end_of_file(input));
     };
     let shown = match (found.kind, input.symbols.text(found.symbol)) {
         (TokenKind::PragmaUnroll, _) => "`#pragma unroll`".to_owned(),
@@ -73,13 +85,14 @@ fn show(input: Input<'_>, token: TokenId) -> (String, Place) {
 /// Something is missing before `found`.
 pub(crate) fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> Diagnostic {
     let (wanted, previous) = (expected.description(), found.previous());
-    let ends_line = expected == Expected::Semicolon && input.starts_line(found);
+    let trails = matches!(expected, Expected::Semicolon | Expected::LeftBrace);
+    let ends_line = trails && input.starts_line(found);
     let diagnostic = if ends_line {
         let (shown, place) = show(input, previous);
-        Diagnostic::new(&RULE, place, format!("expected {wanted} after {shown}"))
+        RULE.at(place, format!("expected {wanted} after {shown}"))
     } else {
         let (shown, place) = show(input, found);
-        Diagnostic::new(&RULE, place, format!("expected {wanted} before {shown}"))
+        RULE.at(place, format!("expected {wanted} before {shown}"))
     };
     let safety = if ends_line { Safety::Safe } else { Safety::Unsafe };
     diagnostic.fix(expected.punctuation().map(|text| {
@@ -93,12 +106,12 @@ pub(crate) fn mistyped(input: Input<'_>, expected: Expected, found: TokenId) -> 
     let fix = expected.punctuation().map(|text| {
         Suggestion::new(Safety::Unsafe, format!("replace it with {wanted}")).replace(place, text)
     });
-    Diagnostic::new(&RULE, place, format!("expected {wanted}, found {shown}")).fix(fix)
+    RULE.at(place, format!("expected {wanted}, found {shown}")).fix(fix)
 }
 
 pub(crate) fn unexpected(input: Input<'_>, found: TokenId) -> Diagnostic {
     let (shown, place) = show(input, found);
-    Diagnostic::new(&RULE, place, format!("did not expect {shown} here"))
+    RULE.at(place, format!("did not expect {shown} here"))
 }
 
 /// The statement is sound without `found`.
@@ -106,38 +119,40 @@ pub(crate) fn superfluous(input: Input<'_>, found: TokenId) -> Diagnostic {
     let diagnostic = unexpected(input, found);
     match input.tokens[found.index()].kind {
         // An operand is more likely to lack its operator.
-        TokenKind::Identifier | TokenKind::Number | TokenKind::Char | TokenKind::String => diagnostic,
+        TokenKind::Identifier | TokenKind::Number | TokenKind::Char | TokenKind::String => {
+            diagnostic
+        }
         _ => diagnostic.fix(Suggestion::new(Safety::Unsafe, "remove it").delete(found)),
     }
 }
 
 pub(crate) fn missing_return_type(input: Input<'_>, name: TokenId) -> Diagnostic {
     let (shown, place) = show(input, name);
-    Diagnostic::new(&RULE, place, format!("{shown} has no return type"))
+    RULE.at(place, format!("{shown} has no return type"))
         .help("write the type before the name, or define it if it is meant to be a macro")
 }
 
 pub(crate) fn outside_function(first: TokenId) -> Diagnostic {
-    Diagnostic::new(&RULE, first, "expected a declaration, found a statement")
+    RULE.at(first, "expected a declaration, found a statement")
         .help("a statement can stand only in a function's body")
 }
 
 pub(crate) fn body_without_parameters(brace: TokenId) -> Diagnostic {
-    Diagnostic::new(&RULE, brace, "expected `=` or a list of parameters before `{`")
+    RULE.at(brace, "expected `=` or a list of parameters before `{`")
 }
 
 pub(crate) fn nested_function(brace: TokenId) -> Diagnostic {
-    Diagnostic::new(&RULE, brace, "a function cannot be defined inside another")
+    RULE.at(brace, "a function cannot be defined inside another")
 }
 
 pub(crate) fn stray_else(keyword: TokenId) -> Diagnostic {
-    Diagnostic::new(&RULE, keyword, "`else` has no `if`")
+    RULE.at(keyword, "`else` has no `if`")
         .help("an `if` governs one statement: put several in braces, with no `;` after them")
 }
 
 pub(crate) fn unroll_without_loop(input: Input<'_>, pragma: TokenId, found: TokenId) -> Diagnostic {
     let (shown, place) = show(input, found);
-    Diagnostic::new(&RULE, place, format!("expected a loop after `#pragma unroll`, found {shown}"))
+    RULE.at(place, format!("expected a loop after `#pragma unroll`, found {shown}"))
         .related(pragma, "the pragma is here")
 }
 
@@ -147,14 +162,16 @@ pub(crate) fn unclosed_list(input: Input<'_>, list: TokenRange) -> Diagnostic {
 
 /// A function's body is still open at `end`, where the next function starts or the file ends.
 pub(crate) fn unclosed_body(input: Input<'_>, open: TokenId, end: TokenId) -> Diagnostic {
-    // Compilers take the next header for a local declaration, and stumble at its brace.
-    let next_body = input.tokens[end.index()..].iter().position(|it| it.kind == TokenKind::LeftBrace);
-    let diagnostic = match next_body {
-        Some(distance) => {
-            let brace = TokenId(end.0 + distance as u32);
-            Diagnostic::new(&RULE, brace, "expected `}` before this function")
+    let rest = &input.tokens[end.index()..];
+    let diagnostic = match rest.first() {
+        // Compilers take a header that starts with a type for a local declaration, up to its brace.
+        Some(first) => {
+            let is_kernel = input.symbols.text(first.symbol).trim_start_matches('_') == "kernel";
+            let brace = rest.iter().position(|it| it.kind == TokenKind::LeftBrace);
+            let distance = brace.filter(|_| !is_kernel).unwrap_or(0);
+            RULE.at(TokenId(end.0 + distance as u32), "expected `}` before this function")
         }
-        None => Diagnostic::new(&RULE, end.previous(), "expected `}` before the end of the file"),
+        None => RULE.at(end_of_file(input), "expected `}` before the end of the file"),
     };
     diagnostic.related(open, "this `{`, or one inside it, is not closed")
 }
@@ -162,18 +179,26 @@ pub(crate) fn unclosed_body(input: Input<'_>, open: TokenId, end: TokenId) -> Di
 /// A function's body ends at `close`, yet statements and another `}` follow.
 pub(crate) fn closed_early(input: Input<'_>, close: TokenId) -> Diagnostic {
     let (shown, place) = show(input, close.next());
-    Diagnostic::new(&RULE, place, format!("{shown} stands outside any function"))
+    RULE.at(place, format!("{shown} stands outside any function"))
         .related(close, "the function ends here")
         .help("a `{` is missing above, or there is one `}` too many")
 }
 
-pub(crate) fn pipe_needs_2_0(keyword: TokenId, target: &Target) -> Diagnostic {
-    let message = format!("`pipe` needs OpenCL C 2.0, but the target is {}", target.name);
-    Diagnostic::new(&RULE, keyword, message).help("build with `-cl-std=CL2.0`")
+/// `word` is a keyword in GNU C, which OpenCL C knows only between underscores.
+pub(crate) fn bare_gnu_keyword(token: TokenId, word: &str) -> Diagnostic {
+    let spelling = format!("__{word}__");
+    let fix = Suggestion::new(Safety::Safe, format!("write `{spelling}`")).replace(token, spelling);
+    RULE.at(token, format!("`{word}` is not a keyword in OpenCL C")).fix(fix)
+}
+
+pub(crate) fn old_style_definition(first: TokenId) -> Diagnostic {
+    RULE.at(first, "parameters are declared after their list, which is obsolete")
+        .compiler_warning()
+        .help("give each its type in the list")
 }
 
 fn past_limit(place: Place, fault: String) -> Diagnostic {
-    Diagnostic::new(&limit::RULE, place, fault).note("what follows is not checked")
+    limit::RULE.at(place, fault).note("what follows is not checked")
 }
 
 pub(crate) fn too_many_errors(place: Place) -> Diagnostic {
@@ -185,7 +210,10 @@ pub(crate) fn too_deep(bracket: TokenId) -> Diagnostic {
 }
 
 pub(crate) fn too_long(first: TokenId) -> Diagnostic {
-    past_limit(first.into(), format!("a statement has more than {} tokens", limits::STATEMENT_TOKENS))
+    past_limit(
+        first.into(),
+        format!("a statement has more than {} tokens", limits::STATEMENT_TOKENS),
+    )
 }
 
 pub(crate) fn too_many_branches(at: TokenId) -> Diagnostic {

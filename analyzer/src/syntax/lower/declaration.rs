@@ -1,7 +1,7 @@
 //! Declarations and their specifiers.
 
 use crate::limits;
-use crate::rules::parsing::syntax::{self, Expected};
+use crate::rules::parsing::syntax::Expected;
 use crate::syntax::ast::{
     Attribute, Declaration, DeclarationId, Declarator, EnumSpecifier, RecordSpecifier, Specifier,
     SpecifierKind, Storage,
@@ -96,10 +96,7 @@ impl Parser<'_> {
                 }
                 return;
             }
-            Kind::TypeIdentifier if self.input.symbols.text(self.symbol(token)) == "pipe" => {
-                self.report(syntax::pipe_needs_2_0(token, self.input.target));
-                SpecifierKind::Error
-            }
+
             _ => {
                 let keyword = self.word(token).and_then(Word::as_specifier);
                 keyword.unwrap_or(SpecifierKind::Name(self.symbol(token)))

@@ -50,7 +50,7 @@ impl Parser<'_> {
                 ExprKind::Call(self.expression(first), self.expressions(first.sibling().children()))
             }
             Kind::Member => self.member(first),
-            Kind::Cast => ExprKind::Cast(self.declaration(first), self.expression(first.sibling())),
+            Kind::Cast => self.cast(first, first.sibling()),
             Kind::VectorLiteral => ExprKind::VectorLiteral(
                 self.declaration(first),
                 self.expressions(node.children().skip(1)),
@@ -77,6 +77,21 @@ impl Parser<'_> {
             Kind::Block => self.in_scope(|parser| parser.block_literal(node)),
             _ => ExprKind::Error,
         }
+    }
+
+    fn cast(&mut self, to: Node<'_>, operand: Node<'_>) -> ExprKind {
+        let is_list = operand.kind() == Kind::Paren && operand.first_child().kind() == Kind::Comma;
+        if !is_list || to.children().last().is_none_or(|last| last.kind() != Kind::Typeof) {
+            return ExprKind::Cast(self.declaration(to), self.expression(operand));
+        }
+        // Only the type checker knows what `__typeof__` gives, but a list is meant for a vector.
+        let (mut rest, mut parts) = (operand.first_child(), Vec::new());
+        while rest.kind() == Kind::Comma {
+            rest = rest.first_child();
+            parts.push(rest.sibling());
+        }
+        parts.push(rest);
+        ExprKind::VectorLiteral(self.declaration(to), self.expressions(parts.into_iter().rev()))
     }
 
     fn infix(&mut self, node: Node<'_>) -> ExprKind {

@@ -5,6 +5,7 @@ mod declaration;
 mod declarator;
 mod expression;
 mod lists;
+mod old_style;
 mod program;
 mod statement;
 

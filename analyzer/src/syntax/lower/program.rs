@@ -13,7 +13,13 @@ impl Parser<'_> {
     pub(in crate::syntax) fn top_level(&mut self, fragment: &mut Fragment) -> Root {
         let first = fragment.start;
         if !self.has_given_up && shape::parse(&fragment.marks).is_none() {
-            self.supply_opening_brace(fragment);
+            let fault = shape::first_fault(&fragment.marks);
+            if fault > 0 && fragment.marks[fault - 1] == b')' {
+                if let Some(function) = self.old_style_definition(fragment, fault) {
+                    return function;
+                }
+                self.supply_opening_brace(fragment, fault);
+            }
         }
         let root = self.parse_scanned(fragment, Self::root);
         root.unwrap_or_else(|| Root::Statement(self.add_stmt(StmtKind::Error, self.since(first))))
@@ -38,7 +44,9 @@ impl Parser<'_> {
         let mut braces = node.child(Kind::Compound).unwrap_or(node).range();
         let derived = self.ast[header].declarators[0].derived.last().map(|derived| &derived.kind);
         if !matches!(derived, Some(DerivedKind::Function { .. })) {
-            self.report_in(node.range(), syntax::body_without_parameters(braces.first));
+            if self.repaired.is_empty() {
+                self.report_in(node.range(), syntax::body_without_parameters(braces.first));
+            }
             return Root::Statement(self.add_stmt(StmtKind::Declaration(header), node.range()));
         }
         if !self.belongs_at_program_scope(self.at)
@@ -54,6 +62,7 @@ impl Parser<'_> {
         use Word::{Inline, Kernel, Storage, Struct};
         let word = self.word(token);
         matches!(word, Some(Storage(_) | Inline | Kernel | Struct | Word::Space(Space::Constant)))
+            || self.is_function_header(token, self.end)
     }
 
     pub(super) fn starts_declaration(&self, token: TokenId) -> bool {
@@ -69,11 +78,7 @@ impl Parser<'_> {
     }
 
     /// Makes a function of a header, statements and a `}` that nothing opened.
-    fn supply_opening_brace(&mut self, fragment: &mut Fragment) {
-        let fault = shape::first_fault(&fragment.marks);
-        if fault == 0 || fragment.marks[fault - 1] != b')' {
-            return;
-        }
+    fn supply_opening_brace(&mut self, fragment: &mut Fragment, fault: usize) {
         let found = fragment.token_from(fault);
         let Some(last) = self.stray_brace(found) else { return };
         let mut function = fragment.clone();

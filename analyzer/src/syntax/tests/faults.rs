@@ -57,6 +57,12 @@ fn one_wrong_token_is_repaired() {
             ("if (a\nb = 1;", "2: syntax: expected `)` before `b`", "<if a <b = 1>;>"),
             ("T x[] = {1 2};", "1: syntax: expected `,` before `2`", "T[] 'x = {1, 2};"),
             ("T x[] = {1, 2; a;", "1: syntax: expected `}` before `;`", "T[] 'x = {1, 2}; a;"),
+            ("int x y;", "1: syntax: expected `,` before `y`", "int 'x, 'y;"),
+            ("int x 2];", "1: syntax: expected `[` before `2`", "int[2] 'x;"),
+            ("a 1;", "1: syntax: expected `=` before `1`", "<a = 1>;"),
+            ("T x (T)a;", "1: syntax: expected `=` before `(`", "T 'x = <a as T>;"),
+            ("for int i;;) a;", "1: syntax: expected `(` before `int`", "for int 'i;; a;"),
+            ("asm volatile(\"\");", "1: syntax: `asm` is not a keyword in OpenCL C", "asm  : ;"),
             ("case 1; a;", "1: syntax: expected `:`, found `;`", "case 1: a;"),
         ],
     );
@@ -128,7 +134,7 @@ fn unbalanced_braces_cost_one_error() {
             ),
             (
                 "void f()\nint x; x; }",
-                "2: syntax: expected `{` before `int`",
+                "1: syntax: expected `{` after `)`",
                 "void() 'f {int 'x; x;}",
             ),
         ],
@@ -152,6 +158,11 @@ fn faults_at_program_scope_keep_the_names_declared() {
                 "void f()\nvoid g() {}",
                 "2: syntax: expected `;` or a body before `void`",
                 "void() 'f; void() 'g {}",
+            ),
+            (
+                "int f(a, b) int *b, a; {}",
+                "1: syntax: parameters are declared after their list, which is obsolete",
+                "int(int 'a, int* 'b) 'f {}",
             ),
             ("int a; a = 1;", "1: syntax: expected a declaration, found a statement", "int 'a; ?;"),
             ("struct s { int a };", "1: syntax: expected `;` before `}`", "struct s {int 'a;};"),
@@ -182,6 +193,28 @@ fn a_keyword_used_as_a_name_is_reported_once() {
             "int(int 'kernel) 'f {return kernel;}",
         )],
     );
+}
+
+#[test]
+fn a_missing_macro_is_named_and_an_external_one_is_allowed_for() {
+    let source = "kernel SIZED(8) void f(global int *QUALIFIED p) {
+        UNROLL for (int i = 0; i < 4; i++) p[i] = i OPERATOR 2;
+        SWAP(p[0], p[1])
+    }";
+    let errors = |external: &[&str]| {
+        let mut program = program(Version::V1_2, source);
+        program.external = external.iter().map(ToString::to_string).collect();
+        let findings = Session::default().check(&program, &DiskLoader::default()).findings;
+        Vec::from_iter(findings.into_iter().map(|it| it.message))
+    };
+    assert_eq!(errors(&["SIZED", "QUALIFIED", "UNROLL", "OPERATOR", "SWAP"]), [""; 0]);
+    let [message] = &errors(&["SIZED", "QUALIFIED", "OPERATOR", "SWAP"])[..] else { panic!() };
+    assert!(message.starts_with("`UNROLL` is not"), "{message}");
+}
+
+#[test]
+fn pipes_are_too_new_for_1_2() {
+    crate::testing::check("void f(read_only pipe int p);\n// expect: error: version-gated");
 }
 
 #[test]

@@ -8,15 +8,19 @@ use super::{Input, Names, Parsed, parse_body, parse_top_level};
 use crate::preprocess::{Preprocessor, Progress};
 use crate::symbol::Symbols;
 use crate::token::TokenId;
-use crate::{BuildOptions, DiskLoader, Program, SourceFile, Target, Version};
+use crate::{BuildOptions, DiskLoader, Program, Session, SourceFile, Target, Version};
+
+fn program(version: Version, source: &str) -> Program {
+    let main = Arc::new(SourceFile::new("test.cl", source));
+    Program::new(main, BuildOptions::default(), Target::for_version(version).into())
+}
 
 fn with_parsed<T>(
     version: Version,
     source: &str,
     look: impl FnOnce(Input<'_>, &[Parsed]) -> T,
 ) -> T {
-    let main = Arc::new(SourceFile::new("test.cl", source));
-    let program = Program::new(main, BuildOptions::default(), Target::for_version(version).into());
+    let program = program(version, source);
     let (mut preprocessor, mut symbols) = (Preprocessor::default(), Symbols::default());
     preprocessor.start(&program, &mut symbols);
     while preprocessor.advance(&mut symbols, &DiskLoader::default()) == Progress::Paused {}

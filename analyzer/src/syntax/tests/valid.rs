@@ -55,6 +55,7 @@ fn vector_literals_bind_as_postfix_expressions() {
             ("-(const int2)(a, b) * 2;", "<<Minus <const int2 of a, b>> Multiply 2>;"),
             ("(V)(float)a; (V)a;", "<<a as float> as V>; <a as V>;"),
             ("(V *)(a); (V)({ a; });", "<(a) as V*>; <{a;} as V>;"),
+            ("(__typeof__(a))(a, b, c);", "<__typeof__(a) of a, b, c>;"),
             ("(V)((T)a); (V)(U)a;", "<V of <a as T>>; <<a as U> as V>;"),
             (
                 "typedef int W __attribute__((ext_vector_type(2))); (W)(a, b);",

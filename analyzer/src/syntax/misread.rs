@@ -1,0 +1,125 @@
+//! Fragments that are refused because a word is not what its author took it for: a keyword that
+//! is a name in C, a name that is a keyword in GNU C, or a macro that is not defined here.
+
+use super::fragment::{Fragment, Role};
+use super::parser::Parser;
+use super::repair::Repair;
+use super::shape::{self, Shape};
+use super::words::{Word, mark};
+use crate::rules::parsing::{reserved_name, syntax};
+use crate::token::{TokenId, TokenKind};
+
+impl Parser<'_> {
+    /// If the fault goes when a keyword near it is read as a name, does so and finds the next.
+    pub fn take_keyword_as_name(&mut self, fragment: &mut Fragment, fault: usize) -> Option<usize> {
+        let (renamed, token, next_fault) =
+            (fault.saturating_sub(2)..=fault).rev().find_map(|index| {
+                let token = self.reserved_word_at(fragment, index)?;
+                let mut renamed = fragment.clone();
+                renamed.marks[index] = mark::NAME;
+                if shape::parse(&renamed.marks).is_some() {
+                    return Some((renamed, token, usize::MAX));
+                }
+                let next_fault = shape::first_fault(&renamed.marks);
+                let is_progress = next_fault
+                    > fault + usize::from(self.reserved_word_at(&renamed, next_fault).is_none());
+                is_progress.then_some((renamed, token, next_fault))
+            })?;
+        *fragment = renamed;
+        self.report_reserved(token);
+        Some(next_fault)
+    }
+
+    fn reserved_word_at(&self, fragment: &Fragment, index: usize) -> Option<TokenId> {
+        let token = fragment.atoms.get(index).filter(|atom| !atom.is_supplied)?.range.first;
+        let is_keyword = self.word(token)?.reserved_as().is_some();
+        let may_be_name = !self.spelling(token).starts_with("__");
+        (is_keyword && may_be_name && fragment.marks[index] != mark::NAME).then_some(token)
+    }
+
+    pub fn report_reserved(&mut self, token: TokenId) {
+        let symbol = self.symbol(token);
+        if self.misused.contains(&symbol) || self.meaning(token).is_some() {
+            return;
+        }
+        self.misused.push(symbol);
+        let purpose = self.word(token).and_then(Word::reserved_as).unwrap_or_default();
+        self.report(reserved_name::misused(token, self.spelling(token), purpose));
+    }
+
+    /// `asm volatile (...)` and `typeof(a) b`.
+    pub fn take_name_as_keyword(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        (0..fault).find_map(|index| {
+            let token = self.undeclared_name_at(fragment, index)?;
+            let mut edited = fragment.clone();
+            edited.marks[index] = match self.spelling(token) {
+                "asm" => mark::ASM,
+                "typeof" => mark::TYPEOF,
+                _ => return None,
+            };
+            Repair::attempt(edited, || syntax::bare_gnu_keyword(token, self.spelling(token)))
+        })
+    }
+
+    fn undeclared_name_at(&self, fragment: &Fragment, index: usize) -> Option<TokenId> {
+        let token = fragment.atoms.get(index).filter(|atom| !atom.is_supplied)?.range.first;
+        (self.word(token) == Some(Word::Name(None)) && self.meaning(token).is_none())
+            .then_some(token)
+    }
+
+    /// Mends what a missing macro may explain, with no report: the type checker names it, unless
+    /// it is `external`.
+    pub fn allow_for_macro(&mut self, fragment: &mut Fragment, fault: usize) -> Option<Shape> {
+        let edited = self.macro_as_statement(fragment, fault).into_iter();
+        let externals = (0..=fault).rev().flat_map(|index| self.without_external(fragment, index));
+        let (edited, shape) = edited.chain(externals).find_map(|edited| {
+            let shape = shape::parse(&edited.marks).filter(|shape| shape.len() > 1)?;
+            Some((edited, shape))
+        })?;
+        if edited.end == fragment.end && edited.marks.len() <= fragment.marks.len() {
+            self.repaired.push(self.since(fragment.start));
+        }
+        *fragment = edited;
+        self.at = fragment.end;
+        Some(shape)
+    }
+
+    /// `UNROLL for (...)`, or `DECLARE(x)` with no `;`.
+    fn macro_as_statement(&self, fragment: &Fragment, fault: usize) -> Option<Fragment> {
+        let name =
+            self.undeclared_name_at(fragment, 0).filter(|_| fragment.role == Role::Statement)?;
+        let (spelling, end) = (self.spelling(name), fragment.token_from(fault));
+        let is_macro = looks_like_macro(spelling) || self.input.output.is_external(spelling);
+        (is_macro && end == self.after_macro_use(name)).then_some(())?;
+        let mut edited = fragment.clone();
+        edited.truncate(fault);
+        edited.supply(fault, b';');
+        edited.end = end;
+        Some(edited)
+    }
+
+    fn after_macro_use(&self, name: TokenId) -> TokenId {
+        let has_arguments = self.is(name.next(), TokenKind::LeftParen);
+        self.after_group(name.next()).filter(|_| has_arguments).unwrap_or(name.next())
+    }
+
+    /// An `external` name may stand for nothing that we need, with its arguments, or an operator.
+    fn without_external(&self, fragment: &Fragment, index: usize) -> Vec<Fragment> {
+        let name = self.undeclared_name_at(fragment, index);
+        let Some(name) = name.filter(|&it| self.input.output.is_external(self.spelling(it))) else {
+            return Vec::new();
+        };
+        let mut dropped = fragment.clone();
+        let end = self.after_macro_use(name);
+        while dropped.atoms.get(index).is_some_and(|it| !it.is_supplied && it.range.first < end) {
+            dropped.remove(index);
+        }
+        let mut operator = fragment.clone();
+        operator.marks[index] = b'+';
+        vec![dropped, operator]
+    }
+}
+
+pub(super) fn looks_like_macro(name: &str) -> bool {
+    name.len() > 2 && !name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
