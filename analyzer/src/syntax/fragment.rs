@@ -102,6 +102,12 @@ impl Fragment {
         self.is_unbalanced || (self.end == end && !is_ended)
     }
 
+    /// Its tokens, but for a function's body.
+    pub fn without_body(&self) -> TokenRange {
+        let body = self.atoms.last().filter(|_| self.has_body).map(|body| body.range.first);
+        TokenRange { first: self.start, last: body.unwrap_or(self.end).previous() }
+    }
+
     /// The first written token at or after an atom.
     pub fn token_from(&self, index: usize) -> TokenId {
         let written = self.atoms.iter().skip(index).find(|atom| !atom.is_supplied);

@@ -77,7 +77,7 @@ impl Parser<'_> {
             Some((edited, shape))
         })?;
         if edited.end == fragment.end && edited.marks.len() <= fragment.marks.len() {
-            self.repaired.push(self.since(fragment.start));
+            self.repaired.push(fragment.without_body());
         }
         *fragment = edited;
         self.at = fragment.end;

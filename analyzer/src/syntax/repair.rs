@@ -41,7 +41,7 @@ impl Parser<'_> {
             }
             while let Some(next_fault) = self.take_keyword_as_name(fragment, fault) {
                 if let Some(shape) = shape::parse(&fragment.marks) {
-                    self.repaired.push(whole);
+                    self.repaired.push(fragment.without_body());
                     return Some(shape);
                 }
                 fault = next_fault;
@@ -76,8 +76,8 @@ impl Parser<'_> {
         self.supply_return_type(fragment)
             .or_else(|| self.take_name_as_keyword(fragment, fault))
             .or_else(|| self.end_early(fragment, fault))
-            .or_else(|| self.insert_one(fragment, fault))
             .or_else(|| self.insert_initializer(fragment, fault))
+            .or_else(|| self.insert_one(fragment, fault))
             .or_else(|| self.replace_one(fragment, fault))
             .or_else(|| self.delete_one(fragment, fault))
             .or_else(|| self.complete(fragment, fault))
@@ -148,6 +148,9 @@ impl Parser<'_> {
         let is_declarator = is_new_name && mark::is_specifier(fragment.marks[0]);
         let likely = candidates.into_iter().filter(|&(mark, _)| match mark {
             b',' => is_nested || is_declarator || fragment.role == Role::Member,
+            b'(' | b'[' => {
+                !matches!(fragment.marks.get(fault), Some(b')' | b']')) || fragment.has_body
+            }
             b'=' => !is_nested && !fragment.marks[..fault].contains(&b'='),
             _ => true,
         });
@@ -167,7 +170,7 @@ impl Parser<'_> {
                 .iter()
                 .all(|at| !self.input.starts_line(at))
         };
-        (fragment.role == Role::Statement && (1..fault).contains(&name) && is_near())
+        (fragment.role == Role::Statement && (1..fault - 1).contains(&name) && is_near())
             .then_some(())?;
         let mut edited = fragment.clone();
         edited.supply(name + 1, b'=');

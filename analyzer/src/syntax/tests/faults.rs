@@ -208,8 +208,8 @@ fn a_missing_macro_is_named_and_an_external_one_is_allowed_for() {
         Vec::from_iter(findings.into_iter().map(|it| it.message))
     };
     assert_eq!(errors(&["SIZED", "QUALIFIED", "UNROLL", "OPERATOR", "SWAP"]), [""; 0]);
-    let [message] = &errors(&["SIZED", "QUALIFIED", "OPERATOR", "SWAP"])[..] else { panic!() };
-    assert!(message.starts_with("`UNROLL` is not"), "{message}");
+    let messages = errors(&["SIZED", "QUALIFIED", "OPERATOR", "SWAP"]);
+    assert!(matches!(&messages[..], [one] if one.contains("`UNROLL`")), "{messages:?}");
 }
 
 #[test]

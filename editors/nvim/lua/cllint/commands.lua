@@ -23,7 +23,7 @@ end
 ---@param on_result fun(result: any)
 ---@return integer? id
 local function request(client, method, params, on_result)
-  ---@diagnostic disable-next-line: param-type-mismatch 
+  ---@diagnostic disable-next-line: param-type-mismatch
   local _, id = client:request(method, params, function(problem, result)
     if problem then
       say(problem.message, vim.log.levels.ERROR)

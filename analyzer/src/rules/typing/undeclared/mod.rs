@@ -10,6 +10,7 @@ use crate::rules::portability;
 use crate::sema::Checker;
 use crate::sema::model::{Decl, DeclKind};
 use crate::syntax::ast::Name;
+use crate::target::Version;
 
 declare_rule! {
     /// Finds a variable, function, type or label that is used but not declared. It suggests the
@@ -37,6 +38,9 @@ pub(crate) fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
     let text = cx.text(name.symbol);
     if let Some(missing) = builtins::why_missing(text, cx.target) {
         return unavailable(cx, name, missing).once_per(text);
+    }
+    if text == "pipe" && usage == Use::Type {
+        return portability::version_gated::needs(cx, name.token, "`pipe`", Version::V2_0);
     }
     let noun = match usage {
         Use::Value => "",
