@@ -5,7 +5,7 @@ source .ci/lib.sh
 
 need_apt jq lua-check ocl-icd-libopencl1 pocl-opencl-icd
 tools=$(need_conda nvim nvim=0.12 stylua=2 lua-language-server=3)
-cargo build --locked
+cargo build --locked --quiet
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}/debug"):$tools/bin:$PATH
 plugin=$PWD/editors/nvim
 scratch=$(mktemp -d)

@@ -7,7 +7,7 @@ need_apt chromium ocl-icd-libopencl1 pocl-opencl-icd
 CODE_SERVER_HOME=$(need_conda code-server code-server=4.114.0)
 export CODE_SERVER_HOME PATH=$CODE_SERVER_HOME/bin:$PATH OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 
-cargo build --locked
+cargo build --locked --quiet
 binary=$(realpath "${CARGO_TARGET_DIR:-target}/debug/cllint")
 
 cd editors/vscode

@@ -108,7 +108,7 @@ end
 
 function commands.restart(client)
   local buffers = vim.tbl_keys(client.attached_buffers)
-  local config = vim.deepcopy(vim.lsp.config.cllint)
+  local config = vim.deepcopy(assert(vim.lsp.config.cllint))
   config.root_dir = client.root_dir
   client:stop()
   for _, buffer in ipairs(buffers) do
