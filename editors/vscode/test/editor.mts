@@ -2,13 +2,25 @@
 
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 
 const extension = path.resolve(import.meta.dirname, '..');
+
+/** How long anything may take, in milliseconds. */
+const PATIENCE = 120_000;
 
 const USER_SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -45,7 +57,7 @@ export class Editor {
     const address = await this.serve();
     this.browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: OFFLINE });
     this.page = await this.browser.newPage({ viewport: { width: 1100, height: 620 } });
-    this.page.setDefaultTimeout(120_000);
+    this.page.setDefaultTimeout(PATIENCE);
     await this.page.route(
       (url) => url.hostname !== '127.0.0.1',
       (route) => route.abort(),
@@ -102,6 +114,13 @@ export class Editor {
 
   setWorkspaceSettings(settings: object): void {
     writeSettings(path.join(this.workspace, '.vscode'), settings);
+  }
+
+  async awaitSetting(key: string): Promise<void> {
+    const file = path.join(this.scratch, 'data/Machine/settings.json');
+    const signal = AbortSignal.timeout(PATIENCE);
+    while (!existsSync(file) || !readFileSync(file, 'utf8').includes(key))
+      await setTimeout(100, null, { signal });
   }
 
   /** Waits for an element that holds `text`. */

@@ -1,10 +1,10 @@
 /** One session in the real editor. Each test goes on from where the last one ended. */
 
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { after, before, test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
+
 import { Editor } from './editor.mts';
 
 const PROBLEM = '.markers-panel .monaco-list-row';
@@ -71,9 +71,7 @@ test('a chosen device shows what only its driver sees', async () => {
   await editor.open('vendor.cl');
   await editor.command('cllint: Select a Device');
   await editor.pick('Portable Computing Language');
-  const settings = path.join(editor.scratch, 'data/Machine/settings.json');
-  for (let tries = 0; !existsSync(settings) && tries < 300; tries++) await setTimeout(100);
-  assert.match(readFileSync(settings, 'utf8'), /cllint\.device/);
+  await editor.awaitSetting('cllint.device');
   await editor.command('cllint: Build with the Driver');
   await editor.see(PROBLEM, /only_the_driver_sees_this.*Ln 5/);
 });
