@@ -72,6 +72,7 @@ struct State {
     /// The files with `#pragma once`.
     once: Vec<FileId>,
     /// What `#pragma push_macro` has saved.
+    saved_packings: Vec<Option<u64>>,
     saved_macros: Vec<(crate::symbol::Symbol, macros::Binding)>,
     counter: u32,
     /// Whether the main file has had a token outside a directive.
@@ -126,6 +127,7 @@ impl State {
             conditionals: Vec::new(),
             prepended: 0,
             once: Vec::new(),
+            saved_packings: Vec::new(),
             saved_macros: Vec::new(),
             counter: 0,
             has_main_code: false,

@@ -33,6 +33,8 @@ pub(crate) struct Output {
     /// The lines that conditionals leave out.
     pub skipped: Vec<Span>,
     pub extension_pragmas: Vec<ExtensionPragma>,
+    /// What each `#pragma pack` sets, and the first token that it applies to.
+    pub packings: Vec<(TokenId, Option<u64>)>,
     /// The `external` names that conditions test.
     pub tested_externals: Vec<Symbol>,
     /// The program's `external` patterns, then the names that `##` made from such names.
@@ -149,7 +151,15 @@ impl Output {
     /// Whether `#pragma OPENCL EXTENSION` has enabled `extension` (or `all`) at this token.
     pub fn is_enabled(&self, extension: &str, at: TokenId) -> bool {
         let mut earlier = self.extension_pragmas.iter().rev().filter(|pragma| pragma.from <= at);
-        earlier.find(|it| it.name == extension || it.name == "all").is_some_and(|it| it.is_enabled)
+        // `all` can only disable.
+        let decides =
+            |it: &&ExtensionPragma| it.name == extension || it.name == "all" && !it.is_enabled;
+        earlier.find(decides).is_some_and(|it| it.is_enabled)
+    }
+
+    /// The largest alignment that `#pragma pack` allows a member at this token.
+    pub fn packing(&self, at: TokenId) -> Option<u64> {
+        self.packings.iter().rfind(|(from, _)| *from <= at)?.1
     }
 
     /// Whether the token comes from a macro's body, not from the file or a macro's argument.
@@ -273,6 +283,7 @@ impl Output {
         let shift = |token: &mut TokenId| token.0 += if *token >= at { count } else { 0 };
         self.regions.iter_mut().for_each(|region| shift(&mut region.start));
         self.extension_pragmas.iter_mut().for_each(|pragma| shift(&mut pragma.from));
+        self.packings.iter_mut().for_each(|(from, _)| shift(from));
         for place in self.diagnostics.iter_mut().flat_map(Diagnostic::places_mut) {
             match place {
                 Place::Tokens(range) => {

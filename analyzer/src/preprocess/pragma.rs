@@ -16,6 +16,7 @@ impl Run<'_> {
                 }
             }
             ("unroll" | "nounroll", _) => self.unroll(line),
+            ("pack", "(") => self.pack(&line[1..]),
             ("OPENCL", "EXTENSION") => self.extension(line[1], &line[2..]),
             ("OPENCL" | "STDC", "FP_CONTRACT") if !matches!(word(2), "ON" | "OFF" | "DEFAULT") => {
                 self.warn(line[1], "`FP_CONTRACT` needs `ON`, `OFF` or `DEFAULT`");
@@ -57,6 +58,23 @@ impl Run<'_> {
         count.into_iter().for_each(|token| self.emit(token));
         let symbol = self.symbols.intern("");
         self.emit(Token { kind: TokenKind::PragmaEnd, symbol, ..line[line.len() - 1] });
+    }
+
+    /// `pack(N)`, `pack()`, `pack(push, N)` and `pack(pop)`.
+    fn pack(&mut self, arguments: &[Token]) {
+        let arguments = self.expanded(arguments);
+        let bytes = arguments.iter().find_map(|&token| self.text(token).parse::<u64>().ok());
+        let current = self.output.packings.last().and_then(|it| it.1);
+        let unless_given = match arguments.get(1).map(|&token| self.text(token)) {
+            Some("push") => {
+                self.state.saved_packings.push(current);
+                current
+            }
+            Some("pop") => self.state.saved_packings.pop().unwrap_or(current),
+            _ => None,
+        };
+        let packing = bytes.filter(|bytes| bytes.is_power_of_two()).or(unless_given);
+        self.output.packings.push((self.output.next_token(), packing));
     }
 
     fn extension(&mut self, keyword: Token, rest: &[Token]) {

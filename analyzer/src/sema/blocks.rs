@@ -49,7 +49,7 @@ impl Checker<'_> {
         let facts = self.facts(target);
         match (self.ast[target].kind, facts.meaning) {
             (ExprKind::Name(_), Meaning::Decl(id)) => {
-                self.is_outside_block(id) && facts.ty.space == Some(Space::Private)
+                self.is_outside_block(id) && facts.ty.space != Some(Space::Global)
             }
             _ => false,
         }

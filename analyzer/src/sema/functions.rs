@@ -144,7 +144,8 @@ impl Checker<'_> {
                 // An undeclared macro may stand for `overloadable`, or for a type that differs.
                 return decl.ty == declared.ty && decl.defined_in.is_none();
             }
-            !(is_overloadable || old.is_overloadable) || signature.takes_the_same_as(other)
+            !(is_overloadable || old.is_overloadable)
+                || signature.takes_the_same_as(other) && !differ_in_enums(signature, other)
         })?;
         let old = self.decl(id);
         let error = if !old.ty.matches(declared.ty) {
@@ -163,4 +164,9 @@ impl Checker<'_> {
         self.report(error);
         None
     }
+}
+
+/// An enum is compatible with its integer type, and yet the two can be overloaded.
+fn differ_in_enums(a: &Signature, b: &Signature) -> bool {
+    a.parameters.iter().zip(&b.parameters).any(|(a, b)| a.is_integer() && a.kind != b.kind)
 }

@@ -196,7 +196,11 @@ impl Checker<'_> {
             declared.specified.alignment.filter(|_| !ty.innermost_element().is_pointer());
         let layout = layout.map(|it| {
             let natural = if is_packed { 1 } else { of_typedef.unwrap_or(it.align) };
-            Layout { align: natural.max(declared.attributes.alignment.unwrap_or(1)), ..it }
+            let wanted = natural.max(declared.attributes.alignment.unwrap_or(1));
+            Layout {
+                align: wanted.min(self.preprocessed.packing(name.token).unwrap_or(wanted)),
+                ..it
+            }
         });
         builder.tag.has_const_member |=
             ty.is_const() || self.has_const_member(ty.innermost_element());

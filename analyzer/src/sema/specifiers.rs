@@ -16,6 +16,8 @@ pub(crate) struct Specified {
     pub ty: Type,
     /// The first token of the type specifier.
     pub type_token: TokenId,
+    /// The type is named by one of the program's typedefs.
+    pub is_typedef: bool,
     pub storage: Option<(Storage, TokenId)>,
     pub inline: Option<TokenId>,
     pub kernel: Option<TokenId>,
@@ -33,6 +35,7 @@ impl Specified {
         Self {
             ty: Type::UNKNOWN,
             type_token: at,
+            is_typedef: false,
             storage: None,
             inline: None,
             kernel: None,
@@ -96,6 +99,7 @@ impl Checker<'_> {
                 &SpecifierKind::Name(symbol) => {
                     let (ty, typedef) = self.type_name(Name { symbol, token });
                     if let Some(typedef) = typedef.map(|id| self.decl(id)) {
+                        specified.is_typedef = true;
                         (specified.alignment, specified.access) =
                             (typedef.alignment, typedef.access);
                     }
@@ -220,6 +224,13 @@ impl Checker<'_> {
             }
             (Kind::Image(..) | Kind::Pipe(..), Some((_, at))) => {
                 return self.reject_type(image_access::two_qualifiers(self, token, at));
+            }
+            (Kind::Image(..), None) if specified.is_typedef && access != Access::ReadOnly => {
+                return self.reject_type(image_access::fixed_by_typedef(
+                    self,
+                    token,
+                    specified.type_token,
+                ));
             }
             (Kind::Image(image, _), None) => Kind::Image(image, access),
             (Kind::Pipe(..), None) if access == Access::ReadWrite => {

@@ -107,12 +107,17 @@ impl Checker<'_> {
             (_, Some((Storage::Static, token)))
                 if in_function && self.dialect.is_before(Version::V2_0) =>
             {
-                Some(version_gated::needs(
+                let error = version_gated::needs(
                     self,
                     token,
                     "a `static` variable in a function",
                     Version::V2_0,
-                ))
+                );
+                Some(
+                    error.note(
+                        "a table that never changes can stand at program scope, as `constant`",
+                    ),
+                )
             }
             (Space::Constant, _) if is_static => None,
             (Space::Global, _) if is_static && self.dialect.has_global_variables => None,

@@ -57,6 +57,12 @@ pub(crate) fn two_qualifiers(cx: &Checker<'_>, second: TokenId, first: TokenId) 
     RULE.at(second, message).related(first, "the first access qualifier")
 }
 
+pub(crate) fn fixed_by_typedef(cx: &Checker<'_>, qualifier: TokenId, typedef: TokenId) -> Diagnostic {
+    let (word, name) = (cx.token_text(qualifier), cx.token_text(typedef));
+    RULE.at(qualifier, format!("`{word}` contradicts `{name}`, which its typedef makes `read_only`"))
+        .help(format!("write `{word}` in a typedef, or name the image type here"))
+}
+
 /// Explains a call that fits no overload, if an image's access is the cause.
 pub(crate) fn of_builtin_call(cx: &Checker<'_>, call: Call<'_>, name: &str, overloads: &[Overload]) -> Option<Diagnostic> {
     let &image = call.arguments.first()?;
@@ -111,7 +117,8 @@ fn with_remedy(cx: &Checker<'_>, error: Diagnostic, image: ExprId, needed: Acces
         let other_way = if can_do_both { ", or declare it `read_write` and read it without a sampler" } else { "" };
         return error.help(format!("`{name}` is both read and written: use two images{other_way}"));
     }
-    error.fix(qualifier_fix(name, parameter, needed))
+    let names_image_type = cx.token_text(parameter.type_token).starts_with("image");
+    error.fix(qualifier_fix(name, parameter, needed).filter(|_| names_image_type))
 }
 
 fn qualifier_fix(name: &str, parameter: &Parameter, needed: Access) -> Option<Suggestion> {

@@ -44,8 +44,8 @@ pub(crate) fn of_builtin(cx: &Checker<'_>, call: Call<'_>, tied: &[&Overload], a
         let meant = tied.iter().min_by_key(|overload| unlikeliness(cx, call, overload));
         meant.and_then(|overload| advice::convert(cx, &changes(cx, call, overload)))
     };
-    let Some(fix) = fix else { return error };
-    Diagnostic { message: format!("{}: {}", error.message, fix.title), ..error }.fix(fix)
+    
+    error.note("each overload that fits one argument best would convert another").fix(fix)
 }
 
 /// The arguments that `overload` would convert, with their new types.
@@ -62,6 +62,7 @@ fn unlikeliness(cx: &Checker<'_>, call: Call<'_>, overload: &Overload) -> usize 
         let is_constant = cx.facts(argument).constant.is_some();
         let oddness = match to {
             _ if from.is_float() && to.is_integer() => 1000,
+            _ if !is_constant && to.is_unsigned() && !from.is_unsigned() => 200,
             Scalar::Half => 50,
             Scalar::Float | Scalar::Int => 0,
             _ => 1,

@@ -78,6 +78,10 @@ fn against_nearest(cx: &Checker<'_>, call: Call<'_>, parameters: &[Type]) -> Dia
     let (text, given) = (cx.quote(argument), cx.value_type(argument));
     let message = format!("`{name}` cannot take `{text}`, a `{}`, as argument {}", cx.show(given), position + 1);
     let error = RULE.at(place, message).related(cx.range(argument), format!("the nearest overload takes a `{}`", cx.show(wanted)));
+    if let Some((a, b)) = given.pointee().zip(wanted.pointee()).filter(|(a, b)| a.matches(*b)) {
+        let space = a.space.filter(|_| a.space != b.space).map_or("const", |space| space.name());
+        return error.note(format!("no overload of `{name}` takes a pointer to `{space}` memory there"));
+    }
     let converts = matches!((given.lanes(), wanted.lanes()), (Some((_, a)), Some((_, b))) if a == b);
     error.fix(converts.then(|| advice::convert(cx, &[(argument, wanted)])).flatten())
 }

@@ -179,6 +179,11 @@ struct padded { char c; float3 v; };
 struct __attribute__((packed)) tight { char c; int n; };
 typedef int __attribute__((aligned(16))) wide;
 struct spaced { char c; wide n; };
+#pragma pack(push, 2)
+struct paired { char c; int n; };
+#pragma pack(pop)
+struct loose { char c; int n; };
+_Static_assert(sizeof(struct paired) == 6 && sizeof(struct loose) == 8, "pragma pack");
 enum { A = 1 << 33, B };
 _Static_assert(sizeof(struct padded) == 32 && sizeof(struct tight) == 5, "layout");
 _Static_assert(sizeof(struct spaced) == 32 && vec_step(float3) == 4, "alignment");

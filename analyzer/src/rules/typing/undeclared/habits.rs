@@ -85,6 +85,8 @@ pub(super) fn recognize(cx: &Checker<'_>, name: Name, usage: Use) -> Option<Habi
         replace(1, ty)
     } else if let Some(function) = text.strip_suffix('f').filter(|it| usage == Use::Call && takes_floats(cx, it)) {
         replace(1, function)
+    } else if ["convert_float", "convert_double", "convert_half"].iter().any(|it| text.starts_with(it)) && text.contains("_sat") {
+        Some(Habit::Absent("only a conversion to integers can saturate; remove `_sat`"))
     } else {
         ABSENT.iter().find(|(names, _)| names.contains(&text)).map(|it| Habit::Absent(it.1))
     }

@@ -5,7 +5,7 @@ mod habits;
 use super::advice::{did_you_mean, nearest};
 use super::missing_define;
 use crate::builtins::{self, Missing, NameKind};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::rules::portability;
 use crate::sema::Checker;
 use crate::sema::model::{Decl, DeclKind};
@@ -68,7 +68,8 @@ pub(crate) fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
         _ if missing_define::looks_like_a_macro(text) => missing_define::at(name, text, meant),
         Some(meant) => {
             let message = format!("{}; did you mean `{meant}`?", error.message);
-            Diagnostic { message, ..error }.fix(did_you_mean(name.token, meant))
+            let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`"));
+            Diagnostic { message, ..error }.fix(fix.replace(name.token, meant))
         }
         None => error,
     }
