@@ -279,7 +279,9 @@ impl Walker<'_> {
 
     fn aggregate(&mut self, parts: &[ExprId], ty: Type) -> Term {
         let element = match ty.kind {
-            Kind::Vector(element, lanes) if parts.len() == lanes.into() && element.is_integer() => {
+            Kind::Vector(element, lanes)
+                if parts.len() == usize::from(lanes) && element.is_integer() =>
+            {
                 Some(Type::scalar(element))
             }
             Kind::Array(array) if array.element.arithmetic().is_some() => Some(array.element),
