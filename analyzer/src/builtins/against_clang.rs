@@ -26,8 +26,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn our_names(kind: EntryKind) -> BTreeSet<String> {
-    let entries = catalog::all().map(EntryId::get).filter(|entry| entry.kind == kind);
-    entries.flat_map(|entry| entry.names()).collect()
+    let names = catalog::all().iter().filter(|name| name.entry().kind == kind);
+    names.map(|name| name.text.get().to_owned()).collect()
 }
 
 /// clang cannot list its builtins, so it is asked about ours and about those in its header.
@@ -90,7 +90,7 @@ fn type_from_clang(text: &str) -> Type {
     parts.extend(text.contains('*').then_some("*name"));
     let (space, access) = (Space::Generic, Access::ReadOnly);
     let choice = template::Choice { element: Scalar::Int, n: 1, m: 1, space, access };
-    let ty = template::Template::read(&parts, pattern::Bindings::default()).fill(choice);
+    let ty = template::Template::read(&parts, catalog::Bindings::default()).fill(choice);
     let widen = |ty: Type| match width.zip(ty.arithmetic()) {
         Some((width, element)) => Type { kind: Type::vector(element, width).kind, ..ty },
         None => ty,

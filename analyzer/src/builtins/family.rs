@@ -7,8 +7,7 @@
 use smallvec::SmallVec;
 
 use super::Overload;
-use super::catalog::{Entry, EntryId};
-use super::pattern::Bindings;
+use super::catalog::{Bindings, Form, Name};
 use super::requirement::Requirement;
 use super::template::{self, Choice, Template};
 use super::types::{arithmetic_requirement, element_named, signature_requirement};
@@ -24,68 +23,51 @@ const WIDTHS: [u8; 6] = [1, 2, 3, 4, 8, 16];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FamilyId {
-    entry: EntryId,
-    form: u8,
+    name: &'static Name,
+    form: &'static Form,
     /// Which word it takes at each `|`, as the digits of one number.
     variant: u8,
-}
-
-/// A line of the data, in its parts.
-struct Form {
-    result: &'static str,
-    parameters: &'static str,
-    domain: &'static str,
-    requirement: Requirement,
 }
 
 /// The words of a result or a parameter, with the `|` decided.
 type Words = SmallVec<[&'static str; 4]>;
 
 impl Form {
-    fn read(entry: &Entry, line: &'static str) -> Self {
-        let (line, own) = Requirement::split_off(line);
-        let (result, rest) = line.split_once('(').expect("a signature has parameters");
-        let (parameters, domain) = rest.split_once(')').expect("parameters are closed");
-        let domain = domain.trim_start_matches(" for ");
-        Self { result, parameters, domain, requirement: entry.requirement().and(own) }
-    }
-
-    fn parts(&self) -> impl Iterator<Item = &'static str> {
-        std::iter::once(self.result).chain(self.parameters.split_terminator(','))
-    }
-
-    fn variant_count(&self) -> u8 {
-        let words = self.parts().flat_map(str::split_ascii_whitespace);
-        words.map(|word| word.split('|').count() as u8).product()
-    }
-
     /// The result, then each parameter.
-    fn words(&self, mut variant: u8) -> impl Iterator<Item = Words> {
+    fn words(&self, mut variant: u8) -> impl Iterator<Item = Words> + use<> {
         let mut choose = move |word: &'static str| {
-            let count = word.split('|').count() as u8;
+            let count = word.bytes().filter(|&byte| byte == b'|').count() as u8 + 1;
+            if count == 1 {
+                return word;
+            }
             let index = variant % count;
             variant /= count;
             word.split('|').nth(index.into()).unwrap_or(word)
         };
-        self.parts().map(move |part| part.split_ascii_whitespace().map(&mut choose).collect())
+        let parts =
+            [self.result.get()].into_iter().chain(self.parameters.get().split_terminator(','));
+        parts.map(move |part| part.split_ascii_whitespace().map(&mut choose).collect())
     }
 
     fn elements(&self) -> SmallVec<[Scalar; 11]> {
-        let all = ELEMENTS.into_iter();
-        let listed = |element: &Scalar| {
-            self.domain.split(' ').any(|word| match word {
-                "any" => true,
-                "fp" => element.is_float(),
-                "integer" => element.is_integer(),
-                _ => element_named(word) == Some(*element),
-            })
-        };
-        if self.domain.is_empty() { all.take(1).collect() } else { all.filter(listed).collect() }
+        let mut elements = SmallVec::new();
+        for word in self.domain.get().split_ascii_whitespace() {
+            let all = ELEMENTS.into_iter();
+            match word {
+                "any" => elements.extend(all),
+                "fp" => elements.extend(all.filter(|element| element.is_float())),
+                "integer" => elements.extend(all.filter(|element| element.is_integer())),
+                _ => elements.extend(element_named(word)),
+            }
+        }
+        // With no `gentype`, any one element will do.
+        if elements.is_empty() { ELEMENTS[..1].into() } else { elements }
     }
 
     fn widths(&self) -> SmallVec<[u8; 6]> {
-        let listed: SmallVec<_> = self.domain.split(' ').flat_map(str::parse).collect();
-        match self.domain {
+        let listed: SmallVec<_> =
+            self.domain.get().split_ascii_whitespace().flat_map(str::parse).collect();
+        match self.domain.get() {
             "" => WIDTHS[..1].into(),
             domain if domain.ends_with("vectors") => WIDTHS[1..].into(),
             _ if listed.is_empty() => WIDTHS.into(),
@@ -95,29 +77,33 @@ impl Form {
 }
 
 /// The families of a function, whatever the target.
-pub(super) fn families(entry: EntryId) -> impl Iterator<Item = FamilyId> {
-    entry.get().forms().zip(0..).flat_map(move |(line, form)| {
-        let count = Form::read(entry.get(), line).variant_count();
-        (0..count).map(move |variant| FamilyId { entry, form, variant })
-    })
+pub(super) fn families(name: &'static Name) -> impl Iterator<Item = FamilyId> {
+    name.entry().forms().iter().flat_map(move |form| variants(name, form))
+}
+
+/// The overloads of a function that `target` has.
+pub(super) fn add_overloads(name: &'static Name, target: &Target, overloads: &mut Vec<Overload>) {
+    let entry = name.entry();
+    if entry.requirement().is_met(target) {
+        let forms = entry.forms().iter().filter(|form| form.requirement().is_met(target));
+        forms.flat_map(|form| variants(name, form)).for_each(|it| it.expand(target, overloads));
+    }
+}
+
+fn variants(name: &'static Name, form: &'static Form) -> impl Iterator<Item = FamilyId> {
+    (0..form.variants).map(move |variant| FamilyId { name, form, variant })
 }
 
 impl FamilyId {
-    fn form(self) -> Form {
-        let entry = self.entry.get();
-        Form::read(entry, entry.forms().nth(self.form.into()).expect("the id came from a form"))
-    }
-
-    fn bindings(self, name: &str, form: &Form) -> Bindings {
-        let bindings = self.entry.get().bind(name).unwrap_or_default();
-        Bindings { width: bindings.width.or(form.domain.is_empty().then_some(1)), ..bindings }
+    fn bindings(self) -> Bindings {
+        let Bindings { width, element } = self.name.bindings;
+        Bindings { width: width.or(self.form.domain.get().is_empty().then_some(1)), element }
     }
 
     /// As the specification would write it: `gentype fmax(gentype x, sgentype y)`.
     pub fn signature(self, name: &str) -> String {
-        let form = self.form();
-        let bindings = self.bindings(name, &form);
-        let mut parts = form.words(self.variant).map(|words| {
+        let bindings = self.bindings();
+        let mut parts = self.form.words(self.variant).map(|words| {
             words.iter().map(|word| template::show(word, bindings)).collect::<Vec<_>>().join(" ")
         });
         let result = parts.next().unwrap_or_default();
@@ -127,28 +113,28 @@ impl FamilyId {
     }
 
     pub fn parameter_names(self) -> Vec<&'static str> {
-        let parameters = self.form().parameters.split_terminator(',');
+        let parameters = self.form.parameters.get().split_terminator(',');
         parameters.filter_map(|parameter| parameter.rsplit([' ', '*']).next()).collect()
     }
 
     /// A sentence or two, in Markdown.
     pub fn description(self) -> &'static str {
-        self.entry.get().description
+        self.name.entry().description.get()
     }
 
     pub fn link(self) -> String {
-        self.entry.get().link()
+        self.name.entry().link()
     }
 
     /// What every overload of the family needs. One with `double` in it, say, needs more.
     pub fn requirement(self) -> Requirement {
-        self.form().requirement
+        self.form.requirement()
     }
 
     /// What `gentype` stands for, in Markdown: "`float` or `double`, or a vector of them".
     pub fn gentypes(self) -> Option<String> {
-        let form = Some(self.form()).filter(|form| !form.domain.is_empty())?;
-        let elements = match form.domain.split(' ').next() {
+        let form = Some(self.form).filter(|form| !form.domain.get().is_empty())?;
+        let elements = match form.domain.get().split(' ').next() {
             Some("any") => "any integer or floating-point type".to_owned(),
             Some("integer") => "any integer type".to_owned(),
             _ => either(form.elements().iter().map(|element| format!("`{}`", element.name()))),
@@ -163,23 +149,17 @@ impl FamilyId {
     }
 
     /// What the family's least demanding overload needs.
-    pub(super) fn least_requirement(self, name: &str) -> Requirement {
-        let form = self.form();
-        let element = form.elements()[0];
+    pub(super) fn least_requirement(self) -> Requirement {
+        let element = self.form.elements()[0];
         let (space, access) = (Space::Global, Access::ReadOnly);
         let choice = Choice { element, n: 1, m: 1, space, access };
-        let needed = self.choice_requirement(&self.templates(name, &form), choice);
-        form.requirement.and(needed)
+        let needed = self.choice_requirement(&self.templates(), choice);
+        self.requirement().and(needed)
     }
 
-    /// Adds the overloads that `target` has.
-    pub(super) fn expand(self, name: &str, target: &Target, overloads: &mut Vec<Overload>) {
-        let form = self.form();
-        if !form.requirement.is_met(target) {
-            return;
-        }
-        let templates = self.templates(name, &form);
-        let (elements, widths) = (form.elements(), form.widths());
+    fn expand(self, target: &Target, overloads: &mut Vec<Overload>) {
+        let templates = self.templates();
+        let (elements, widths) = (self.form.elements(), self.form.widths());
         let second_widths = if templates.iter().any(Template::uses_m) { &widths[..] } else { &[1] };
         let sizes = widths.iter().flat_map(|&n| second_widths.iter().map(move |&m| (n, m)));
         for &space in open_spaces(&templates, target) {
@@ -195,9 +175,9 @@ impl FamilyId {
         }
     }
 
-    fn templates(self, name: &str, form: &Form) -> SmallVec<[Template; 6]> {
-        let bindings = self.bindings(name, form);
-        form.words(self.variant).map(|words| Template::read(&words, bindings)).collect()
+    fn templates(self) -> SmallVec<[Template; 6]> {
+        let bindings = self.bindings();
+        self.form.words(self.variant).map(|words| Template::read(&words, bindings)).collect()
     }
 
     /// What the types of one overload need. Their widths make no difference.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::catalog::{self, EntryKind};
+use super::available;
+use super::catalog::EntryKind;
 use crate::options::BuildOptions;
 use crate::target::Target;
 
@@ -22,11 +23,7 @@ pub(crate) fn predefined_macro(
     {
         return Some((None, "1".into()));
     }
-    let entry = catalog::find_kind(name, EntryKind::Macro)?;
-    if !entry.requirement().is_met(target) {
-        return None;
-    }
-    let definition = entry.definition();
+    let definition = available(name, EntryKind::Macro, target)?.entry().definition.get();
     match definition.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
         Some((parameters, text)) => Some((Some(parameters), text.trim_start().into())),
         None if definition.is_empty() => Some((None, computed(name, target, options)?.into())),

@@ -1,7 +1,7 @@
 //! The functions, types, constants and macros that OpenCL C provides.
 //!
-//! They are text files in `data/`, whose format [`catalog`] describes. Nothing is prepared at
-//! start-up, and a function's overloads are made when they are asked for, so callers keep them.
+//! They are text files in `data/`, which the crate's `build.rs` describes and indexes. Nothing is
+//! prepared at start-up. A function's overloads are made when they are asked for, so callers keep them.
 //!
 //! A bare version has what `clang -target spir64` declares, and the Intel functions of its
 //! `opencl-c.h`, whose extensions it announces. A test holds the data to that.
@@ -11,7 +11,6 @@ mod against_clang;
 mod catalog;
 mod family;
 mod macros;
-mod pattern;
 mod requirement;
 mod template;
 #[cfg(test)]
@@ -20,7 +19,7 @@ mod types;
 
 use smallvec::SmallVec;
 
-use catalog::{EntryId, EntryKind};
+use catalog::{EntryKind, Name};
 pub(crate) use family::FamilyId;
 pub(crate) use macros::predefined_macro;
 pub(crate) use requirement::{Missing, Requirement};
@@ -73,10 +72,8 @@ pub(crate) struct Documentation {
 /// The overloads of a function on this target. Empty for a [`Special`] one.
 pub(crate) fn overloads(name: &str, target: &Target) -> Vec<Overload> {
     let mut overloads = Vec::new();
-    for entry in catalog::find(name).filter(|entry| entry.get().kind == EntryKind::Function) {
-        for family in family::families(entry) {
-            family.expand(name, target, &mut overloads);
-        }
+    for found in catalog::find(name).filter(|it| it.entry().kind == EntryKind::Function) {
+        family::add_overloads(found, target, &mut overloads);
     }
     overloads
 }
@@ -100,18 +97,15 @@ fn is_generic(overload: &Overload) -> bool {
 
 /// The families of a function on this target, [`Special`] or not.
 pub(crate) fn families(name: &str, target: &Target) -> Vec<FamilyId> {
-    let is_available = |family: &FamilyId| family.least_requirement(name).is_met(target);
-    let of_entry = |entry: EntryId| match entry.get().kind {
-        EntryKind::Function => family::families(entry).filter(is_available).collect(),
-        EntryKind::Special if is_met(entry, name, target) => family::families(entry).collect(),
-        _ => Vec::new(),
+    let of_entry = |found: &'static Name| {
+        let ways = family::families(found).zip(ways_to_have(found));
+        ways.filter(|(_, requirement)| requirement.is_met(target)).map(|(family, _)| family)
     };
     catalog::find(name).flat_map(of_entry).collect()
 }
 
 pub(crate) fn special(name: &str, target: &Target) -> Option<(Special, FamilyId)> {
-    let entry = catalog::find(name).find(|entry| entry.get().kind == EntryKind::Special)?;
-    let family = family::families(entry).next().filter(|_| is_met(entry, name, target))?;
+    let family = family::families(available(name, EntryKind::Special, target)?).next()?;
     Some((Special::named(name)?, family))
 }
 
@@ -148,48 +142,45 @@ pub(crate) fn type_named(name: &str, target: &Target) -> Option<Type> {
 
 /// `true` and `false` are `bool`. The others are `int`, like every enumerator in C.
 pub(crate) fn constant_named(name: &str, target: &Target) -> Option<(Type, i64)> {
-    let value = available(name, EntryKind::Constant, target)?.get().definition().trim().parse();
+    let value = available(name, EntryKind::Constant, target)?.entry().definition.get();
     let ty = if matches!(name, "true" | "false") { Type::scalar(Scalar::Bool) } else { Type::INT };
-    Some((ty, value.ok()?))
+    Some((ty, value.trim().parse().ok()?))
 }
 
 /// Whether `name` is a builtin function or constant on any target.
 pub(crate) fn is_value(name: &str) -> bool {
-    catalog::find(name).any(|entry| !matches!(entry.get().kind, EntryKind::Type | EntryKind::Macro))
+    catalog::find(name).any(|it| !matches!(it.entry().kind, EntryKind::Type | EntryKind::Macro))
 }
 
 /// Why a builtin that other targets have does not exist on this one.
 pub(crate) fn why_missing(name: &str, target: &Target) -> Option<Missing> {
-    let entry = catalog::find(name).next()?;
-    let exists = catalog::find(name).any(|entry| is_met(entry, name, target));
-    if exists { None } else { ways_to_have(entry, name).first()?.missing(target) }
+    let first = catalog::find(name).next()?;
+    let exists = catalog::find(name).any(|found| is_met(found, target));
+    if exists { None } else { ways_to_have(first).next()?.missing(target) }
 }
 
 /// Every name that the target predefines, sorted.
 pub(crate) fn names(target: &Target) -> Vec<(String, NameKind)> {
-    let mut names = Vec::new();
-    for entry in catalog::all() {
-        let kind = entry.get().kind.into();
-        let exists = |name: &String| match kind {
-            NameKind::Macro => predefined_macro(name, target, &BuildOptions::default()).is_some(),
-            _ => is_met(entry, name, target),
-        };
-        names.extend(entry.get().names().filter(exists).map(|name| (name, kind)));
-    }
+    let options = BuildOptions::default();
+    let existing = catalog::all().iter().filter(|name| match name.entry().kind {
+        EntryKind::Macro => predefined_macro(name.text.get(), target, &options).is_some(),
+        _ => is_met(name, target),
+    });
+    let mut names =
+        Vec::from_iter(existing.map(|it| (it.text.get().to_owned(), it.entry().kind.into())));
     let own_macros = target.profile().into_iter().flat_map(|profile| profile.macros.keys());
     let macros = target.capabilities().chain(own_macros.map(String::as_str));
     names.extend(macros.map(|name| (name.to_owned(), NameKind::Macro)));
-    names.sort_unstable();
+    names.sort();
     names.dedup();
     names
 }
 
 /// Describes a builtin name of any target. For a function, a [`FamilyId`] is more exact.
 pub(crate) fn documentation(name: &str) -> Option<Documentation> {
-    let id = catalog::find(name).next()?;
-    let entry = id.get();
-    let requirement = ways_to_have(id, name).into_iter().next()?;
-    let (kind, description) = (entry.kind.into(), entry.description);
+    let found = catalog::find(name).next()?;
+    let (entry, requirement) = (found.entry(), ways_to_have(found).next()?);
+    let (kind, description) = (entry.kind.into(), entry.description.get());
     Some(Documentation { kind, description, requirement, link: entry.link() })
 }
 
@@ -204,29 +195,29 @@ impl From<EntryKind> for NameKind {
     }
 }
 
-fn available(name: &str, kind: EntryKind, target: &Target) -> Option<EntryId> {
-    catalog::find(name).find(|&entry| entry.get().kind == kind && is_met(entry, name, target))
+fn available(name: &str, kind: EntryKind, target: &Target) -> Option<&'static Name> {
+    catalog::find(name).find(|found| found.entry().kind == kind && is_met(found, target))
 }
 
-fn is_met(entry: EntryId, name: &str, target: &Target) -> bool {
-    ways_to_have(entry, name).iter().any(|requirement| requirement.is_met(target))
+fn is_met(name: &'static Name, target: &Target) -> bool {
+    ways_to_have(name).any(|requirement| requirement.is_met(target))
 }
 
-/// A target has the name if it meets any of these. The first is the most usual.
-fn ways_to_have(entry: EntryId, name: &str) -> Vec<Requirement> {
-    let of_type = |name: &str| match types::spelled(name) {
-        // Every device can point to a `half`.
-        Some(ty) if name != "half" => types::arithmetic_requirement(ty),
-        _ => Requirement::default(),
+/// A target has the name if it meets any of these: one for each family of a function, with the
+/// most usual first.
+fn ways_to_have(name: &'static Name) -> impl Iterator<Item = Requirement> {
+    let (entry, text) = (name.entry(), name.text.get());
+    // Every device can point to a `half`.
+    let own_type = match entry.kind {
+        EntryKind::Type if text != "half" => types::spelled(text),
+        EntryKind::Special => text.strip_prefix("as_").and_then(types::spelled),
+        _ => None,
     };
-    match entry.get().kind {
-        EntryKind::Function => {
-            family::families(entry).map(|family| family.least_requirement(name)).collect()
-        }
-        EntryKind::Special => family::families(entry)
-            .map(|family| family.requirement().and(of_type(name.trim_start_matches("as_"))))
-            .collect(),
-        EntryKind::Type => vec![entry.get().requirement().and(of_type(name))],
-        EntryKind::Constant | EntryKind::Macro => vec![entry.get().requirement()],
-    }
+    let of_type = move || own_type.map(types::arithmetic_requirement).unwrap_or_default();
+    let of_families = family::families(name).map(move |family| match entry.kind {
+        EntryKind::Special => family.requirement().and(of_type()),
+        _ => family.least_requirement(),
+    });
+    let of_entry = entry.forms().is_empty().then(|| entry.requirement().and(of_type()));
+    of_families.chain(of_entry)
 }

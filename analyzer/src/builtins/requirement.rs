@@ -26,14 +26,6 @@ impl Requirement {
         Self(clauses.split_ascii_whitespace().collect())
     }
 
-    /// Takes the bracketed requirement, if any, off the end of a line.
-    pub(super) fn split_off(line: &'static str) -> (&'static str, Self) {
-        match line.strip_suffix(']').and_then(|line| line.rsplit_once(" [")) {
-            Some((text, clauses)) => (text, Self::new(clauses)),
-            None => (line, Self::default()),
-        }
-    }
-
     pub(super) fn and(mut self, other: Self) -> Self {
         for clause in other.0 {
             if !self.0.contains(&clause) {

@@ -6,7 +6,7 @@
 //! width. A pointer with no address space points anywhere but to `constant`, and an image with no
 //! access qualifier has any.
 
-use super::pattern::Bindings;
+use super::catalog::Bindings;
 use super::types::{atomic, element_named, spelled};
 use crate::types::{Access, Kind, Qualifiers, Scalar, Space, Type};
 

@@ -24,17 +24,16 @@ fn replacement(name: &str, target: &Target, options: &str) -> Option<String> {
 
 #[test]
 fn every_entry_is_well_formed() {
-    for id in catalog::all() {
-        let entry = id.get();
-        assert!(entry.description.ends_with('.'), "{}", entry.description);
-        for name in entry.names() {
-            assert!(catalog::find(&name).any(|found| found == id), "{name}");
-            assert!(!ways_to_have(id, &name).is_empty(), "{name}");
-            match entry.kind {
-                EntryKind::Special => assert!(Special::named(&name).is_some(), "{name}"),
-                EntryKind::Type => assert!(types::spelled(&name).is_some(), "{name}"),
-                _ => {}
-            }
+    for found in catalog::all() {
+        let (name, entry) = (found.text.get(), found.entry());
+        assert!(entry.description.get().ends_with('.'), "{name}");
+        assert!(catalog::find(name).any(|other| other == found), "{name}");
+        let is_function = NameKind::from(entry.kind) == NameKind::Function;
+        assert_eq!(entry.forms().is_empty(), !is_function, "{name}");
+        match entry.kind {
+            EntryKind::Special => assert!(Special::named(name).is_some(), "{name}"),
+            EntryKind::Type => assert!(types::spelled(name).is_some(), "{name}"),
+            _ => assert!(ways_to_have(found).count() > 0, "{name}"),
         }
     }
 }
