@@ -99,7 +99,7 @@ pub struct CheckArgs {
     #[arg(long, requires = "fixing", help_heading = "Fixes")]
     pub unsafe_fixes: bool,
     /// Print what --fix would change, and write nothing
-    #[arg(long, conflicts_with = "write_baseline", help_heading = "Fixes")]
+    #[arg(long, conflicts_with_all = ["write_baseline", "build"], help_heading = "Fixes")]
     pub diff: bool,
     /// Hide the findings that this file lists
     #[arg(long, value_name = "FILE", help_heading = "Baseline")]

@@ -35,9 +35,6 @@ impl Batch<'_> {
                 "{path}: not checked, because of a bug in cllint; please report it"
             ))
         });
-        outcome.unwrap_or_else(|error| Outcome {
-            failure: Some(format!("{error:#}")),
-            ..Outcome::default()
-        })
+        outcome.unwrap_or_else(|error| Outcome::failed(&error))
     }
 }

@@ -60,6 +60,10 @@ pub fn check(
 }
 
 impl Outcome {
+    pub fn failed(error: &anyhow::Error) -> Self {
+        Self { failure: Some(format!("{error:#}")), ..Self::default() }
+    }
+
     fn skipped(input: &Input, batch: &Batch<'_>, reason: impl Display) -> Self {
         let remark = format!("{}: skipped, as {reason}", normalize(&input.path).display());
         Self { remarks: Vec::from_iter(batch.args.verbose.then_some(remark)), ..Self::default() }

@@ -46,11 +46,13 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     let batch = Batch { args, project: &project, inputs: &inputs, builder: builder.as_ref() };
     let paths = PathStyle::for_arguments(&args.paths);
 
-    let mut outcomes = batch.check_all(&overlay);
+    let (fixed, outcomes) = if args.fix || args.diff {
+        fix::run(&batch, &mut overlay, stdin.as_ref(), &paths)?
+    } else {
+        (0, batch.check_all(&overlay))
+    };
     let mut summary = Summary::default();
-    if args.fix || args.diff {
-        summary.fixed = fix::run(&batch, overlay, stdin.as_ref(), &mut outcomes, &paths)?;
-    }
+    summary.fixed = fixed;
     let (mut findings, mut builds) = (Vec::new(), Vec::new());
     for outcome in outcomes {
         outcome.remarks.iter().for_each(terminal::note);

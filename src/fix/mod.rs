@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cllint_analyzer::project::identity;
-use cllint_analyzer::{Finding, Safety};
+use cllint_analyzer::{Finding, Safety, Severity};
 
 use crate::check::{Batch, Outcome, Overlay, Stdin};
 use crate::output::{Fingerprint, PathStyle};
@@ -24,23 +24,17 @@ use store::Original;
 /// Far more than fixes that uncover one another need.
 const MOST_ROUNDS: usize = 200;
 
-/// Returns the number of fixes. Unless it only shows a diff, it brings `outcomes` up to date.
+/// Returns the number of fixes, and an outcome for each input as it is afterwards.
 pub fn run(
     batch: &Batch<'_>,
-    overlay: Overlay,
+    overlay: &mut Overlay,
     stdin: Option<&Stdin>,
-    outcomes: &mut Vec<Outcome>,
     paths: &PathStyle,
-) -> Result<usize> {
-    let mut fixer = Fixer {
-        batch,
-        overlay,
-        sessions: Sessions::default(),
-        outcomes: outcomes.clone(),
-        files: BTreeMap::new(),
-        rejected: HashSet::new(),
-        count: 0,
-    };
+) -> Result<(usize, Vec<Outcome>)> {
+    // A driver is too slow to ask after each step.
+    let without_driver = &Batch { builder: None, ..*batch };
+    let unfixed = without_driver.check_all(overlay);
+    let mut fixer = Fixer::new(without_driver, overlay, unfixed.clone());
     if let Some(stdin) = stdin {
         let original = Original::new(&stdin.path, stdin.bytes.clone());
         fixer.files.insert(identity(&stdin.path), File::new(&stdin.path, original));
@@ -49,29 +43,20 @@ pub fn run(
         (0..MOST_ROUNDS).any(|_| !fixer.round()),
         "the fixes did not settle after {MOST_ROUNDS} rounds, so no file was changed"
     );
-
-    let changed = || fixer.files.values().flatten().filter(|it| it.text != it.original.text());
     if batch.args.diff {
-        terminal::print(|out| changed().try_for_each(|file| write_diff(out, file, paths)))?;
-        return Ok(fixer.count);
+        terminal::print(|out| fixer.changed().try_for_each(|file| write_diff(out, file, paths)))?;
+        return Ok((fixer.count, unfixed));
     }
-    if let Some(stdin) = stdin {
-        let fixed = fixer.files[&identity(&stdin.path)].as_ref();
-        let bytes = fixed.map_or(stdin.bytes.clone(), |file| file.original.encode(&file.text));
-        terminal::print(|out| out.write_all(&bytes))?;
-    } else {
-        let failures = changed().filter_map(|file| file.original.replace(&file.text).err());
-        let failures =
-            failures.map(|it| Outcome { failure: Some(format!("{it:#}")), ..Outcome::default() });
-        fixer.outcomes.extend(failures);
-    }
-    *outcomes = fixer.outcomes;
-    Ok(fixer.count)
+    let failures = fixer.save(stdin);
+    let mut outcomes =
+        if batch.builder.is_some() { batch.check_all(fixer.overlay) } else { fixer.outcomes };
+    outcomes.extend(failures.iter().map(Outcome::failed));
+    Ok((fixer.count, outcomes))
 }
 
 struct Fixer<'a> {
     batch: &'a Batch<'a>,
-    overlay: Overlay,
+    overlay: &'a mut Overlay,
     sessions: Sessions,
     /// One for each input, of the text as it is now.
     outcomes: Vec<Outcome>,
@@ -96,7 +81,26 @@ impl File {
     }
 }
 
-impl Fixer<'_> {
+impl<'a> Fixer<'a> {
+    fn new(batch: &'a Batch<'a>, overlay: &'a mut Overlay, outcomes: Vec<Outcome>) -> Self {
+        let (sessions, files, rejected) = Default::default();
+        Self { batch, overlay, sessions, outcomes, files, rejected, count: 0 }
+    }
+
+    fn changed(&self) -> impl Iterator<Item = &File> {
+        self.files.values().flatten().filter(|file| file.text != file.original.text())
+    }
+
+    /// Writes the changed files, or else the answer to standard input. Returns what failed.
+    fn save(&self, stdin: Option<&Stdin>) -> Vec<anyhow::Error> {
+        let Some(stdin) = stdin else {
+            return self.changed().filter_map(|it| it.original.replace(&it.text).err()).collect();
+        };
+        let fixed = self.files[&identity(&stdin.path)].as_ref();
+        let bytes = fixed.map_or(stdin.bytes.clone(), |file| file.original.encode(&file.text));
+        Vec::from_iter(terminal::print(|out| out.write_all(&bytes)).err())
+    }
+
     /// Whether anything changed.
     fn round(&mut self) -> bool {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
@@ -112,6 +116,9 @@ impl Fixer<'_> {
         let before = self.count;
         for mut findings in by_file.into_values() {
             findings.retain(|finding| self.can_apply(finding));
+            if findings.iter().any(mends_syntax) {
+                findings.retain(mends_syntax);
+            }
             self.apply_harmless(&edits::compatible(findings));
         }
         self.count > before
@@ -163,9 +170,9 @@ impl Fixer<'_> {
         for (index, old) in
             self.outcomes.iter().enumerate().filter(|it| it.1.files.iter().any(is_changed))
         {
-            let new =
-                self.batch.check(&self.batch.inputs[index], &self.overlay, &mut self.sessions);
-            if adds_error(old, &new) {
+            let new = self.batch.check(&self.batch.inputs[index], self.overlay, &mut self.sessions);
+            let may_uncover = findings.iter().all(mends_syntax) && !old.errors.is_empty();
+            if new.failure.is_some() || !may_uncover && adds_error(old, &new) {
                 changes
                     .iter()
                     .for_each(|it| self.overlay.replace(it.before.path(), it.before.text().into()));
@@ -189,11 +196,17 @@ fn key(finding: &Finding) -> (Fingerprint, String) {
     (Fingerprint::new(file, finding), finding.message.clone())
 }
 
+/// Code with a syntax error is checked only in part, so errors that show once it is mended are old.
+fn mends_syntax(finding: &Finding) -> bool {
+    let is_safe = finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
+    is_safe && finding.rule.name == "syntax" && finding.severity == Severity::Error
+}
+
 fn adds_error(old: &Outcome, new: &Outcome) -> bool {
     let mut balance = HashMap::<_, isize>::new();
     old.errors.iter().for_each(|error| *balance.entry(error).or_default() += 1);
     new.errors.iter().for_each(|error| *balance.entry(error).or_default() -= 1);
-    new.failure.is_some() || balance.values().any(|&left| left < 0)
+    balance.values().any(|&left| left < 0)
 }
 
 fn write_diff(out: &mut impl Write, file: &File, paths: &PathStyle) -> io::Result<()> {

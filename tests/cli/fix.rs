@@ -24,6 +24,13 @@ fn fixes_repeat_until_none_is_left() {
 }
 
 #[test]
+fn mending_the_syntax_may_uncover_more() {
+    let folder = Folder::with(&[("a.cl", "float f(float x) {\nx = max(x, 0.5)\nreturn x;\n}")]);
+    assert_eq!(folder.run("--fix").status, 0);
+    assert_eq!(folder.read("a.cl"), "float f(float x) {\nx = max(x, 0.5f);\nreturn x;\n}");
+}
+
+#[test]
 fn a_fix_that_would_break_another_build_is_dropped() {
     let shared = "kernel void k(image2d_t image, global int4 *x) {
         #ifdef READS

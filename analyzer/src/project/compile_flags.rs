@@ -27,7 +27,8 @@ const CLANG_HEADERS: [&str; 2] = ["opencl-c.h", "opencl-c-base.h"];
 
 pub(super) fn parse(source: &SourceFile) -> Result<Settings, ProjectError> {
     let mut options = BuildOptions::default();
-    let lines = (1..).zip(source.text().lines().map(str::trim));
+    let text = source.text().replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\r', '\n']).map(str::trim));
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && *line != "-Xclang");
     while let Some((number, line)) = lines.next() {
         let words = translate(line, || lines.next().map(|(_, value)| value));
@@ -66,7 +67,7 @@ mod tests {
     #[test]
     fn keeps_what_has_a_meaning_here() {
         let text = "-x\r\ncl\r\n-std=cl2.0\r\n-Xclang\r\n-finclude-default-header\r\n-include\r\n\
-                    opencl-c.h\r\n-isystem\r\na b\r\n-I c\r\n-DN=4\r\n-cl-new-flag\r\n--target=spir64";
+                    opencl-c.h\r\n-isystem\r\na b\r\n-I c\r-DN=4\r\n-cl-new-flag\r\n--target=spir64";
         let settings = parse(&SourceFile::new("compile_flags.txt", text)).unwrap();
         assert_eq!(settings.options.to_words(), ["-cl-std=CL2.0", "-DN=4", "-I", "a b", "-I", "c"]);
     }

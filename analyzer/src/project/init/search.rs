@@ -22,8 +22,8 @@ pub(super) struct Search<'a> {
     check: &'a mut dyn FnMut(&Program) -> Report,
     /// `None` while the file is being solved, which ends a cycle of files that need each other.
     solved: FxHashMap<FileIndex, Option<Solution>>,
-    /// What earlier files needed. The next is likely to need it too.
-    habit: Plan,
+    /// The macros that earlier files needed, the latest first. The next is likely to need them too.
+    habits: Vec<Plan>,
     external: BTreeSet<String>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Search<'a> {
             tree,
             check,
             solved: FxHashMap::default(),
-            habit: Plan::default(),
+            habits: Vec::new(),
             external: BTreeSet::new(),
         }
     }
@@ -55,9 +55,11 @@ impl<'a> Search<'a> {
         if !rest.is_empty() {
             best = self.run(file, best.plan, &best.external | &rest);
         }
-        let solution = self.with_qualifiers(best).solution();
-        if !solution.plan.defines.is_empty() && solution.errors == 0 {
-            self.habit = Plan { version: None, prepended: Vec::new(), ..solution.plan.clone() };
+        let solution = self.with_qualifiers(best).solution(self.tree);
+        if !solution.plan.defines.is_empty() && solution.cost.errors == 0 {
+            let habit = Plan::defining(solution.plan.defines.clone());
+            self.habits.retain(|known| *known != habit);
+            self.habits.insert(0, habit);
         }
         let is_undefined = |name: &&String| self.tree.definers(name).is_empty();
         self.external.extend(solution.external.iter().filter(is_undefined).cloned());
@@ -67,17 +69,17 @@ impl<'a> Search<'a> {
 
     /// Checks a solved file under another plan.
     pub fn retry(&mut self, solution: &Solution, plan: Plan) -> Solution {
-        self.run(solution.file, plan, &self.external | &solution.external).solution()
+        self.run(solution.file, plan, &self.external | &solution.external).solution(self.tree)
     }
 
     fn improve(&mut self, trial: &Trial) -> Option<Trial> {
         trial.errors().next()?;
         let tree = self.tree;
-        self.first_better(trial, vec![self.habit.clone()])
+        self.first_better(trial, self.habits.clone())
             .or_else(|| self.first_better(trial, suggest::switches(tree, trial)))
             .or_else(|| self.with_provider(trial))
             .or_else(|| self.with_version(trial))
-            .or_else(|| self.first_better(trial, suggest::meanings(tree, trial)))
+            .or_else(|| self.with_meanings(trial))
     }
 
     fn first_better(&mut self, trial: &Trial, additions: Vec<Plan>) -> Option<Trial> {
@@ -102,6 +104,23 @@ impl<'a> Search<'a> {
                 (next.count("redefinition") <= trial.count("redefinition")).then_some(next)
             })
         })
+    }
+
+    /// One macro's meaning may help only with another's, so all are also tried at once.
+    fn with_meanings(&mut self, trial: &Trial) -> Option<Trial> {
+        let meanings = suggest::meanings(self.tree, trial);
+        if let Some(better) = self.first_better(trial, meanings.clone()) {
+            return Some(better);
+        }
+        let all = meanings.iter().take(MOST_TRIES).fold(Plan::default(), |all, it| all.with(it));
+        let mut best = self.first_better(trial, vec![all])?;
+        for meaning in meanings.iter().take(MOST_TRIES) {
+            let fewer = self.attempt(trial.file, best.plan.without(meaning));
+            if fewer.cost(self.tree) <= best.cost(self.tree) {
+                best = fewer;
+            }
+        }
+        Some(best)
     }
 
     /// A qualifier may pass as `external`, but the rules must know kernels and address spaces.

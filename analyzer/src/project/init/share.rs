@@ -1,6 +1,6 @@
 //! Gives files the same plan where that adds no error, which keeps the settings short.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::Plan;
 use super::search::Search;
@@ -11,19 +11,20 @@ const FEWEST_IN_FOLDER: usize = 8;
 
 /// Returns the part that all plans then have in common.
 pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> Plan {
-    let parts: [fn(&Plan) -> Plan; 3] = [
-        |plan| Plan::defining(plan.defines.clone()),
-        |plan| Plan { version: plan.version, ..Plan::default() },
-        |plan| Plan { folders: plan.folders.clone(), ..Plan::default() },
-    ];
+    let usual_defines = usual(solutions, |plan| plan.defines.clone());
+    let version = usual(solutions, |plan| Vec::from_iter(plan.version)).pop();
+    let mut candidates = vec![Plan::defining(usual_defines), Plan { version, ..Plan::default() }];
+    // Unlike a macro or a version, a folder that a file does not need changes nothing for it.
+    let folders = solutions.iter().flat_map(|it| &it.plan.folders).cloned();
+    candidates.extend(
+        BTreeSet::from_iter(folders)
+            .into_iter()
+            .map(|it| Plan { folders: vec![it], ..Plan::default() }),
+    );
     let mut common = Plan::default();
-    for part in parts {
-        for (plan, users) in by_frequency(solutions.iter().map(|it| part(&it.plan))) {
-            // A folder that is not needed changes nothing; a macro or a version may.
-            let is_usual = users * 3 >= solutions.len() || !plan.folders.is_empty();
-            if is_usual && give_to_all(search, solutions, &plan) {
-                common = common.with(&plan);
-            }
+    for candidate in candidates {
+        if give_to_all(search, solutions, &candidate) {
+            common = common.with(&candidate);
         }
     }
     let tree = search.tree;
@@ -47,10 +48,11 @@ fn give_to_all(search: &mut Search<'_>, solutions: &mut [Solution], addition: &P
 /// In a large folder, files that need only some of the usual files in front get them all.
 fn unify(search: &mut Search<'_>, folder: &mut [Solution]) {
     let needy = || folder.iter().map(|it| &it.plan).filter(|plan| !plan.prepended.is_empty());
-    if needy().count() < FEWEST_IN_FOLDER {
+    let covered = |plan: &Plan| needy().filter(|other| other.without(plan).is_empty()).count();
+    let widest = BTreeSet::from_iter(needy()).into_iter().max_by_key(|plan| covered(plan));
+    let Some(usual) = widest.filter(|plan| covered(plan) >= FEWEST_IN_FOLDER).cloned() else {
         return;
-    }
-    let Some((usual, _)) = by_frequency(needy().cloned()).into_iter().next() else { return };
+    };
     for solution in folder {
         if solution.plan.without(&usual).is_empty()
             && !usual.prepended.contains(&solution.file)
@@ -63,14 +65,14 @@ fn unify(search: &mut Search<'_>, folder: &mut [Solution]) {
 
 fn adopt(search: &mut Search<'_>, old: &Solution, plan: Plan) -> Option<Solution> {
     let new = if plan == old.plan { old.clone() } else { search.retry(old, plan) };
-    (new.errors <= old.errors).then_some(new)
+    (new.cost <= old.cost && new.cost.errors <= old.cost.errors).then_some(new)
 }
 
-/// The plans that are not empty, the most frequent first.
-fn by_frequency(plans: impl Iterator<Item = Plan>) -> Vec<(Plan, usize)> {
+/// The items that at least a third of the plans have.
+fn usual<T: Ord>(solutions: &[Solution], items: impl Fn(&Plan) -> Vec<T>) -> Vec<T> {
     let mut counts = BTreeMap::<_, usize>::new();
-    plans.filter(|plan| !plan.is_empty()).for_each(|plan| *counts.entry(plan).or_default() += 1);
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    counts
+    for item in solutions.iter().flat_map(|solution| items(&solution.plan)) {
+        *counts.entry(item).or_default() += 1;
+    }
+    counts.into_iter().filter(|&(_, count)| count * 3 >= solutions.len()).map(|it| it.0).collect()
 }

@@ -6,11 +6,14 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{self, family};
-use super::plan::Plan;
-use super::tree::{FileIndex, Tree};
+use super::plan::{Plan, macro_name};
+use super::tree::{File, FileIndex, Tree};
 use super::trial::{Trial, is_failed_directive, is_undeclared};
 use crate::builtins;
 use crate::target::Version;
+
+/// The weight of so many errors. Fewer may be real ones, which no switch should hide.
+const STRONG_CLUE: usize = 3;
 
 /// The folders of missing includes, and the macros of computed ones.
 pub(super) fn for_includes(tree: &Tree, trial: &Trial) -> Plan {
@@ -82,35 +85,41 @@ fn is_from_library(tree: &Tree, trial: &Trial, name: &str) -> bool {
 
 /// Macros on which includes, missing definitions or heaps of errors depend. The likeliest come first.
 pub(super) fn switches(tree: &Tree, trial: &Trial) -> Vec<Plan> {
-    // Fewer errors may be real ones, which no switch should hide.
-    const HEAP: usize = 3;
-    let undeclared = FxHashSet::from_iter(&trial.report.undeclared);
     let mut weights = FxHashMap::<&str, usize>::default();
     let mut in_order = Vec::new();
     for file in trial.files_read(tree) {
-        let outline = &tree.files[file].outline;
-        let errors = Vec::from_iter(
-            trial.errors().filter(|it| tree.index_of(&it.location.file) == Some(file)),
-        );
-        let wanted =
-            Vec::from_iter(outline.definitions.iter().filter(|it| undeclared.contains(&it.0)));
-        for conditional in &outline.conditionals {
-            let holds = |offset| conditional.range.contains(&offset);
-            let errors = errors.iter().filter(|error| holds(error.location.range.start));
-            let errors: usize =
-                errors.map(|error| if is_failed_directive(error) { HEAP } else { 1 }).sum();
-            let includes =
-                outline.includes.iter().filter(|it| !undeclared.is_empty() && holds(it.offset));
-            let weight =
-                errors / HEAP + includes.count() + wanted.iter().filter(|it| holds(it.1)).count();
+        let clues = clues(tree, trial, file);
+        for conditional in &tree.files[file].outline.conditionals {
+            let inside = clues.iter().filter(|(offset, _)| conditional.range.contains(offset));
+            let weight = inside.map(|(_, weight)| weight).sum::<usize>() / STRONG_CLUE;
             for switch in conditional.switches.iter().filter(|_| weight > 0) {
                 in_order.extend((!weights.contains_key(&**switch)).then_some(switch));
                 *weights.entry(switch).or_default() += weight;
             }
         }
     }
+    // What the project's headers work out for themselves is not the host's to set.
+    in_order.retain(|it| {
+        !tree.definers(macro_name(it)).iter().any(|&file| tree.files[file].is_included)
+    });
     in_order.sort_by_key(|switch| std::cmp::Reverse(weights[switch.as_str()]));
     in_order.into_iter().map(|switch| Plan::defining([switch.clone()])).collect()
+}
+
+/// Where in `file` the wrong group of a conditional may have been taken, each with a weight.
+fn clues(tree: &Tree, trial: &Trial, file: FileIndex) -> Vec<(u32, usize)> {
+    let File { source, outline, .. } = &tree.files[file];
+    let undeclared = FxHashSet::from_iter(&trial.report.undeclared);
+    let definitions =
+        outline.definitions.iter().filter(|it| undeclared.contains(&it.0)).map(|it| it.1);
+    let includes = outline.includes.iter().filter(|_| !undeclared.is_empty()).map(|it| it.offset);
+    let members = trial.errors().filter(|it| it.message.contains("no member")).take(1);
+    let members = members.filter_map(|it| source.text().find(&format!("{};", it.location.text())));
+    let strong = definitions.chain(includes).chain(members.map(|offset| offset as u32));
+    let errors = trial.errors().filter(|it| tree.index_of(&it.location.file) == Some(file));
+    let errors = errors
+        .map(|it| (it.location.range.start, if is_failed_directive(it) { STRONG_CLUE } else { 1 }));
+    strong.map(|offset| (offset, STRONG_CLUE)).chain(errors).collect()
 }
 
 /// The files that define undeclared names. Those that define the most come first, then libraries.
@@ -148,12 +157,14 @@ pub(super) fn meanings(tree: &Tree, trial: &Trial) -> Vec<Plan> {
         let first_line = file.line(error.location.range.start).saturating_sub(2) as usize;
         file.text()[file.line_starts()[first_line] as usize..].lines().take(2)
     });
-    let near = lines.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
     // The others may spoil a macro's body, which shows only where that is used.
     let is_in_macro = errors.iter().any(|error| !error.related.is_empty());
-    let others = trial.report.externals_used.iter().map(String::as_str).filter(|_| is_in_macro);
+    let others = trial.report.files.iter().filter(|_| is_in_macro).map(|file| file.text());
+    let words = lines
+        .chain(others)
+        .flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
     let mut seen = FxHashSet::default();
-    let suspects = near.chain(others).filter(|&name| {
+    let suspects = words.filter(|&name| {
         let is_new = names::looks_like_macro(name) && seen.insert(name);
         is_new && tree.definers(name).is_empty() && builtins::documentation(name).is_none()
     });

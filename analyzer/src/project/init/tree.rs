@@ -35,6 +35,8 @@ pub(super) struct File {
     pub outline: Outline,
     /// OpenCL C under whichever extension, as opposed to a header.
     pub is_kernel: bool,
+    /// Whether an `#include` line has its name.
+    pub is_included: bool,
 }
 
 impl Tree {
@@ -50,9 +52,10 @@ impl Tree {
             let outline = Outline::of(source.text(), &mut usages);
             let is_kernel = has_kernel_extension(&path)
                 || is_c(&path) && outline.has_opencl_words && !outline.has_host_words;
-            File { source: Arc::new(source), path, outline, is_kernel }
+            File { source: Arc::new(source), path, outline, is_kernel, is_included: false }
         }));
         adopt_plain_c(&mut files);
+        mark_included(&mut files);
         let definers = index_by(&files, |_, name| Some(name));
         let libraries =
             index_by(&files, |file, name| family(name).filter(|_| !file.outline.has_kernel));
@@ -61,15 +64,9 @@ impl Tree {
 
     /// The kernel files that no other includes. The rest are checked as part of these.
     pub fn programs(&self) -> Vec<FileIndex> {
-        let kernels = || self.files.iter().enumerate().filter(|(_, file)| file.is_kernel);
-        let includers = self.files.iter().filter(|file| file.can_be_prepended());
-        let included = includers.flat_map(|file| &file.outline.includes);
-        let included = FxHashSet::<&OsStr>::from_iter(
-            included.filter_map(|it| Path::new(&it.path).file_name()),
-        );
-        let is_included =
-            |file: &File| file.path.file_name().is_some_and(|it| included.contains(it));
-        kernels().filter(|(_, file)| !is_included(file)).map(|(index, _)| index).collect()
+        (0..self.files.len())
+            .filter(|&it| self.files[it].is_kernel && !self.files[it].is_included)
+            .collect()
     }
 
     pub fn definers(&self, name: &str) -> &[FileIndex] {
@@ -127,6 +124,16 @@ fn index_by(
         }
     }
     by_key
+}
+
+fn mark_included(files: &mut [File]) {
+    let includes =
+        files.iter().filter(|it| it.can_be_prepended()).flat_map(|it| &it.outline.includes);
+    let names = includes.filter_map(|include| Path::new(&include.path).file_name());
+    let names = FxHashSet::from_iter(names.map(OsStr::to_owned));
+    for file in files {
+        file.is_included = file.path.file_name().is_some_and(|name| names.contains(name));
+    }
 }
 
 /// Beside and below OpenCL C that is kept in `.c` files, those that include nothing are more of it:

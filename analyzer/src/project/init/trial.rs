@@ -22,7 +22,7 @@ pub(super) struct Solution {
     pub plan: Plan,
     /// Those that the program needs.
     pub external: BTreeSet<String>,
-    pub errors: usize,
+    pub cost: Cost,
 }
 
 /// Less is better. The fields are in order of weight, since an early fault hides later ones.
@@ -31,7 +31,7 @@ pub(super) struct Cost {
     failed_directives: usize,
     /// Those used in the file itself. Headers that a plan brings in may lack more.
     own_undeclared: usize,
-    errors: usize,
+    pub errors: usize,
 }
 
 impl Trial {
@@ -49,7 +49,7 @@ impl Trial {
             self.errors().filter(|it| is_undeclared(it) && it.location.file.path() == own);
         Cost {
             failed_directives: self.errors().filter(|it| is_failed_directive(it)).count(),
-            own_undeclared: undeclared.count(),
+            own_undeclared: BTreeSet::from_iter(undeclared.map(|it| &it.message)).len(),
             errors: self.errors().count(),
         }
     }
@@ -67,7 +67,7 @@ impl Trial {
         self.errors().find(|error| is_undeclared(error) && is_first_named(&error.message))
     }
 
-    pub fn solution(&self) -> Solution {
+    pub fn solution(&self, tree: &Tree) -> Solution {
         // Patterns and headers are never among the names that a report lists as used.
         let is_needed = |entry: &&String| {
             entry.contains(['*', '.']) || self.report.externals_used.contains(entry)
@@ -76,7 +76,7 @@ impl Trial {
             file: self.file,
             plan: self.plan.clone(),
             external: self.external.iter().filter(is_needed).cloned().collect(),
-            errors: self.errors().count(),
+            cost: self.cost(tree),
         }
     }
 }
