@@ -154,21 +154,39 @@ impl<'a> Checker<'a> {
                 _ => ExprFacts::UNKNOWN,
             };
         }
-        let chosen = match self.resolve(overloads.iter().map(|it| &*it.parameters), call.arguments)
-        {
+        let resolution = self.resolve(overloads.iter().map(|it| &*it.parameters), call.arguments);
+        let fits_badly = match resolution {
+            Resolution::Best(index) => !self.pointees_match(call, &overloads[index]),
+            Resolution::Ambiguous(ref tied) => !self.pointees_match(call, &overloads[tied[0]]),
+            Resolution::NoneFits => true,
+        };
+        if fits_badly && let Some(error) = self.gated_overload(call) {
+            return self.reject(error);
+        }
+        let chosen = match resolution {
             Resolution::Best(index) => &overloads[index],
             Resolution::Ambiguous(tied) => {
                 let tied: Vec<_> = tied.into_iter().map(|index| &overloads[index]).collect();
                 return self.reject(ambiguous_call::of_builtin(self, call, &tied, overloads));
             }
             Resolution::NoneFits => {
-                let gated = self.gated_overload(call);
-                let error = gated.unwrap_or_else(|| no_overload::of_builtin(self, call, overloads));
-                return self.reject(error);
+                return self.reject(no_overload::of_builtin(self, call, overloads));
             }
         };
         self.pass_to_builtin(call, &chosen.parameters);
         self.record_builtin(call, chosen.clone())
+    }
+
+    fn pointees_match(&self, call: Call<'_>, overload: &Overload) -> bool {
+        call.arguments.iter().zip(&overload.parameters).all(|(&argument, parameter)| {
+            let pointees = parameter.pointee().zip(self.facts(argument).ty.pointee());
+            let size = |ty: Type| ty.layout(self).map(|layout| layout.size);
+            pointees.is_none_or(|(wanted, given)| {
+                let are_alike =
+                    wanted.is_integer() && given.is_integer() && size(wanted) == size(given);
+                are_alike || wanted.kind == given.kind || given.is_void()
+            })
+        })
     }
 
     /// The error for a call that fits an overload which only other targets have.
@@ -178,7 +196,7 @@ impl<'a> Checker<'a> {
         let others = builtins::missing_overloads(name, self.target);
         let candidates = others.iter().map(|(overload, _)| &*overload.parameters);
         let Resolution::Best(index) = self.resolve(candidates, call.arguments) else { return None };
-        let (overload, why) = &others[index];
+        let (overload, why) = Some(&others[index]).filter(|it| self.pointees_match(call, &it.0))?;
         let error = portability::unavailable(self, callee, &format!("this form of `{name}`"), *why);
         Some(error.note(format!("the form is `{}`", overload.family.signature(name))))
     }

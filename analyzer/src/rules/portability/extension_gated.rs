@@ -133,20 +133,13 @@ fn without_pragma(cx: &Context<'_>, used: &BuiltinUse<'_>, extension: &str) -> D
 }
 
 fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
-    const MOST_EDITS: usize = 2;
     let output = unit.preprocessed;
     for pragma in output.extension_pragmas.iter().filter(|it| it.is_enabled) {
         let name = pragma.name.as_str();
         if unit.target.has(name) || output.is_pragma_guarded(pragma) {
             continue;
         }
-        let everything = Target::for_version(Version::V3_1);
-        let is_near = |known: &&str| {
-            strsim::damerau_levenshtein(known, name) <= MOST_EDITS && known.starts_with("cl_khr_")
-        };
-        let meant = everything.capabilities().filter(|_| !everything.has(name)).filter(is_near);
-        let meant = meant.min_by_key(|known| strsim::damerau_levenshtein(known, name));
-        let diagnostic = match meant {
+        let diagnostic = match meant_extension(name) {
             _ if name == "all" => RULE.at(pragma.span, "`all` extensions can only be disabled"),
             Some(meant) => {
                 let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`"));
@@ -160,6 +153,18 @@ fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
         };
         found.push(diagnostic.compiler_warning());
     }
+}
+
+/// The extension that `name` is a slip for. Other digits make another extension, not a slip.
+fn meant_extension(name: &str) -> Option<String> {
+    const MOST_EDITS: usize = 2;
+    let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
+    let everything = Target::for_version(Version::V3_1);
+    let (edits, nearest) = (everything.capabilities())
+        .filter(|known| known.starts_with("cl_khr_") && digits(known) == digits(name))
+        .map(|known| (strsim::damerau_levenshtein(known, name), known))
+        .min()?;
+    (1..=MOST_EDITS).contains(&edits).then(|| nearest.to_owned())
 }
 
 #[cfg(test)]
@@ -210,6 +215,20 @@ double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_
     }
 
     #[test]
+    fn an_overload_that_the_profile_lacks_is_blamed_on_its_extension() {
+        check_rule(
+            &RULE,
+            r"
+// target: minimum-full
+void f(global long *wide, global int *narrow) {
+    atom_add(wide, 1);
+//  ^^^^^^^^ error: extension-gated
+    atom_add(narrow, 1);
+}",
+        );
+    }
+
+    #[test]
     fn pragmas_that_can_have_no_effect() {
         check_rule(
             &RULE,
@@ -224,6 +243,7 @@ double f(global int *p, global half *h, write_only image3d_t out, image2d_depth_
 #pragma OPENCL EXTENSION all : disable
 #pragma OPENCL EXTENSION cl_amd_printf : enable
 #pragma OPENCL EXTENSION cl_amd_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int32_base_atomics : enable
 ",
         );
     }

@@ -2,11 +2,12 @@
 
 use crate::sema::model::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
-use crate::types::{Kind, Type};
+use crate::types::{Kind, Type, TypeEnvironment};
 use crate::unit::Context;
 
 /// Visits each value that is assigned, passed to one of the program's functions, returned or
-/// used to initialize, with the type that receives it. Members of structs are left out.
+/// used to initialize, with the type that receives it. In a list for a struct, it stops at
+/// the first designator or omitted brace.
 pub(crate) fn for_each_conversion(cx: &Context<'_>, mut visit: impl FnMut(ExprId, Type)) {
     for (id, expr) in cx.ast.all_exprs() {
         match (expr.kind, cx.facts(id).meaning) {
@@ -36,8 +37,22 @@ fn initializers(cx: &Context<'_>, visit: &mut impl FnMut(ExprId, Type)) {
             (ExprKind::InitList(items), Kind::Array(array)) => {
                 pending.extend(cx.ast[items].iter().map(|&item| (item, array.element)));
             }
+            (ExprKind::InitList(items), Kind::Record(tag)) => {
+                let fields = cx.tag(tag).map_or(&[][..], |tag| &tag.fields);
+                let pairs = cx.ast[items].iter().zip(fields).map(|(&item, field)| (item, field.ty));
+                pending.extend(pairs.take_while(|&(item, ty)| fills(cx, item, ty)));
+            }
             _ => visit(value, ty.innermost_element()),
         }
+    }
+}
+
+/// Whether one item of a list initializes all of a member of this type.
+fn fills(cx: &Context<'_>, item: ExprId, member: Type) -> bool {
+    match cx.ast[item].kind {
+        ExprKind::Designated(..) => false,
+        ExprKind::InitList(_) => true,
+        _ => !matches!(member.kind, Kind::Array(_) | Kind::Record(_)),
     }
 }
 

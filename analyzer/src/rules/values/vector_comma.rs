@@ -17,7 +17,7 @@ declare_rule! {
     /// kernel void paint(global float4 *out, float r, float g) { out[get_global_id(0)] = (float4)(r, g, 0.0f, 1.0f); }
     /// ```
     /// A list that assigns or calls a `void` function is taken to be meant. The rule does not look
-    /// into the initializers of structs. The fix is unsafe, since it changes the result.
+    /// at designated initializers. The fix is unsafe, since it changes the result.
     name: "vector-comma", severity: Warning, spec: "vector-literals", checks: [Item(check)]
 }
 
@@ -99,12 +99,16 @@ mod tests {
 
     #[test]
     fn finds_a_list_wherever_a_vector_is_expected() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 float2 pair(float2 v, float x, read_only image2d_t image) {
     float2 a = (x, 1.0f);
     //         ^^^^^^^^^ warning: vector-comma
     float2 table[] = { (x, x) };
     //                 ^^^^^^ warning: vector-comma
+    struct { int n; float2 at; } spot = { 1, (x, x) };
+    //                                       ^^^^^^ warning: vector-comma
     a = v * (sin(x), cos(x));
     //      ^^^^^^^^^^^^^^^^ warning: vector-comma
     a += read_imagef(image, (1, 2)).xy;
@@ -113,12 +117,15 @@ float2 pair(float2 v, float x, read_only image2d_t image) {
     //           ^^^^^^^^^ warning: vector-comma
     return (a.x, table[0].y);
     //     ^^^^^^^^^^^^^^^^^ warning: vector-comma
-}");
+}",
+        );
     }
 
     #[test]
     fn leaves_deliberate_commas_alone() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 void log_it(void);
 float4 f(float4 v, float x, int i) {
     float scalar = (i, x);
@@ -126,7 +133,8 @@ float4 f(float4 v, float x, int i) {
     v = (log_it(), x);
     v = (x = 2.0f, x);
     return ((void)scalar, v);
-}");
+}",
+        );
     }
 
     #[test]

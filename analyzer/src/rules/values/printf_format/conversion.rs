@@ -130,7 +130,8 @@ impl<'a> Conversion<'a> {
     /// Whether a conversion with no fault takes a value of this type. The sign may differ.
     pub fn accepts(&self, ty: Type) -> bool {
         if self.is_one_of("sp") {
-            return ty.is_pointer();
+            let is_text = |it: Type| it.arithmetic().is_some_and(|it| it.size() == 1);
+            return ty.pointee().is_some_and(|it| self.letter == Some('p') || is_text(it));
         }
         let Some((element, lanes)) = ty.lanes() else { return false };
         let is_right_size = match (self.length, lanes) {

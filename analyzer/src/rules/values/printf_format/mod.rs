@@ -178,6 +178,7 @@ mod tests {
             (r#""%f", v"#, "type `float4`"),
             (r#""%v2hlf", v"#, "type `float4`"),
             (r#""%v2hx", b"#, "type `uchar2`"),
+            (r#""%s", &x"#, "cannot print `&x`"),
             (r#""%p", i"#, "type `int`"),
             (r#""%v4f", v"#, "needs the length"),
             (r#""%v5hlf", v"#, "2, 3, 4, 8 or 16"),
