@@ -72,8 +72,8 @@ fn shares_statement(error: &DriverError, finding: &Finding) -> bool {
             (at.range.start.min(found.range.end), at.range.start.max(found.range.start));
         let between = found.file.text().get(from as usize..to as usize).unwrap_or_default();
         let first_line = &found.file.text()[line_start(found, from)..];
-        !between.contains([';', '{', '}', '#'])
-            && !(between.contains('\n') && first_line.trim_start().starts_with('#'))
+        let ends_directive = between.contains('\n') && first_line.trim_start().starts_with('#');
+        !ends_directive && !between.contains([';', '{', '}', '#'])
     };
     finding.severity == Severity::Error && error.place_in(found).is_some_and(is_near)
 }

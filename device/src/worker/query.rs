@@ -69,7 +69,7 @@ pub(super) fn capabilities(device: &Device) -> Capabilities {
     let unpack = |version: u32| format!("{}.{}", version >> 22, (version >> 12) & 0x3ff);
     Capabilities {
         language_versions: versions.iter().map(|it| unpack(it.version)).collect(),
-        features: features.iter().map(|it| until_nul(&it.name.map(|byte| byte as u8))).collect(),
+        features: features.iter().map(|it| until_nul(&it.name)).collect(),
         extensions: text(device.extensions()).split_whitespace().map(str::to_owned).collect(),
         embedded: text(device.profile()) == "EMBEDDED_PROFILE",
         images: device.image_support().unwrap_or(false),
