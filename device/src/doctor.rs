@@ -79,6 +79,9 @@ fn examine_driver(listing: Listing, inventory: &mut Inventory, control: &Control
         Err(Failure::Refused(Refusal::NoLoader(_))) => {
             checks.push(Check::Note("not tried, since there is no loader".to_owned()));
         }
+        Err(Failure::Refused(refusal @ Refusal::NoPlatform)) if driver.library().is_none() => {
+            checks.push(Check::Note(Fault::from(refusal).what));
+        }
         Err(failure) => checks.push(failed(failure)),
     }
     checks.extend(inventory.problems.drain(..).map(failed));

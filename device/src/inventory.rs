@@ -72,6 +72,7 @@ impl Inventory {
                 Ok((_, Err(failure @ Failure::Refused(Refusal::NoLoader(_))))) => {
                     return Self { platforms: Vec::new(), problems: vec![failure.into()] };
                 }
+                Ok((Driver::LoadersChoice, Err(Failure::Refused(Refusal::NoPlatform)))) => {}
                 Ok((Driver::LoadersChoice, Err(failure))) => {
                     inventory.problems.push(failure.into())
                 }

@@ -55,7 +55,8 @@ impl DriverError {
     /// The name that the message is about.
     pub fn subject(&self) -> Option<&str> {
         static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
-            let form = r#"['"]([[:word:]]+)['"]|(?:symbol:?|\[) ([[:word:]]+)|^([[:word:]]+) is undefined"#;
+            let form =
+                r#"['"]([^\s'"]+)['"]|(?:symbol:?|\[) ([[:word:]]+)|^([[:word:]]+) is undefined"#;
             Regex::new(form).expect("the form is valid")
         });
         let (_, [name]) = SUBJECT.captures(&self.message)?.extract();

@@ -49,8 +49,11 @@ pub fn run(args: &DevicesArgs) -> Result<Status> {
         Format::Json => output::write_json(out, &serde_json::to_value(&inventory)?),
     })?;
     note_problems(&inventory);
-    let is_broken = inventory.devices().next().is_none() && !inventory.problems.is_empty();
-    Ok(if is_broken { Status::Failure } else { Status::Clean })
+    if inventory.devices().next().is_some() {
+        return Ok(Status::Clean);
+    }
+    terminal::note("Found no OpenCL device; run `cllint doctor` for advice.");
+    Ok(if inventory.problems.is_empty() { Status::Clean } else { Status::Failure })
 }
 
 pub(super) fn note_problems(inventory: &Inventory) {

@@ -76,6 +76,14 @@ fn a_registration_of_a_missing_library_names_it() {
 }
 
 #[test]
+fn a_loader_without_drivers_lists_nothing_and_builds_nothing() {
+    let machine = Machine::new();
+    machine.run(&["devices"]).exits(0).complains("no OpenCL device");
+    machine.run(&["doctor"]).exits(1).prints("CL_PLATFORM_NOT_FOUND_KHR").prints("1 fault");
+    machine.build(&["undeclared.cl"]).exits(2).finds(&["undeclared.cl:2:29 undeclared"]);
+}
+
+#[test]
 fn a_platform_without_devices_is_no_fault_beside_one_with() {
     let machine = Machine::new().with_mock("empty", "NO_DEVICES");
     machine.run(&["devices"]).exits(0).prints("no devices");

@@ -29,6 +29,11 @@ fn a_static_error_is_confirmed_once() {
 }
 
 #[test]
+fn a_missing_prepended_file_is_confirmed_once() {
+    machine().build(&["-include", "absent.h", "good.cl"]).finds(&["good.cl:1:1 preprocessor"]);
+}
+
+#[test]
 fn a_driver_only_error_lands_in_the_file() {
     let machine = machine();
     machine.write("first file.h", "typedef T number;\n\n\n");
