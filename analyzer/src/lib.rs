@@ -29,6 +29,8 @@ mod unit;
 
 pub use diagnostic::{Safety, Severity};
 pub use finding::{Edit, Finding, Fix, Location, Related};
+#[cfg(feature = "fuzzing")]
+pub use preprocess::fuzz::preprocess_and_verify;
 pub use limits::FILE_BYTES;
 pub use options::{BuildOptions, MacroOption, OptionError};
 pub use rules::Rule;

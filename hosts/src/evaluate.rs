@@ -82,10 +82,13 @@ impl<'a, 't> Evaluator<'a, 't> {
         for (index, &part) in parts.iter().enumerate() {
             if index > 0 {
                 *self.budget = self.budget.saturating_sub(separator.len());
-                text.push_glue(if *self.budget > 0 { separator } else { "" });
+                text.push_glue(separator);
             }
             let is_followed = self.follows_terms || self.is_spelled_out(part);
             text.append(if is_followed { self.text(part) } else { Text::hole(part.byte_range()) });
+            if *self.budget == 0 {
+                return Text::default();
+            }
         }
         text
     }

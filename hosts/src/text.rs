@@ -84,7 +84,11 @@ impl Text {
     }
 
     pub fn append(&mut self, mut other: Self) {
-        self.units.append(&mut other.units);
+        if self.units.is_empty() {
+            *self = other;
+        } else {
+            self.units.append(&mut other.units);
+        }
     }
 
     pub fn has_holes(&self) -> bool {

@@ -103,24 +103,29 @@ impl Trial {
         // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
         let ends_line =
             finding.message.contains("`;`") && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
-        let before = match ends_line {
-            true => regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$"),
-            false => regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$"),
+        let (start, before) = match ends_line {
+            true => (end, regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$")),
+            false => (start, regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$")),
         };
         let before = before.find(&source[start.saturating_sub(REACH)..start])?;
         let after = regex!(r"^\s*\w*").find(&source[end..])?;
         let near = start - before.len()..end + after.len();
-        let has_macro = regex!(r"\w+").find_iter(&source[near.clone()]).any(|word| {
-            let name = String::from_utf8_lossy(word.as_bytes());
-            // A macro that is an operand does not explain a fault in the syntax.
-            let previous = source[..near.start + word.start()].trim_ascii_end().last();
-            let operators: &[u8] = if ends_line { b"=+-*/<>[&|?:%^(," } else { b"=+-/<>[&|?:%^" };
-            previous.is_none_or(|byte| !operators.contains(byte))
-                && names::is_macro_like(&name)
-                && !kernel.source.text().contains(&format!("define {name}"))
-        });
+        let has_macro = self.has_unknown_macro(near.clone(), ends_line);
         let near = near.start as u32..near.end as u32;
         (has_macro || kernel.holes.iter().any(|hole| touches(hole, &near))).then_some(near)
+    }
+
+    /// A macro that is an operand does not count: it explains no fault in the syntax.
+    fn has_unknown_macro(&self, near: Range<usize>, is_in_statement: bool) -> bool {
+        let source = self.kernel.source.text();
+        let operators: &[u8] = if is_in_statement { b"=+-*/<>[&|?:%^(," } else { b"=+-/<>[&|?:%^" };
+        regex!(r"\w+").find_iter(&source.as_bytes()[near.clone()]).any(|word| {
+            let name = String::from_utf8_lossy(word.as_bytes());
+            let previous = source.as_bytes()[..near.start + word.start()].trim_ascii_end().last();
+            previous.is_none_or(|byte| !operators.contains(byte))
+                && names::is_macro_like(&name)
+                && !source.contains(&format!("define {name}"))
+        })
     }
 
     /// The headers that were not found, but that the host may well supply.

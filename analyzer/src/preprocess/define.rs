@@ -1,5 +1,7 @@
 //! `#define` and `#undef` (C99 6.10.3), and the macros of the options and the target.
 
+use rustc_hash::FxHashMap;
+
 use super::Run;
 use super::dynamic::Dynamic;
 use super::lexer::flag;
@@ -17,9 +19,18 @@ use crate::token::{ExpansionId, Token, TokenKind};
 #[derive(Default)]
 struct Parameters {
     names: Vec<Token>,
+    indices: FxHashMap<Symbol, usize>,
     ellipsis: Option<Token>,
     /// How many tokens the list takes, with its parentheses.
     length: usize,
+}
+
+impl Parameters {
+    /// Returns whether the name is new.
+    fn add(&mut self, name: Token) -> bool {
+        self.names.push(name);
+        self.indices.insert(name.symbol, self.names.len() - 1).is_none()
+    }
 }
 
 /// A fault in a definition, and its place.
@@ -154,26 +165,24 @@ impl Run<'_> {
     fn parse_parameters(&self, tokens: &[Token]) -> Result<Parameters, Malformed> {
         use TokenKind::{Comma, Ellipsis, Identifier, LeftParen, RightParen};
         let mut list = Parameters::default();
-        let mut seen = rustc_hash::FxHashSet::default();
         for (index, pair) in tokens.windows(2).enumerate() {
             let token = pair[1];
             match (pair[0].kind, token.kind) {
                 (LeftParen | Identifier | Ellipsis, RightParen) => {
                     return Ok(Parameters { length: index + 2, ..list });
                 }
-                (LeftParen | Comma, Identifier) if !seen.insert(token.symbol) => {
+                (LeftParen | Comma, Identifier) if !list.add(token) => {
                     return Err((
                         token,
                         format!("duplicate macro parameter `{}`", self.text(token)),
                     ));
                 }
-                (LeftParen | Comma, Identifier) => list.names.push(token),
                 (LeftParen | Comma, Ellipsis) => {
-                    list.names.push(Token { symbol: self.spellings.va_args, ..token });
+                    list.add(Token { symbol: self.spellings.va_args, ..token });
                     list.ellipsis = Some(token);
                 }
                 (Identifier, Ellipsis) => list.ellipsis = Some(token),
-                (Identifier, Comma) => {}
+                (LeftParen | Comma, Identifier) | (Identifier, Comma) => {}
                 (previous, _) => {
                     let expected = match previous {
                         Identifier => "`,` or `)`",
@@ -208,7 +217,7 @@ impl Run<'_> {
             if token.kind == TokenKind::Hash && is_function_like && !is_operand_next {
                 return Err((*token, "`#` must be followed by a macro parameter".to_owned()));
             }
-            let index = parameters.names.iter().position(|name| name.symbol == token.symbol);
+            let index = parameters.indices.get(&token.symbol).copied();
             if let Some(index) = index {
                 token.flags |= flag::PARAMETER;
                 token.expansion = ExpansionId(index as u32);

@@ -17,6 +17,9 @@ use crate::rules::preprocessing::limit::Limit;
 use crate::source::Span;
 use crate::token::{ExpansionId, Token, TokenKind};
 
+/// From this many bytes on, each copy of a token is charged for the text that later phases read.
+const LONG_TOKEN: usize = 64;
+
 #[derive(Default)]
 pub(super) struct Rescan {
     /// The tokens to read next, last first.
@@ -171,7 +174,10 @@ impl Run<'_> {
     fn replace(&mut self, mut token: Token) -> Option<Token> {
         match self.replacer(&mut token) {
             Some(id) => self.replace_macro(token, id),
-            None => Some(token),
+            None => {
+                let length = self.text(token).len();
+                (length < LONG_TOKEN || self.spend(length / 8, token)).then_some(token)
+            }
         }
     }
 
@@ -202,14 +208,17 @@ impl Run<'_> {
 
     fn begin_expansion(&mut self, definition: MacroId, name: Token, last: Token) -> ExpansionId {
         let is_together = name.expansion == last.expansion && name.offset <= last.offset;
+        let id = ExpansionId(self.output.expansions.len() as u32 + 1);
+        let root = self.output.expansion(name.expansion).map_or(id, |parent| parent.root);
         self.output.expansions.push(Expansion {
             definition,
             parent: name.expansion,
+            root,
             file: name.file,
             name_offset: name.offset,
             last_offset: if is_together && name.file == last.file { last } else { name }.offset,
         });
-        ExpansionId(self.output.expansions.len() as u32)
+        id
     }
 
     fn push_replacement(&mut self, id: MacroId, name: Token, last: Token, arguments: &Arguments) {

@@ -235,6 +235,9 @@ impl Run<'_> {
         let Header { name, span, .. } = header;
         if let Some(standard) = preprocessor::standard_header(*span, name) {
             self.report_always(standard);
+            if preprocessor::adds_nothing(name) {
+                return;
+            }
         } else if !self.state.conditionals.last().is_some_and(|it| it.is_guessed) {
             let folders = folders.iter().map(|(folder, _)| without_dots(folder));
             self.report_always(preprocessor::not_found(*span, name, folders));

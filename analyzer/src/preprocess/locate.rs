@@ -85,7 +85,7 @@ impl Output {
     }
 
     pub(super) fn written_span(&self, token: Token) -> Span {
-        let span = match self.expansions_of(token).last() {
+        let span = match self.expansion(token.expansion).and_then(|it| self.expansion(it.root)) {
             Some(root) => {
                 Span { start: root.name_offset, ..self.token_span(root.file, root.last_offset) }
             }

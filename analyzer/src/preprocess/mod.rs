@@ -10,6 +10,8 @@ mod directive;
 mod dynamic;
 mod evaluate;
 mod expand;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzz;
 mod include;
 pub(crate) mod lexer;
 mod locate;

@@ -83,6 +83,8 @@ pub(super) struct Expansion {
     pub definition: MacroId,
     /// The expansion whose body holds the macro's name.
     pub parent: ExpansionId,
+    /// The last in the chain of parents, whose name the user wrote. It may be this one.
+    pub root: ExpansionId,
     /// Where the name is spelled, and the last token of the use.
     pub file: FileId,
     pub name_offset: u32,
@@ -230,9 +232,7 @@ impl Output {
         self.expansions.iter().filter_map(|it| {
             let is_spelled = it.file.is_file()
                 && !self.file(it.file).text()[it.name_offset as usize..].starts_with('#');
-            let parent =
-                |inner: &&Expansion| self.expansions.get(inner.parent.0.checked_sub(1)? as usize);
-            let root = (!is_spelled).then(|| std::iter::successors(Some(it), parent).last())??;
+            let root = self.expansion(it.root).filter(|_| !is_spelled)?;
             Some((it.definition, self.token_span(root.file, root.name_offset)))
         })
     }
@@ -256,8 +256,11 @@ impl Output {
 
     /// The expansions that led to a token, from the one whose body holds it outwards.
     pub(super) fn expansions_of(&self, token: Token) -> impl Iterator<Item = &Expansion> {
-        let get = |id: ExpansionId| self.expansions.get(id.0.checked_sub(1)? as usize);
-        std::iter::successors(get(token.expansion), move |inner| get(inner.parent))
+        std::iter::successors(self.expansion(token.expansion), |inner| self.expansion(inner.parent))
+    }
+
+    pub(super) fn expansion(&self, id: ExpansionId) -> Option<&Expansion> {
+        self.expansions.get(id.0.checked_sub(1)? as usize)
     }
 
     pub(super) fn region(&self, at: TokenId) -> Option<&Region> {

@@ -1,6 +1,8 @@
 //! Ways to spell a path, and to tell whether two name one file.
 
+use std::env;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::LazyLock;
 
 /// Removes `.` and resolves `..` by the text alone.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -17,8 +19,10 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// The normal form of `path` from the root. Symbolic links stay as they are.
 pub fn absolute(path: &Path) -> PathBuf {
-    let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-    normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    // Asking the system each time would be a large share of a folder's search.
+    static WORKING: LazyLock<PathBuf> = LazyLock::new(|| env::current_dir().unwrap_or_default());
+    let path = WORKING.join(path);
+    normalize(&std::path::absolute(&path).unwrap_or(path))
 }
 
 /// With forward slashes on every platform.

@@ -35,6 +35,7 @@ fn a_hole_silences_only_what_depends_on_it() {
 #[test]
 fn a_syntax_error_away_from_the_holes_is_reported() {
     assert_eq!(rules("a.py", &f_string("", "a[i] = {n};\na[i] += 1\na[i] *= 2;")), ["syntax"]);
+    assert_eq!(rules("a.py", &f_string("", "a[i] = 1 {operator} i")), ["syntax"]);
 }
 
 #[test]

@@ -85,6 +85,13 @@ fn a_missing_include_says_where_it_was_sought() {
 }
 
 #[test]
+fn a_header_that_clang_brings_along_is_a_warning() {
+    let fixture = Fixture::of("#include <stdbool.h>\na\n#include <stddef.h>\nb");
+    assert_eq!(fixture.summary().matches("warning unsupported-c").count(), 2);
+    assert_eq!(fixture.output().reliable_until, Some(fixture.token("b")));
+}
+
+#[test]
 fn a_faulty_option_is_reported_at_the_start_of_the_file() {
     let summary = Fixture::run(&program("\n\na", "-D 'F(x=1'"), &Files(&[])).summary();
     assert!(summary.starts_with("1: error preprocessor: in a `-D` option: expected"), "{summary}");

@@ -29,6 +29,12 @@ fn a_string_that_doubles_sixty_times() {
 }
 
 #[test]
+fn a_long_token_that_is_copied_often() {
+    let uses = format!("{}\"{}\"{}", "X(".repeat(16), "a".repeat(100_000), ")".repeat(16));
+    assert_stops(&Fixture::of(&format!("#define X(x) x x\n{uses}")), "this macro's expansion");
+}
+
+#[test]
 fn a_file_that_includes_itself_twice() {
     let fixture = Fixture::of(&"#include \"main.cl\"\n".repeat(2));
     assert_stops(&fixture, "include depth");

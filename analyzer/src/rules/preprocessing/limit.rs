@@ -42,8 +42,12 @@ impl Limit {
             Self::Files => ("the program", limits::FILES, "files"),
             Self::MacroUse => ("this macro's expansion", limits::STEPS_PER_MACRO_USE, "steps"),
             Self::Expansion => ("the program's macro expansion", limits::EXPANSION_STEPS, "steps"),
-            Self::ArgumentDepth => ("the nesting of macro arguments", limits::ARGUMENT_DEPTH, "levels"),
-            Self::ConditionDepth => ("the nesting of this condition", limits::CONDITION_DEPTH, "levels"),
+            Self::ArgumentDepth => {
+                ("the nesting of macro arguments", limits::ARGUMENT_DEPTH, "levels")
+            }
+            Self::ConditionDepth => {
+                ("the nesting of this condition", limits::CONDITION_DEPTH, "levels")
+            }
             Self::Tokens => ("the expanded program", limits::TOKENS, "tokens"),
             Self::Errors => ("the program", limits::PREPROCESSOR_ERRORS, "preprocessing errors"),
         };
@@ -51,9 +55,8 @@ impl Limit {
             Diagnostic::new(&RULE, place, format!("{subject} exceeds the limit of {most} {unit}"))
                 .note("the rest of the program is not checked");
         match self {
-            Self::IncludeDepth => {
-                diagnostic.help("a file that includes itself needs `#pragma once` or an include guard")
-            }
+            Self::IncludeDepth => diagnostic
+                .help("a file that includes itself needs `#pragma once` or an include guard"),
             _ => diagnostic,
         }
     }

@@ -31,11 +31,15 @@ const COMPILER_HEADERS: &[&str] =
     &["float", "iso646", "stdalign", "stdarg", "stdbool", "stddef", "stdnoreturn"];
 
 const LIBRARY_HEADERS: &[&str] = &[
-    "assert", "complex", "ctype", "errno", "fenv", "inttypes", "limits", "locale", "math", "setjmp", "signal",
-    "stdint", "stdio", "stdlib", "string", "tgmath", "time", "wchar", "wctype",
+    "assert", "complex", "ctype", "errno", "fenv", "inttypes", "limits", "locale", "math",
+    "setjmp", "signal", "stdint", "stdio", "stdlib", "string", "tgmath", "time", "wchar", "wctype",
 ];
 
-pub(crate) fn not_found(at: Span, name: &str, folders: impl Iterator<Item = PathBuf>) -> Diagnostic {
+pub(crate) fn not_found(
+    at: Span,
+    name: &str,
+    folders: impl Iterator<Item = PathBuf>,
+) -> Diagnostic {
     let mut sought = Vec::new();
     for folder in folders {
         let shown = match folder.as_os_str().is_empty() {
@@ -63,10 +67,20 @@ pub(crate) fn standard_header(at: Span, name: &str) -> Option<Diagnostic> {
     let diagnostic = Diagnostic::new(&unsupported_c::RULE, at, message)
         .help("remove the include: OpenCL C's own types and functions need no header");
     if COMPILER_HEADERS.contains(&stem) {
-        let note = "clang has its own copy, but drivers need not; what follows is not checked";
-        return Some(diagnostic.note(note).warning());
+        let warning = diagnostic.note("clang has its own copy, but drivers need not").warning();
+        let is_read_on = adds_nothing(name);
+        return Some(if is_read_on {
+            warning
+        } else {
+            warning.note("what follows is not checked")
+        });
     }
     LIBRARY_HEADERS.contains(&stem).then_some(diagnostic)
+}
+
+/// Whether OpenCL C has all that programs use from this standard header.
+pub(crate) fn adds_nothing(name: &str) -> bool {
+    matches!(name, "float.h" | "stdbool.h")
 }
 
 /// Text that forms no token.
