@@ -101,8 +101,8 @@ impl Trial {
         let (start, end) =
             (finding.location.range.start as usize, finding.location.range.end as usize);
         // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
-        let ends_line =
-            finding.message.contains("`;`") && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
+        let ends_line = finding.message.starts_with("expected `;`")
+            && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
         let (start, before) = match ends_line {
             true => (end, regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$")),
             false => (start, regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$")),

@@ -10,10 +10,8 @@ impl Run<'_> {
     pub(super) fn pragma(&mut self, directive: Token, line: &[Token]) {
         let word = |index: usize| line.get(index).map_or("", |&token| self.text(token));
         match (word(0), word(1)) {
-            ("once", _) => {
-                if !self.state.once.contains(&self.state.file.id) {
-                    self.state.once.push(self.state.file.id);
-                }
+            ("once", _) if !self.state.once.contains(&self.state.file.id) => {
+                self.state.once.push(self.state.file.id);
             }
             ("unroll" | "nounroll", _) => self.unroll(line),
             ("pack", "(") => self.pack(&line[1..]),
