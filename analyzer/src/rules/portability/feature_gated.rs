@@ -3,12 +3,12 @@
 use super::builtin_uses::builtin_uses;
 use super::version_gated;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::rules::reading::for_each_conversion;
+use crate::rules::reading::{Regions, for_each_conversion};
 use crate::sema::model::DeclKind;
 use crate::source::FileId;
 use crate::syntax::ast::{ExprId, ExprKind, SpecifierKind};
 use crate::target::{Version, is_feature};
-use crate::token::{TokenId, TokenRange};
+use crate::token::TokenRange;
 use crate::types::{Access, Space, Type};
 use crate::unit::{Context, Source};
 
@@ -33,14 +33,27 @@ declare_rule! {
 }
 
 /// The target does not have `feature`.
-pub(crate) fn missing(cx: &Source<'_>, place: impl Into<Place>, what: &str, feature: &str) -> Diagnostic {
-    RULE.at(place, format!("{what} needs the feature `{feature}`, which `{}` lacks", cx.target.name))
-        .severity(crate::Severity::Error)
-        .help(format!("put it under `#ifdef {feature}`, with another way for such devices"))
+pub(crate) fn missing(
+    cx: &Source<'_>,
+    place: impl Into<Place>,
+    what: &str,
+    feature: &str,
+) -> Diagnostic {
+    RULE.at(
+        place,
+        format!("{what} needs the feature `{feature}`, which `{}` lacks", cx.target.name),
+    )
+    .severity(crate::Severity::Error)
+    .help(format!("put it under `#ifdef {feature}`, with another way for such devices"))
 }
 
 /// The target does not have something that came with 2.0, and that 3.0 made a feature.
-pub(crate) fn since_2_0(cx: &Source<'_>, place: impl Into<Place>, what: &str, feature: &str) -> Diagnostic {
+pub(crate) fn since_2_0(
+    cx: &Source<'_>,
+    place: impl Into<Place>,
+    what: &str,
+    feature: &str,
+) -> Diagnostic {
     if cx.target.version < Version::V2_0 {
         version_gated::needs(cx, place, what, Version::V2_0)
     } else {
@@ -89,12 +102,14 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     if cx.target.version < Version::V3_0 {
         return;
     }
+    let fences = cx.builtin_calls().filter(|call| call.name == "atomic_work_item_fence");
+    let fences: Regions = fences.map(|call| cx.range(call.expr)).collect();
     for used in builtin_uses(cx, |_| true) {
         let needs = |feature: &str| {
             // With the generic space a builtin takes any pointer, and without it a named one.
             let is_only_in_signature = feature == GENERIC && !used.name.starts_with("to_");
             // Every full-profile device has fences that acquire and release.
-            let is_in_fence = || feature == ACQUIRE_RELEASE && is_fence_argument(cx, used.token);
+            let is_in_fence = || feature == ACQUIRE_RELEASE && fences.contains(used.token);
             used.requirement.names(feature) && !is_only_in_signature && !is_in_fence()
         };
         let mut features = OPTIONAL.iter().map(|it| it.0).filter(|feature| needs(feature));
@@ -106,11 +121,6 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             found.extend(judge(cx, place, || what.to_owned(), feature));
         });
     }
-}
-
-fn is_fence_argument(cx: &Context<'_>, token: TokenId) -> bool {
-    let mut fences = cx.builtin_calls().filter(|call| call.name == "atomic_work_item_fence");
-    fences.any(|call| cx.range(call.expr).contains(token))
 }
 
 /// Visits the uses of features that are no builtin names.
@@ -141,7 +151,8 @@ fn language_uses(cx: &Context<'_>, mut visit: impl FnMut(TokenRange, &str, &'sta
         if let (Some(from @ (Space::Global | Space::Local)), Some(Space::Generic)) =
             (space(cx.type_of(value)), space(to))
         {
-            let what = format!("using `{}` pointer `{}` as a generic one", from.name(), cx.quoted(value));
+            let what =
+                format!("using `{}` pointer `{}` as a generic one", from.name(), cx.quoted(value));
             visit(cx.range(value), &what, GENERIC);
         }
     };
@@ -232,7 +243,8 @@ kernel void k(global int *g, global atomic_int *a, read_write image2d_t image, r
 
     #[test]
     fn a_guard_an_error_or_a_pragma_is_enough() {
-        at_3_0(r"
+        at_3_0(
+            r"
 #ifndef __opencl_c_work_group_collective_functions
 #error no collectives
 #endif
@@ -243,12 +255,14 @@ kernel void k(global int *g, global atomic_int *a, read_write image2d_t image, r
 double f(void) { return work_group_reduce_add(LANE); }
 #ifdef __opencl_c_device_enqueue
 global int total;
-#endif");
+#endif",
+        );
     }
 
     #[test]
     fn what_every_device_has_needs_no_guard() {
-        at_3_0(r"
+        at_3_0(
+            r"
 void set(int *p) { *p = 0; }
 kernel void k(global float *g, global atomic_int *a, read_only image2d_t image) {
     int mine;
@@ -256,18 +270,21 @@ kernel void k(global float *g, global atomic_int *a, read_only image2d_t image) 
     vstore4(read_imagef(image, (int2)(0)), 0, g);
     atomic_load_explicit(a, memory_order_relaxed, memory_scope_work_group);
     atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_acq_rel, memory_scope_work_group);
-}");
+}",
+        );
     }
 
     #[test]
     fn a_profile_without_the_feature_gets_an_error() {
-        at_3_0(r"
+        at_3_0(
+            r"
 // target: minimum-full
 void f(global atomic_int *a) {
     atomic_load_explicit(a, memory_order_relaxed, memory_scope_device);
     //                                            ^^^^^^^^^^^^^^^^^^^ error: feature-gated
     atomic_store_explicit(a, 1, memory_order_relaxed);
     // expect: error: feature-gated
-}");
+}",
+        );
     }
 }

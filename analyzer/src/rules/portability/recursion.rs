@@ -30,6 +30,9 @@ declare_rule! {
 /// The steps of a cycle that a message spells out.
 const STEPS_SHOWN: usize = 6;
 
+/// Each cycle costs a walk along it, and more than these tell the reader nothing.
+const MOST_CYCLES: usize = 200;
+
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Unseen,
@@ -47,7 +50,7 @@ struct Step {
 fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
     let mut states = vec![State::Unseen; unit.globals.decls.len()];
     let mut reported = FxHashSet::default();
-    let mut path = Vec::new();
+    let (mut path, mut cycles) = (Vec::new(), 0);
     for root in unit.items.iter().filter_map(|item| item.model.function) {
         if states[root.0 as usize] == State::Unseen {
             states[root.0 as usize] = State::Open(0);
@@ -65,7 +68,8 @@ fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
                     states[callee.0 as usize] = State::Open(path.len());
                     path.push(Step { function: callee, followed: 0 });
                 }
-                State::Open(depth) if !reported.contains(&callee) => {
+                State::Open(depth) if cycles < MOST_CYCLES && !reported.contains(&callee) => {
+                    cycles += 1;
                     let diagnostic = cycle(unit, &path[depth..]);
                     reported.extend(diagnostic.is_some().then_some(callee));
                     found.extend(diagnostic);
@@ -91,7 +95,8 @@ fn real_call(unit: &Unit<'_>, step: &Step) -> Option<TokenRange> {
 
 fn cycle(unit: &Unit<'_>, steps: &[Step]) -> Option<Diagnostic> {
     let places: Vec<_> = steps.iter().map(|step| real_call(unit, step)).collect::<Option<_>>()?;
-    let name = |index: usize| unit.text(unit.global(steps[index % steps.len()].function).name.symbol);
+    let name =
+        |index: usize| unit.text(unit.global(steps[index % steps.len()].function).name.symbol);
     let (start, shown) = (name(0), steps.len().min(STEPS_SHOWN));
     let message = if steps.len() == 1 {
         format!("`{start}` calls itself, which OpenCL C forbids")
@@ -116,23 +121,29 @@ mod tests {
 
     #[test]
     fn a_cycle_is_reported_once_where_it_closes() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define AGAIN(n) fibonacci(n)
 int fibonacci(int n) {
     return n < 2 ? n : AGAIN(n - 1) + AGAIN(n - 2);
     //                 ^^^^^^^^^^^^ warning: recursion
-}");
+}",
+        );
     }
 
     #[test]
     fn the_message_shows_the_path() {
-        let found = findings("int b(int); int a(int n) { return b(n); } int b(int n) { return a(n); }");
+        let found =
+            findings("int b(int); int a(int n) { return b(n); } int b(int n) { return a(n); }");
         assert!(found.len() == 1 && found[0].message.ends_with("a -> b -> a"), "{found:?}");
     }
 
     #[test]
     fn shared_callees_overloads_and_enqueuing_are_no_cycles() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 // options: -cl-std=CL2.0
 int leaf(int n) { return n + sizeof(leaf(n)); }
 int middle(int n) { return leaf(n); }
@@ -141,6 +152,7 @@ __attribute__((overloadable)) int twice(int n) { return 2 * n; }
 __attribute__((overloadable)) int twice(float x) { return twice((int)x); }
 kernel void again(int n) {
     if (n > 0) enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ again(n - 1); });
-}");
+}",
+        );
     }
 }

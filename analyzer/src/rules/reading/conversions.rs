@@ -1,5 +1,6 @@
 //! The places where a value is converted to a type that stands somewhere else.
 
+use super::Regions;
 use crate::sema::model::Meaning;
 use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
 use crate::types::{Kind, Type, TypeEnvironment};
@@ -61,10 +62,10 @@ fn returns(cx: &Context<'_>, visit: &mut impl FnMut(ExprId, Type)) {
         return;
     };
     let blocks = cx.ast.exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Block(..)));
-    let blocks: Vec<_> = blocks.map(|block| block.range).collect();
+    let blocks: Regions = blocks.map(|block| block.range).collect();
     for statement in &cx.ast.stmts {
         if let StmtKind::Return(Some(value)) = statement.kind
-            && !blocks.iter().any(|block| block.contains(statement.range.first))
+            && !blocks.contains(statement.range.first)
         {
             visit(value, signature.result);
         }

@@ -7,14 +7,16 @@ mod address;
 mod conversions;
 mod counters;
 mod definitions;
+mod regions;
 
 pub(super) use address::{Address, Offset};
 pub(super) use conversions::for_each_conversion;
 pub(super) use definitions::Definitions;
+pub(super) use regions::Regions;
 
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
-use crate::token::{TokenId, TokenRange};
+use crate::token::TokenId;
 use crate::types::{Kind, Type};
 use crate::unit::{BuiltinCall, Context};
 
@@ -66,7 +68,7 @@ impl Context<'_> {
     }
 
     /// The branches that a constant condition rules out.
-    pub(super) fn dead_code(&self) -> Vec<TokenRange> {
+    pub(super) fn dead_code(&self) -> Regions {
         let holds = |condition| self.integer(condition).map(|value| value != 0);
         let statements = self.ast.stmts.iter().filter_map(|statement| match statement.kind {
             StmtKind::If { condition, then, otherwise } => {

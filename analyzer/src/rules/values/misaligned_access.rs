@@ -1,6 +1,8 @@
 //! Casts to a wider pointer at an address that is not aligned for it.
 
-use super::vec3_layout;
+use std::cell::LazyCell;
+
+use super::vec3_layout::{self, Padded};
 use crate::diagnostic::Diagnostic;
 use crate::rules::reading::{Address, Definitions};
 use crate::syntax::ast::{BinaryOp, DeclarationId, ExprId, ExprKind, SpecifierKind};
@@ -25,20 +27,26 @@ declare_rule! {
 }
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let values = Definitions::new(cx);
+    let (values, padded) = (Definitions::new(cx), Padded::new());
+    let skips_ids = LazyCell::new(|| picks_some_ids(&values));
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Cast(type_name, pointer) = expr.kind
             && cx.type_of(id).is_pointer()
-            && let Some(diagnostic) = misaligned(&values, id, pointer)
+            && let Some(diagnostic) = misaligned(&values, id, pointer, || *skips_ids)
             && !sets_alignment(cx, type_name)
-            && vec3_layout::of_cast(&values, id, pointer).is_none()
+            && vec3_layout::of_cast(&values, &padded, id, pointer).is_none()
         {
             found.push(cx.once_per_macro(diagnostic, expr.range.first));
         }
     }
 }
 
-fn misaligned(values: &Definitions<'_>, cast: ExprId, pointer: ExprId) -> Option<Diagnostic> {
+fn misaligned(
+    values: &Definitions<'_>,
+    cast: ExprId,
+    pointer: ExprId,
+    skips_ids: impl Fn() -> bool,
+) -> Option<Diagnostic> {
     let cx = values.cx;
     let wide = cx.type_of(cast).pointee()?;
     let needed = cx.layout(wide)?.align;
@@ -51,7 +59,7 @@ fn misaligned(values: &Definitions<'_>, cast: ExprId, pointer: ExprId) -> Option
     let label = match (offset.id_step % modulus, excess) {
         (0, 0) => return None,
         (0, _) => format!("{excess} past a multiple of {modulus} bytes"),
-        _ if picks_some_ids(values) => return None,
+        _ if skips_ids() => return None,
         _ => format!("it moves by {} bytes at a time", offset.id_step),
     };
     let (text, ty) = (cx.quoted(pointer), cx.show(wide.unqualified()));

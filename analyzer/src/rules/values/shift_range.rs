@@ -1,6 +1,6 @@
 //! Shift counts that do not fit the width of what is shifted.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use crate::diagnostic::Diagnostic;
 use crate::rules::reading::Definitions;
@@ -26,17 +26,15 @@ declare_rule! {
 }
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let (values, dead_code) = (Definitions::new(cx), OnceCell::new());
-    for (id, expr) in cx.ast.all_exprs() {
+    let (values, dead_code) = (Definitions::new(cx), LazyCell::new(|| cx.dead_code()));
+    for expr in &cx.ast.exprs {
         if let ExprKind::Binary(operator, value, count)
         | ExprKind::Assign(Some(operator), value, count) = expr.kind
             && operator.is_shift()
             && let Some(diagnostic) = out_of_range(&values, value, count)
+            && !dead_code.contains(expr.range.first)
         {
-            let start = cx.range(id).first;
-            if !dead_code.get_or_init(|| cx.dead_code()).iter().any(|dead| dead.contains(start)) {
-                found.push(diagnostic);
-            }
+            found.push(diagnostic);
         }
     }
 }

@@ -1,7 +1,12 @@
 //! Three-component vectors, which take the room of four, mixed up with packed triples.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Diagnostic;
 use crate::rules::reading::{Address, Definitions, Offset};
+use crate::sema::model::DeclId;
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
 use crate::unit::Context;
@@ -21,15 +26,18 @@ declare_rule! {
     name: "vec3-layout", severity: Warning, spec: "alignment-of-types", checks: [Item(check)]
 }
 
+/// The buffers that a function steps through in fours, found when first needed.
+pub(super) type Padded = OnceCell<FxHashSet<DeclId>>;
+
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let values = Definitions::new(cx);
+    let (values, padded) = (Definitions::new(cx), Padded::new());
     let mut has_flattened = false;
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Cast(_, pointer) = expr.kind
             && cx.type_of(id).is_pointer()
         {
             has_flattened |= points_to_triple(cx.type_of(pointer)).is_some();
-            let diagnostic = of_cast(&values, id, pointer);
+            let diagnostic = of_cast(&values, &padded, id, pointer);
             found.extend(diagnostic.map(|it| cx.once_per_macro(it, expr.range.first)));
         }
     }
@@ -46,7 +54,12 @@ fn points_to_triple(pointer: Type) -> Option<Scalar> {
 }
 
 /// A cast between pointers to 3-vectors and to packed triples.
-pub(super) fn of_cast(values: &Definitions<'_>, cast: ExprId, from: ExprId) -> Option<Diagnostic> {
+pub(super) fn of_cast(
+    values: &Definitions<'_>,
+    padded: &Padded,
+    cast: ExprId,
+    from: ExprId,
+) -> Option<Diagnostic> {
     let cx = values.cx;
     let (element, other) = match [cast, from].map(|expr| points_to_triple(cx.type_of(expr))) {
         [Some(element), None] => (element, from),
@@ -58,7 +71,9 @@ pub(super) fn of_cast(values: &Definitions<'_>, cast: ExprId, from: ExprId) -> O
         Kind::Record(_) | Kind::Array(_) => {
             cx.layout(pointee)?.size == 3 * size && (other == from || !is_one_object(cx, from))
         }
-        Kind::Scalar(scalar) => scalar == element && other == from && is_packed(values, from, size),
+        Kind::Scalar(scalar) => {
+            scalar == element && other == from && is_packed(values, padded, from, size)
+        }
         _ => false,
     };
     let (vector, text) = (format!("{}3", element.name()), cx.quoted(from));
@@ -74,7 +89,7 @@ fn is_one_object(cx: &Context<'_>, pointer: ExprId) -> bool {
     matches!(cx.shape(pointer), ExprKind::Unary(..))
 }
 
-fn is_packed(values: &Definitions<'_>, pointer: ExprId, size: u64) -> bool {
+fn is_packed(values: &Definitions<'_>, padded: &Padded, pointer: ExprId, size: u64) -> bool {
     let cx = values.cx;
     let Some(Address { base, offset }) = values.address(pointer) else { return false };
     if offset != Offset::default() {
@@ -86,13 +101,12 @@ fn is_packed(values: &Definitions<'_>, pointer: ExprId, size: u64) -> bool {
     if let Some(array) = cx.layout(cx.decl(base).ty).filter(|_| cx.decl(base).ty.is_array()) {
         return array.size % (4 * size) != 0;
     }
-    !cx.ast.exprs.iter().any(|expr| match expr.kind {
-        ExprKind::Index(buffer, index) if cx.named(buffer) == Some(base) => {
-            let step = values.offset(index).step();
-            step != 0 && step % 4 == 0
-        }
-        _ => false,
-    })
+    let stepped_in_fours = cx.ast.exprs.iter().filter_map(|expr| {
+        let ExprKind::Index(buffer, index) = expr.kind else { return None };
+        let step = values.offset(index).step();
+        cx.named(buffer).filter(|_| step != 0 && step.is_multiple_of(4))
+    });
+    !padded.get_or_init(|| stepped_in_fours.collect()).contains(&base)
 }
 
 /// An array of 3-vectors that is cast to scalars and then read three at a time.
@@ -124,7 +138,9 @@ mod tests {
 
     #[test]
     fn finds_vectors_over_triples() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define AT(p) (*(global float3 *)(p))
 typedef struct { float x, y, z; } point;
 float3 f(global float *xyz, global point *points, int i) {
@@ -135,28 +151,35 @@ float3 f(global float *xyz, global point *points, int i) {
     float three[3] = { 0 };
     return sum + *(float3 *)three;
     // expect: warning: vec3-layout
-}");
+}",
+        );
     }
 
     #[test]
     fn finds_triples_over_vectors() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 float f(global float3 *points, int i) {
     global float *flat = (global float *)points;
     float sum = flat[3 * i] + flat[3 * i + 1];
     //          ^^^^^^^^^^^ warning: vec3-layout
     return sum + vload3(i, (global float *)points).x;
     // expect: warning: vec3-layout
-}");
+}",
+        );
     }
 
     #[test]
     fn padded_data_is_fine() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 float f(global float *padded, global float3 *points, global float4 *wide, float3 one, int i) {
     float3 sum = *(global float3 *)(padded + 4 * i) + ((global float3 *)wide)[i];
     sum += ((global float3 *)padded)[i] + padded[4 * i + 3];
     return sum.x + ((global float *)points)[4 * i] + ((float *)&one)[i];
-}");
+}",
+        );
     }
 }
