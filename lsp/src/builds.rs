@@ -61,7 +61,7 @@ pub(crate) async fn build(
     scheduler: &Scheduler,
     uri: Option<Uri>,
 ) -> Result<Built> {
-    let mut job = match scheduler.ask(|engine, _| Ok(engine.begin_build(uri))).await? {
+    let mut job = match scheduler.ask(|engine| Ok(engine.begin_build(uri))).await? {
         Ok(job) => job,
         Err(reason) => return Ok(Built::skipped(reason)),
     };
@@ -78,7 +78,7 @@ pub(crate) async fn build(
         ));
     }
     let (built, job) = on_thread(|| (run(&mut job), job)).await?;
-    let is_current = scheduler.ask(move |engine, _| Ok(engine.finish_build(&job))).await?;
+    let is_current = scheduler.ask(move |engine| Ok(engine.finish_build(&job))).await?;
     Ok(if is_current { built } else { Built::cancelled() })
 }
 
@@ -145,7 +145,7 @@ struct Device {
 }
 
 pub(crate) async fn devices(scheduler: &Scheduler) -> Result<Devices> {
-    let control = scheduler.ask(|engine, _| engine.control().map_err(refusal)).await?;
+    let control = scheduler.ask(|engine| engine.control().map_err(refusal)).await?;
     let inventory = on_thread(move || Inventory::take(&control)).await?;
     let devices = inventory.devices().map(|device| Device {
         selector: inventory.selector(device),

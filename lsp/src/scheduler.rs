@@ -26,8 +26,7 @@ pub(crate) struct Scheduler(Sender<Job>);
 impl Scheduler {
     pub fn start(engine: impl FnOnce() -> Engine + Send + 'static) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
-        let thread = std::thread::Builder::new().name("analysis".into()).stack_size(STACK_BYTES);
-        thread.spawn(move || run(&mut engine(), &jobs))?;
+        thread("analysis").spawn(move || run(&mut engine(), &jobs))?;
         Ok(Self(sender))
     }
 
@@ -39,22 +38,48 @@ impl Scheduler {
     /// Queues `job` now. Dropping the future, as cancelling a request does, withdraws it.
     pub fn ask<T: Send + 'static, F>(&self, job: F) -> impl Future<Output = Result<T>> + use<T, F>
     where
-        F: FnOnce(&mut Engine, Interrupt<'_>) -> Result<T> + Send + 'static,
+        F: FnOnce(&mut Engine) -> Result<T> + Send + 'static,
     {
         let (reply, answer) = oneshot::channel();
         self.tell(move |engine| {
             if !reply.is_closed() {
-                let result = job(engine, &|| reply.is_closed());
-                let _ = reply.send(result);
+                let _ = reply.send(job(engine));
             }
         });
-        async move {
-            answer.await.unwrap_or_else(|_| {
-                let message = "cllint failed on this request; its log has the details".into();
-                Err(Error { code: ErrorCode::InternalError, message, data: None })
-            })
-        }
+        answered(answer)
     }
+
+    /// Like [`Self::ask`], for a job that gives slow work, which then runs on a thread of its own.
+    pub fn ask_aside<T: Send + 'static, F, W>(
+        &self,
+        job: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F, W>
+    where
+        F: FnOnce(&mut Engine) -> W + Send + 'static,
+        W: FnOnce(Interrupt<'_>) -> T + Send + 'static,
+    {
+        let (reply, answer) = oneshot::channel();
+        self.tell(move |engine| {
+            let Some(work) = (!reply.is_closed()).then(|| job(engine)) else { return };
+            // Without a thread the reply is dropped, which fails the request.
+            let _ = thread("search").spawn(move || {
+                let result = work(&|| reply.is_closed());
+                let _ = reply.send(Ok(result));
+            });
+        });
+        answered(answer)
+    }
+}
+
+fn thread(name: &str) -> std::thread::Builder {
+    std::thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES)
+}
+
+async fn answered<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
+    answer.await.unwrap_or_else(|_| {
+        let message = "cllint failed on this request; its log has the details".into();
+        Err(Error { code: ErrorCode::InternalError, message, data: None })
+    })
 }
 
 fn run(engine: &mut Engine, jobs: &Receiver<Job>) {
@@ -98,8 +123,8 @@ mod tests {
     #[test]
     fn a_panic_costs_only_its_own_request() {
         let (scheduler, runtime) = start();
-        let failed = scheduler.ask(|_, _| -> Result<()> { panic!("a bug") });
-        let next = scheduler.ask(|_, _| Ok(7));
+        let failed = scheduler.ask(|_| -> Result<()> { panic!("a bug") });
+        let next = scheduler.ask(|_| Ok(7));
         assert_eq!(runtime.block_on(failed).unwrap_err().code, ErrorCode::InternalError);
         assert_eq!(runtime.block_on(next), Ok(7));
     }
@@ -110,9 +135,9 @@ mod tests {
         let (release, gate) = mpsc::channel();
         let (witness, runs) = mpsc::channel();
         scheduler.tell(move |_| gate.recv().unwrap());
-        drop(scheduler.ask(move |_, _| Ok(witness.send(()).is_ok())));
+        drop(scheduler.ask(move |_| Ok(witness.send(()).is_ok())));
         release.send(()).unwrap();
-        runtime.block_on(scheduler.ask(|_, _| Ok(()))).unwrap();
+        runtime.block_on(scheduler.ask(|_| Ok(()))).unwrap();
         assert!(runs.try_recv().is_err());
     }
 }

@@ -12,7 +12,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::builds::{self, Built, Devices};
-use crate::engine::{Engine, Interrupt, Notice};
+use crate::engine::{Engine, Found, Notice};
 use crate::extensions::{self, DocumentParams, ExplainParams, Explanation, RuleSummary, Status};
 use crate::scheduler::Scheduler;
 use crate::settings::SECTION;
@@ -67,7 +67,15 @@ impl Backend {
         params: P,
         answer: fn(&mut Engine, P) -> T,
     ) -> Result<T> {
-        self.scheduler.ask(move |engine, _| Ok(answer(engine, params))).await
+        self.scheduler.ask(move |engine| Ok(answer(engine, params))).await
+    }
+
+    async fn search(
+        &self,
+        at: TextDocumentPositionParams,
+        new_name: Option<String>,
+    ) -> Result<Option<Found>> {
+        self.scheduler.ask_aside(move |engine| engine.search(&at, new_name.as_deref())).await
     }
 
     pub async fn status(&self, params: DocumentParams) -> Result<Option<Status>> {
@@ -162,7 +170,11 @@ impl LanguageServer for Backend {
         params: GotoDefinitionParams,
     ) -> Result<Option<GotoDefinitionResponse>> {
         let at = params.text_document_position_params;
-        self.scheduler.ask(|engine, is_cancelled| Ok(engine.definition(at, is_cancelled))).await
+        let (near, is_elsewhere) = self.query(at.clone(), Engine::definition).await?;
+        if is_elsewhere && let Some(found) = self.search(at, None).await? {
+            return Ok(self.query(found, Engine::definition_in).await?.or(near));
+        }
+        Ok(near)
     }
 
     async fn goto_declaration(
@@ -173,7 +185,10 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.scheduler.ask(|engine, is_cancelled| Ok(engine.references(params, is_cancelled))).await
+        let Some(found) = self.search(params.text_document_position, None).await? else {
+            return Ok(None);
+        };
+        self.query((found, params.context), Engine::references).await.map(Some)
     }
 
     async fn document_highlight(
@@ -194,10 +209,8 @@ impl LanguageServer for Backend {
         &self,
         params: WorkspaceSymbolParams,
     ) -> Result<Option<WorkspaceSymbolResponse>> {
-        let search = move |engine: &mut Engine, is_cancelled: Interrupt<'_>| {
-            Ok(Some(engine.workspace_symbols(&params.query, is_cancelled).into()))
-        };
-        self.scheduler.ask(search).await
+        let symbols = self.scheduler.ask_aside(|engine| engine.symbol_search(params.query)).await?;
+        Ok(Some(symbols.into()))
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
@@ -216,7 +229,9 @@ impl LanguageServer for Backend {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.scheduler.ask(|engine, is_cancelled| engine.rename(params, is_cancelled)).await
+        let search = self.search(params.text_document_position, Some(params.new_name.clone()));
+        let Some(found) = search.await? else { return Ok(None) };
+        self.query((found, params.new_name), Engine::rename).await?
     }
 
     async fn semantic_tokens_full(

@@ -178,3 +178,15 @@ fn the_editors_options_are_fetched_pushed_and_checked() {
             .contains("cllint.options")
     );
 }
+
+#[test]
+fn a_header_gains_a_context_when_a_new_include_is_saved() {
+    let mut client = Client::start(&[("k.cl", "#define N 1\n"), ("h.h", NEEDS_N)]);
+    client.open("k.cl");
+    client.open("h.h");
+    assert_eq!(client.errors("h.h").len(), 1);
+    client.replace("k.cl", "\n", "\n#include \"h.h\"\n");
+    client.project.write("k.cl", client.text("k.cl"));
+    client.notify("textDocument/didSave", client.document("k.cl"));
+    assert_eq!(client.errors("h.h"), NONE);
+}

@@ -187,14 +187,14 @@ impl<'a> View<'a> {
     }
 
     fn builtin_candidates(&self) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
-        builtins::names(self.unit.target).into_iter().map(|(label, kind)| {
+        self.dialect.builtin_names().iter().map(|(label, kind)| {
             let kind = match kind {
                 NameKind::Function => Kind::Function,
                 NameKind::Type => Kind::Type,
                 NameKind::Constant => Kind::Enumerator,
                 NameKind::Macro => Kind::Macro,
             };
-            Candidate { label, kind, origin: Origin::Builtin }
+            Candidate { label: label.clone(), kind, origin: Origin::Builtin }
         })
     }
 

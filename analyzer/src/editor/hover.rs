@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::comments::comment_of;
 use super::markdown::Markdown;
 use super::references::{Reference, named_exprs};
-use super::{View, builtin};
+use super::{View, builtin, qualifiers};
 use crate::sema::model::{Constant, Decl, DeclKind, Entity, Layout, Meaning, Tag, TagKind};
-use crate::syntax::ast::{ExprKind, Root, Storage};
-use crate::token::{TokenId, TokenRange};
+use crate::syntax::ast::{ExprKind, Storage};
+use crate::token::TokenId;
 use crate::types::{Kind, Scalar, TagId, Type, TypeEnvironment};
 use crate::unit::Context;
 
@@ -74,7 +73,7 @@ impl View<'_> {
         }
         match scope.find(name) {
             Some(decl) => Some(self.describe_decl(decl, scope.environment())),
-            None => self.describe_builtin(word),
+            None => qualifiers::describe(name).or_else(|| self.describe_builtin(word)),
         }
     }
 
@@ -126,7 +125,7 @@ impl View<'_> {
             Some(Storage::Extern) => "extern ",
             _ => "",
         };
-        let declaration = decl.ty.declare(self.unit.text(decl.name.symbol), environment);
+        let declaration = self.declare(decl.ty, Some(decl.name), environment);
         let value = decl.constant.map(|value| format!(" = {}", show_constant(value, decl.ty)));
         let role = match decl.kind {
             DeclKind::Enumerator => "An enumerator",
@@ -141,9 +140,12 @@ impl View<'_> {
         let memory = memory.map(|(link, space)| format!(" {link} `{}` memory", space.name()));
         let is_aggregate = matches!(decl.ty.kind, Kind::Array(_) | Kind::Record(_));
         let size = size(decl.ty.layout(environment).filter(|_| is_aggregate));
+        let plain = self.with_typedef(decl.name.token, false).filter(|_| !decl.ty.is_unknown());
+        let plain = plain.map(|_| format!("Its type is `{}`.", decl.ty.show(environment)));
         Markdown::default()
             .code(&format!("{storage}{declaration}{}", value.unwrap_or_default()))
             .paragraph(format!("{role}{}. {size}", memory.unwrap_or_default()).trim_end())
+            .paragraph(&plain.unwrap_or_default())
     }
 
     fn describe_field(&self, cx: Context<'_>, record: TagId, index: usize) -> Option<Markdown> {
@@ -154,7 +156,7 @@ impl View<'_> {
             tag.layout.map(|_| format!(", at offset {}", field.offset)).unwrap_or_default();
         let owner = cx.show(Type::of(Kind::Record(record)));
         let facts = format!("A member of `{owner}`{offset}. {}", size(cx.layout(field.ty)));
-        let markdown = Markdown::default().code(&field.ty.declare(cx.text(name.symbol), &cx));
+        let markdown = Markdown::default().code(&self.declare(field.ty, Some(name), &cx));
         Some(
             markdown
                 .paragraph(facts.trim_end())
@@ -179,10 +181,11 @@ impl View<'_> {
         if tag.fields.is_empty() {
             return text;
         }
-        let members = tag.fields.iter().take(MOST_FIELDS).map(|field| {
-            let name = field.name.map_or("", |name| self.unit.text(name.symbol));
-            (field.ty.declare(name, environment) + ";", field.offset)
-        });
+        let members = tag
+            .fields
+            .iter()
+            .take(MOST_FIELDS)
+            .map(|field| (self.declare(field.ty, field.name, environment) + ";", field.offset));
         let members: Vec<_> = members.collect();
         let width = members.iter().map(|(member, _)| member.len()).max().unwrap_or(0);
         text += " {\n";
@@ -193,51 +196,6 @@ impl View<'_> {
             };
         }
         text + if tag.fields.len() > MOST_FIELDS { "    ...\n}" } else { "}" }
-    }
-
-    /// The comment at the first declaration, or else at the definition.
-    pub(super) fn decl_comment(&self, decl: &Decl) -> Option<String> {
-        match decl.kind {
-            DeclKind::Enumerator | DeclKind::Parameter(_) => {
-                self.comment_on(self.entry_at(decl.name.token))
-            }
-            DeclKind::Function(_) => self
-                .comment_at(decl.name.token)
-                .or_else(|| self.comment_at(self.unit.context(decl.defined_in?).item.range.first)),
-            _ => self.comment_at(decl.name.token),
-        }
-    }
-
-    /// The tokens around `name` up to the neighbouring entries of its list.
-    fn entry_at(&self, name: TokenId) -> TokenRange {
-        let is_inside = |token: &TokenId| {
-            !matches!(self.unit.token_text(*token), "," | "(" | ")" | "{" | "}" | "")
-        };
-        let first = (0..name.0).rev().map(TokenId).take_while(is_inside).last();
-        let last = (name.0..).map(TokenId).take_while(is_inside).last();
-        TokenRange { first: first.unwrap_or(name), last: last.unwrap_or(name) }
-    }
-
-    /// The comment of the innermost declaration around a token.
-    fn comment_at(&self, token: TokenId) -> Option<String> {
-        let cx = self.context_at(token)?;
-        let range = cx
-            .ast
-            .declarations
-            .iter()
-            .map(|declaration| declaration.range)
-            .find(|range| range.contains(token));
-        match cx.item.root {
-            Root::Function { braces, .. } if token < braces.first => {
-                self.comment_on(cx.item.range.first.into())
-            }
-            _ => self.comment_on(range?),
-        }
-    }
-
-    fn comment_on(&self, tokens: TokenRange) -> Option<String> {
-        let location = self.location(self.unit.preprocessed.span(tokens));
-        comment_of(&location.file, location.range)
     }
 }
 

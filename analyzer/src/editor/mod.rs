@@ -7,6 +7,7 @@ mod actions;
 mod builtin;
 mod comments;
 mod completion;
+mod declarations;
 mod folding;
 mod highlighting;
 mod hints;
@@ -14,6 +15,7 @@ mod hover;
 mod macros;
 mod markdown;
 mod outline;
+mod qualifiers;
 mod references;
 mod rename;
 mod scope;
@@ -39,6 +41,7 @@ pub use search::{Occurrence, Search, Usage};
 pub use signature::{Signature, SignatureHelp};
 
 use crate::finding::Location;
+use crate::sema::Dialect;
 use crate::session::Session;
 use crate::source::{FileId, SourceFile, Span};
 use crate::token::{Token, TokenId, TokenRange};
@@ -72,6 +75,7 @@ pub enum Kind {
 /// One file of the program that a session checked last.
 pub struct View<'a> {
     unit: Unit<'a>,
+    dialect: &'a Dialect,
     id: FileId,
     text: OnceCell<Text<'a>>,
     macros: OnceCell<macros::MacroIndex>,
@@ -80,14 +84,23 @@ pub struct View<'a> {
 impl Session {
     /// One for each file of the last program, the main one first.
     pub fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.unit().into_iter().flat_map(View::all)
+        self.unit()
+            .zip(self.dialect())
+            .into_iter()
+            .flat_map(|(unit, dialect)| View::all(unit, dialect))
     }
 }
 
 impl<'a> View<'a> {
-    fn all(unit: Unit<'a>) -> impl Iterator<Item = Self> {
+    fn all(unit: Unit<'a>, dialect: &'a Dialect) -> impl Iterator<Item = Self> {
         let ids = (0..=u16::MAX).map(FileId).take(unit.preprocessed.files.len());
-        ids.map(move |id| Self { unit, id, text: OnceCell::new(), macros: OnceCell::new() })
+        ids.map(move |id| Self {
+            unit,
+            dialect,
+            id,
+            text: OnceCell::new(),
+            macros: OnceCell::new(),
+        })
     }
 
     pub fn file(&self) -> &'a Arc<SourceFile> {

@@ -131,9 +131,11 @@ fn insert(siblings: &mut Vec<Outline>, entry: Outline, depth: usize) {
 
 /// How well a search matches a name, the best being 0. Its letters must occur in order, in any case.
 pub fn match_rank(query: &str, name: &str) -> Option<u8> {
-    let (query, name) = (query.to_lowercase(), name.to_lowercase());
-    let mut letters = name.chars();
-    let is_scattered = query.chars().all(|wanted| letters.any(|letter| letter == wanted));
-    let degrees = [name == query, name.starts_with(&query), name.contains(&query), is_scattered];
+    let mut letters = name.bytes();
+    if !query.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted))) {
+        return None;
+    }
+    let (query, name) = (query.to_ascii_lowercase(), name.to_ascii_lowercase());
+    let degrees = [name == query, name.starts_with(&query), name.contains(&query), true];
     (0..).zip(degrees).find_map(|(rank, holds)| holds.then_some(rank))
 }

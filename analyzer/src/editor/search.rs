@@ -87,78 +87,92 @@ pub struct Search {
 impl View<'_> {
     /// Starts a search for the word at `offset`, with this program's part done.
     pub fn search(&self, offset: u32, new_name: Option<&str>) -> Option<Search> {
-        let word = self.text().word_at(offset)?;
-        let mut search = Search {
-            origin: Location { file: self.file().clone(), range: self.text().range(word) },
-            groups: Vec::new(),
-            unresolved: Vec::new(),
-            pastes: Vec::new(),
-            programs: 0,
-            rivals: Vec::new(),
-            new_name: new_name.map(str::to_owned),
-        };
-        search.add_views(View::all(self.unit).collect());
+        let mut search = Search::new(self.word_location(offset)?, new_name);
+        search.add_views(&Vec::from_iter(View::all(self.unit, self.dialect)));
         Some(search)
+    }
+
+    fn word_location(&self, offset: u32) -> Option<Location> {
+        Some(Location {
+            file: self.file().clone(),
+            range: self.text().range(self.text().word_at(offset)?),
+        })
+    }
+
+    /// Like a search of this program, but quick enough for every move of the cursor: of a macro,
+    /// it finds only the places in this file.
+    pub fn occurrences(&self, offset: u32) -> Vec<Occurrence> {
+        let Some(origin) = self.word_location(offset) else { return Vec::new() };
+        let groups = self.entity_groups(origin.text(), Some(origin.range.start));
+        let mut search = Search { groups, ..Search::new(origin, None) };
+        if search.groups.is_empty() {
+            search.add_views(std::slice::from_ref(self));
+        }
+        search.occurrences()
     }
 
     /// Where the word at `offset` is declared and defined in this program, or the file that an
     /// `#include` there names. For a macro, only the definition in force.
     pub fn declarations(&self, offset: u32) -> Vec<Occurrence> {
         let definition =
-            |location| vec![Occurrence { location, usage: Usage::Definition, is_spelled: true }];
+            |location| Occurrence { location, usage: Usage::Definition, is_spelled: true };
         if let Some((_, file)) = self.links().into_iter().find(|(range, _)| range.contains(&offset))
         {
-            return definition(Location { file, range: 0..0 });
+            return vec![definition(Location { file, range: 0..0 })];
         }
-        let Some(search) = self.search(offset, None) else { return Vec::new() };
-        let mut found = search.occurrences();
+        let text = self.text();
+        let Some(word) = text.word_at(offset) else { return Vec::new() };
+        let (name, start) = (text.spelling(word), text.range(word).start);
+        let is_plain =
+            self.tokens_at(start).next().is_some() || text.parameter_of_macro(word).is_some();
+        let in_force = self.macro_named(name, start).map(|id| self.definition(id).name_span);
+        if let Some(span) = in_force.filter(|span| span.file.is_file() && !is_plain) {
+            return vec![definition(self.location(span))];
+        }
+        let mut found = self.occurrences(offset);
         found.retain(|occurrence| occurrence.usage <= Usage::Declaration);
-        let in_force = self.macro_named(search.name(), search.origin.range.start);
-        let in_force =
-            in_force.map(|id| self.definition(id).name_span).filter(|span| span.file.is_file());
-        let is_macro = search.matches().iter().all(|group| group.kind == Kind::Macro);
-        match in_force {
-            Some(span) if is_macro => definition(self.location(span)),
-            _ if found.is_empty()
-                && !self
-                    .text()
-                    .word_at(offset)
-                    .is_some_and(|word| self.text().follows_member_operator(word)) =>
-            {
-                // Code that has no tree, being half-typed or inactive, still has a scope.
-                let decl = self.scope(offset).find(search.name());
-                decl.map_or(found, |decl| {
-                    definition(self.location(self.name_span(decl.name.token)))
-                })
-            }
-            _ => found,
+        if found.is_empty() && !text.follows_member_operator(word) {
+            // Code that has no tree, being half-typed or inactive, still has a scope.
+            let decl = self.scope(offset).find(name);
+            found.extend(
+                decl.map(|decl| definition(self.location(self.name_span(decl.name.token)))),
+            );
         }
+        found
     }
 
-    /// The entities of the typed tree that have this name.
-    fn entity_groups(&self, name: &str) -> Vec<Group> {
+    /// The entities of the typed tree that have this name, or only those named at an offset.
+    fn entity_groups(&self, name: &str, only_at: Option<u32>) -> Vec<Group> {
         let Some(symbol) = self.unit.symbols.find(name) else { return Vec::new() };
         let tokens = &self.unit.preprocessed.tokens;
         let named = (0..).map(TokenId).zip(tokens).filter(|(_, token)| token.symbol == symbol);
+        let all = self.contexts_of(named.map(|(id, _)| id)).into_iter().flat_map(references_in);
+        let mut references =
+            Vec::from_iter(all.filter(|it| tokens[it.token.index()].symbol == symbol));
+        if let Some(offset) = only_at {
+            let place = |it: &Reference<'_>| {
+                (tokens[it.token.index()].file, tokens[it.token.index()].offset)
+            };
+            let here = references.iter().filter(|it| place(it) == (self.id, offset));
+            let keys: FxHashSet<_> = here.map(Reference::key).collect();
+            references.retain(|it| keys.contains(&it.key()));
+        }
         let mut groups = FxHashMap::default();
-        for cx in self.contexts_of(named.map(|(id, _)| id)) {
-            for reference in
-                references_in(cx).filter(|one| tokens[one.token.index()].symbol == symbol)
-            {
-                let key = reference.key();
-                let group = groups.entry(key).or_insert_with(|| {
-                    let seen = |tokens| self.location(cx.preprocessed.span(tokens));
-                    let record = match reference.entity {
-                        Entity::Field(record, _) => Some(spot(&seen(TokenId(record.0).into()))),
-                        _ => None,
-                    };
-                    let scope = key.0.map(|_| seen(cx.item.range));
-                    Group { record, ..Group::new(reference.kind(), Vec::new(), scope) }
-                });
-                group.occurrences.push(self.occurrence(&reference));
-            }
+        for reference in references {
+            let group = groups.entry(reference.key()).or_insert_with(|| self.group(&reference));
+            group.occurrences.push(self.occurrence(&reference));
         }
         groups.into_values().collect()
+    }
+
+    fn group(&self, reference: &Reference<'_>) -> Group {
+        let seen = |tokens| self.location(self.unit.preprocessed.span(tokens));
+        let record = match reference.entity {
+            Entity::Field(record, _) => Some(spot(&seen(TokenId(record.0).into()))),
+            _ => None,
+        };
+        let scope = reference.key().0.map(|_| seen(reference.cx.item.range));
+        Group { record, ..Group::new(reference.kind(), Vec::new(), scope) }
     }
 
     fn occurrence(&self, reference: &Reference<'_>) -> Occurrence {
@@ -215,11 +229,11 @@ impl View<'_> {
 /// The groups of a name in the program that `views` cover, and its unresolved places.
 fn gather(views: &[View<'_>], name: &str, program: usize) -> (Vec<Group>, Vec<Unresolved>) {
     let Some(main) = views.first() else { return Default::default() };
-    let mut groups = main.entity_groups(name);
+    let mut groups = main.entity_groups(name, None);
     let all = groups.iter().flat_map(|group| &group.occurrences);
     let taken = all.filter(|one| one.is_spelled).map(|one| spot(&one.location)).collect();
     let (mut loose, mut unresolved) = (Vec::new(), Vec::new());
-    for view in views.iter().filter(|view| view.file().text().contains(name)) {
+    for view in views.iter().filter(|view| holds_word(view.file(), name)) {
         for (word, occurrence) in view.loose_words(name, &taken, &mut groups) {
             let is_member = view.text().follows_member_operator(word);
             unresolved.push(Unresolved {
@@ -241,7 +255,19 @@ fn gather(views: &[View<'_>], name: &str, program: usize) -> (Vec<Group>, Vec<Un
     (groups, unresolved)
 }
 
+fn holds_word(file: &SourceFile, word: &str) -> bool {
+    let (text, is_word) = (file.text(), super::text::is_word_character);
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .any(|at| !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word))
+}
+
 impl Search {
+    fn new(origin: Location, new_name: Option<&str>) -> Self {
+        let (groups, unresolved, pastes, rivals) = Default::default();
+        let new_name = new_name.map(str::to_owned);
+        Self { origin, groups, unresolved, pastes, programs: 0, rivals, new_name }
+    }
+
     pub fn name(&self) -> &str {
         self.origin.text()
     }
@@ -252,11 +278,7 @@ impl Search {
 
     /// Whether a program that reads this file could add to the result.
     pub fn concerns(&self, file: &SourceFile) -> bool {
-        let is_word = super::text::is_word_character;
-        file.text().match_indices(self.name()).any(|(at, name)| {
-            !file.text()[..at].ends_with(is_word)
-                && !file.text()[at + name.len()..].starts_with(is_word)
-        })
+        holds_word(file, self.name())
     }
 
     /// Whether the name belongs to one function or macro, so that other programs need no look.
@@ -266,18 +288,19 @@ impl Search {
 
     /// Adds the program that the session checked last.
     pub fn add(&mut self, session: &Session) {
-        self.add_views(session.views().collect());
+        self.add_views(&Vec::from_iter(session.views()));
     }
 
-    fn add_views(&mut self, views: Vec<View<'_>>) {
+    fn add_views(&mut self, views: &[View<'_>]) {
         self.programs += 1;
-        let (groups, unresolved) = gather(&views, self.origin.text(), self.programs);
-        if let Some(new_name) = self.new_name.as_ref().filter(|_| !groups.is_empty()) {
-            self.rivals.extend(gather(&views, new_name, self.programs).0);
+        let (groups, unresolved) = gather(views, self.origin.text(), self.programs);
+        if let Some(new_name) =
+            self.new_name.as_ref().filter(|it| !it.is_empty() && !groups.is_empty())
+        {
+            self.rivals.extend(gather(views, new_name, self.programs).0);
         }
         if self.new_name.is_some() {
-            let concerned =
-                views.iter().filter(|view| view.file().text().contains(self.origin.text()));
+            let concerned = views.iter().filter(|view| holds_word(view.file(), self.origin.text()));
             self.pastes.extend(concerned.flat_map(|view| view.pasting_uses(self.origin.text())));
         }
         self.groups.extend(groups);

@@ -101,15 +101,17 @@ impl View<'_> {
         let (Kind::Function(signature) | Kind::Block(signature)) = decl.ty.kind else {
             return None;
         };
-        let mut head = signature.result.declare(self.unit.text(decl.name.symbol), environment);
+        let plain = || signature.result.declare(self.unit.text(decl.name.symbol), environment);
+        let written = decl.function().and_then(|_| self.with_typedef(decl.name.token, true));
+        let mut head = written.unwrap_or_else(plain);
         let mut parameters: Vec<_> = match &decl.kind {
             DeclKind::Function(function) => {
                 head.insert_str(0, if function.is_kernel { "kernel " } else { "" });
-                let declare = function.parameters.iter().map(|parameter| {
-                    let name = parameter.name.map_or("", |name| self.unit.text(name.symbol));
-                    parameter.ty.declare(name, environment)
-                });
-                declare.collect()
+                function
+                    .parameters
+                    .iter()
+                    .map(|it| self.declare(it.ty, it.name, environment))
+                    .collect()
             }
             DeclKind::Typedef => return None,
             _ => signature.parameters.iter().map(|ty| ty.show(environment)).collect(),

@@ -79,12 +79,31 @@ impl Includers {
 
 /// What each `#include` line asks for: `a/b.h` for `"a/b.h"`, `<a/b.h>` and `PATH(a/b.h)`.
 fn included_paths(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memmem::find_iter(text.as_bytes(), "include").filter_map(|at| {
-        text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?;
-        let operand = text[at..].split(['\r', '\n']).next()?;
-        let (_, path) = operand.split_once(['"', '<']).or_else(|| operand.rsplit_once('('))?;
-        path.split(['"', '>', ')']).next()
+    operands(text, "include").filter_map(path_in).chain(defined_paths(text))
+}
+
+/// The file in `#define NAME PATH(a/b.h)`, if the text has `#include NAME` too.
+fn defined_paths(text: &str) -> impl Iterator<Item = &str> {
+    let computed = operands(text, "include").map(str::trim);
+    let names = Vec::from_iter(computed.filter(|it| !it.contains(['"', '<', '('])));
+    let defines = (!names.is_empty()).then(|| operands(text, "define")).into_iter().flatten();
+    defines.filter_map(move |it| {
+        let (name, body) = it.trim_start().split_once([' ', '\t'])?;
+        names.contains(&name).then(|| path_in(body))?
     })
+}
+
+/// The rest of each line that holds this directive.
+fn operands<'a>(text: &'a str, directive: &'a str) -> impl Iterator<Item = &'a str> {
+    memchr::memmem::find_iter(text.as_bytes(), directive).filter_map(|at| {
+        text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?;
+        text[at + directive.len()..].split(['\r', '\n']).next()
+    })
+}
+
+fn path_in(operand: &str) -> Option<&str> {
+    let (_, path) = operand.split_once(['"', '<']).or_else(|| operand.rsplit_once('('))?;
+    path.split(['"', '>', ')']).next()
 }
 
 /// Whether the extension is one that kernels' headers have. The host's may have it too.
@@ -105,5 +124,7 @@ mod tests {
         let text =
             "#include \"a b.h\" // (x)\r\n # include <d/e.h>\n#include S(P/f.cl)\n// include \"g\"";
         assert_eq!(Vec::from_iter(included_paths(text)), ["a b.h", "d/e.h", "P/f.cl"]);
+        let text = "#define A S(P/a.cl)\n#define B \"b.cl\"\n#include A\n";
+        assert_eq!(Vec::from_iter(included_paths(text)), ["P/a.cl"]);
     }
 }

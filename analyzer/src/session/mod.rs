@@ -86,6 +86,10 @@ impl Session {
     pub(crate) fn unit(&self) -> Option<Unit<'_>> {
         self.last.as_deref().map(Analysis::unit)
     }
+
+    pub(crate) fn dialect(&self) -> Option<&Dialect> {
+        self.last.as_deref().map(|last| &last.dialect)
+    }
 }
 
 impl Analysis {

@@ -46,7 +46,7 @@ impl Engine {
     }
 
     pub fn save(&mut self, uri: Uri) {
-        self.rescan();
+        self.notice_save(&uri);
         let wants_build = self.settings.build_on_save && self.settings.trusted;
         let path = self.path_of(&uri).filter(|_| wants_build);
         if path

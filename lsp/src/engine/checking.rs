@@ -4,6 +4,7 @@
 //! is checked in the last context first, and the search follows when there is nothing else to do.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cllint_analyzer::project::ProjectError;
 use cllint_analyzer::{Finding, Program, Report, Session};
@@ -82,7 +83,7 @@ impl Engine {
 
     pub(super) fn recheck_all(&mut self) {
         self.complaints.clear();
-        self.symbols.clear();
+        self.symbols = Arc::default();
         self.recheck_where(|_, _| true);
     }
 

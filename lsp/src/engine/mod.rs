@@ -3,6 +3,7 @@
 mod actions;
 mod building;
 mod checking;
+mod explorer;
 mod files;
 mod frame;
 mod navigation;
@@ -30,6 +31,7 @@ use crate::uri;
 pub(crate) use building::{BuildJob, Running};
 use checking::{Analysis, Stage};
 use files::Files;
+pub(crate) use navigation::Found;
 use sessions::Sessions;
 use subject::Language;
 use workspace::Workspace;
@@ -59,6 +61,8 @@ struct Document {
     /// The file that includes this one, if it cannot stand alone.
     context: Option<PathBuf>,
     has_sought_context: bool,
+    /// As they were when it was opened or last saved.
+    saved_includes: String,
     /// What was last published for it, and for the files that it includes.
     shown: publishing::Shown,
     status: Option<Status>,
@@ -83,6 +87,8 @@ pub(crate) struct Engine {
     /// Something other than an edit has changed what a document's names mean.
     needs_refresh: bool,
     builds_begun: u64,
+    /// Counts the changes to all documents.
+    revision: u64,
 }
 
 impl Engine {
@@ -102,6 +108,7 @@ impl Engine {
             complaints: HashSet::new(),
             needs_refresh: false,
             builds_begun: 0,
+            revision: 0,
         }
     }
 
@@ -160,6 +167,7 @@ impl Engine {
             analysis: None,
             context: None,
             has_sought_context: false,
+            saved_includes: include_lines(&item.text),
             shown: publishing::Shown::default(),
             status: None,
             build: None,
@@ -186,6 +194,7 @@ impl Engine {
         self.files.open(Arc::new(SourceFile::new(&path, text)));
         self.recheck_readers_of(&path);
         self.last_edited = Some(path);
+        self.revision += 1;
     }
 
     pub fn close(&mut self, uri: &lsp::Uri) {
@@ -195,6 +204,21 @@ impl Engine {
         self.sessions.forget(&path);
         self.withdraw(&path, document);
         self.recheck_readers_of(&path);
+    }
+
+    /// Finding out again which file includes which reads the whole project, so it needs a reason.
+    fn notice_save(&mut self, uri: &lsp::Uri) {
+        let Some(path) = self.path_of(uri) else { return self.rescan() };
+        let Some((document, file)) = self.documents.get_mut(&path).zip(self.files.buffer(&path))
+        else {
+            return;
+        };
+        let lines = include_lines(file.text());
+        if std::mem::replace(&mut document.saved_includes, lines) == document.saved_includes {
+            self.notice_disk_changes();
+        } else {
+            self.rescan();
+        }
     }
 
     /// For when the client says that files have changed.
@@ -244,4 +268,8 @@ impl Engine {
         // Nobody listens once the conversation is over.
         let _ = self.outbox.send(notice);
     }
+}
+
+fn include_lines(text: &str) -> String {
+    text.lines().filter(|line| line.contains("include")).collect()
 }

@@ -50,7 +50,7 @@ impl Engine {
 
     pub fn highlights(&mut self, at: TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
         self.view_at(&at, |view, frame, offset| {
-            let all = view.search(offset, None)?.occurrences().into_iter();
+            let all = Some(view.occurrences(offset)).filter(|all| !all.is_empty())?.into_iter();
             let here = all.filter(|one| one.location.file.path() == view.file().path());
             Some(
                 here.map(|one| convert::highlight(one.usage, frame.range(one.location.range)))

@@ -1,18 +1,19 @@
 //! The editor's folders, each with the project settings found under it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cllint_analyzer::BuildOptions;
 use cllint_analyzer::project::{Overrides, Project, absolute};
 
 use crate::settings::SECTION;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Workspace {
     options: BuildOptions,
-    folders: Vec<(PathBuf, Project)>,
+    folders: Vec<(PathBuf, Arc<Project>)>,
     /// For files in none of the folders.
-    outside: Project,
+    outside: Arc<Project>,
 }
 
 impl Workspace {
@@ -44,7 +45,7 @@ impl Workspace {
         absolute(self.folders().next().unwrap_or(Path::new(".")))
     }
 
-    fn innermost(&self, file: &Path) -> Option<&(PathBuf, Project)> {
+    fn innermost(&self, file: &Path) -> Option<&(PathBuf, Arc<Project>)> {
         let around = self.folders.iter().filter(|(folder, _)| file.starts_with(folder));
         around.max_by_key(|(folder, _)| folder.as_os_str().len())
     }
@@ -66,7 +67,7 @@ impl Workspace {
     }
 
     fn projects(&self) -> impl Iterator<Item = &Project> {
-        self.folders.iter().map(|(_, project)| project).chain([&self.outside])
+        self.folders.iter().map(|(_, project)| &**project).chain([&*self.outside])
     }
 
     pub fn forget_includers(&self) {
@@ -88,11 +89,11 @@ impl Workspace {
         self.outside = self.new_project(&self.first_folder());
     }
 
-    fn new_project(&self, folder: &Path) -> Project {
+    fn new_project(&self, folder: &Path) -> Arc<Project> {
         let mut options = self.options.clone();
         for path in options.include_folders.iter_mut().chain(&mut options.prepended) {
             *path = folder.join(&*path);
         }
-        Project::new(Overrides { options, ..Overrides::default() })
+        Arc::new(Project::new(Overrides { options, ..Overrides::default() }))
     }
 }

@@ -97,3 +97,15 @@ fn names_in_half_typed_code_are_still_known() {
     says("void f(float4 v) { int n = ($0v. + ; }", &["float4 v"]);
     says("void f(float v) { $0fmax(v, \n}", &["gentype fmax("]);
 }
+
+#[test]
+fn typedef_names_are_kept() {
+    let fixture = "typedef uint u32;\nstatic u32 *f(global const u32 *in) { u32 a, b[2]; return f(in) + b[0]; }";
+    says(&fixture.replace("+ b", "+ $0b"), &["u32 b[2]", "Its type is `uint[2]`"]);
+    says(&fixture.replace("f(in", "$0f(in"), &["u32 *f(global const u32 *in)"]);
+}
+
+#[test]
+fn qualifiers_are_explained() {
+    says("void f($0__local int *p);", &["one work-group", "#local-or-local"]);
+}

@@ -12,7 +12,11 @@ fn marked(view: &View<'_>, occurrences: Vec<Occurrence>) -> String {
 }
 
 fn references(fixture: &str) -> String {
-    with_view(fixture, |view, at| marked(view, view.search(at, None).unwrap().occurrences()))
+    with_view(fixture, |view, at| {
+        let quick = marked(view, view.occurrences(at));
+        assert_eq!(quick, marked(view, view.search(at, None).unwrap().occurrences()));
+        quick
+    })
 }
 
 fn declarations(fixture: &str) -> String {
