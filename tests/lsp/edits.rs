@@ -137,7 +137,7 @@ fn memory_is_flat_over_ten_thousand_edits() {
     let mut resident_after = |edits: std::ops::Range<u32>| -> u64 {
         for edit in edits {
             // Each name and each type is new, so whatever interns them would grow.
-            let text = format!("void f(void) {{ int a[{edit}]; {}{edit}; }}", "name".repeat(100));
+            let text = format!("void f(void) {{ int {}{edit}[{edit}] = 1; }}", "name".repeat(100));
             client.splice("k.cl", 0..client.text("k.cl").len(), &text);
             assert_eq!(client.errors("k.cl").len(), 1);
         }
