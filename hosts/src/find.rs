@@ -88,7 +88,8 @@ impl<'t> Search<'_, 't> {
             None => Ok(()),
         };
         let options = read.and_then(|()| self.with_markers(options, &nodes, &text));
-        text.has_words().then_some(Candidate { text, extent: Extent::Whole, options, nodes })
+        let extent = if sources.is_some() { Extent::Whole } else { Extent::Unknown };
+        text.has_words().then_some(Candidate { text, extent, options, nodes })
     }
 
     /// The kernels in an expression that reaches no known call.

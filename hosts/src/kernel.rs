@@ -29,7 +29,7 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extent {
     Whole,
-    /// Nothing in the file shows how it is used.
+    /// Nothing in the file shows how it is built.
     Unknown,
     /// It is joined to, or goes through, something out of sight.
     Part,

@@ -43,7 +43,7 @@ pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
         match kernel.extent {
             _ if mentioned.contains(name.as_bytes()) && name.len() > 2 => true,
             _ if is_macro_like(name) => !is_typo || name.len() < 4,
-            Extent::Whole => mentioned.contains(name.as_bytes()) && kernel.options.is_open,
+            Extent::Whole => kernel.options.is_open && !is_typo,
             Extent::Unknown => uses.is_function_or_type && !is_typo,
             Extent::Part => !is_typo,
         }

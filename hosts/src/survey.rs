@@ -42,6 +42,8 @@ pub struct Creation<'t> {
 
 struct Binding<'t> {
     value: Option<Node<'t>>,
+    /// Whether `value` is an item that is added to what the variable holds.
+    is_addition: bool,
     place: Place,
 }
 
@@ -103,7 +105,8 @@ impl<'t> Survey<'t> {
             Some(Role::Scope) => {
                 (place.scope, place.block) = (node.byte_range(), node.byte_range())
             }
-            Some(Role::Binding { name, value }) => self.bind(name, value, &place),
+            Some(Role::Binding { name, value }) => self.bind(name, value, false, &place),
+            Some(Role::Addition { name, item }) => self.bind(name, Some(item), true, &place),
             Some(Role::Create { sources, options }) => {
                 self.creations.push(Creation { sources, options, place: place.clone() });
             }
@@ -135,7 +138,13 @@ impl<'t> Survey<'t> {
         }
     }
 
-    fn bind(&mut self, target: Node<'t>, value: Option<Node<'t>>, place: &Place) {
+    fn bind(
+        &mut self,
+        target: Node<'t>,
+        value: Option<Node<'t>>,
+        is_addition: bool,
+        place: &Place,
+    ) {
         let is_plain = target.kind() == "identifier";
         if is_plain && let Some(value) = value {
             self.variables.insert(value.id(), spelling(target, self.source));
@@ -144,7 +153,11 @@ impl<'t> Survey<'t> {
         let mut pending = vec![target];
         while let Some(node) = pending.pop() {
             if node.kind() == "identifier" {
-                let binding = Binding { value: value.filter(|_| is_plain), place: place.clone() };
+                let binding = Binding {
+                    value: value.filter(|_| is_plain),
+                    is_addition,
+                    place: place.clone(),
+                };
                 self.bindings.entry(spelling(node, self.source)).or_default().push(binding);
             } else if !matches!(node.kind(), "attribute" | "field_expression") {
                 pending.extend(node.named_children(&mut node.walk()));
@@ -166,7 +179,7 @@ impl<'t> Survey<'t> {
                 .value;
         }
         let latest = own.filter(|it| it.place.end <= at).max_by_key(|it| it.place.end)?;
-        latest.value.filter(|_| latest.place.block.contains(&at))
+        latest.value.filter(|_| !latest.is_addition && latest.place.block.contains(&at))
     }
 
     /// The build options of a program: its own, or those of the next build call in its function.

@@ -61,7 +61,7 @@ pub fn detect(text: &mut Text) -> Result<(), &'static str> {
         apply(text, Syntax::Braces);
     }
     let placeholder = regex!(
-        r"\$\{([^{}]|\{[^{}]*\})*\}|\$\w+\$?|@\w+@|%\d+%|\{\{\s*[A-Za-z_][^{},;]*(\([^{};]*\))?\s*\}\}"
+        r"\$\{([^{}]|\{[^{}]*\})*\}|\$\w+\$?|@\w+@|<+[A-Z_]{2,}>+|%\d+%|\{\{\s*[A-Za-z_][^{},;]*(\([^{};]*\))?\s*\}\}"
     );
     let code = text.outline();
     text.collapse(placeholder.find_iter(&code).map(|found| (found.range(), NAMED)));

@@ -20,13 +20,21 @@ pub struct Trial {
     /// Those of them that are read as operators.
     operators: Vec<Range<u32>>,
     external: Vec<String>,
+    /// The includes that the host is taken to supply.
+    headers: Vec<String>,
 }
 
 impl Trial {
     pub fn new(kernel: Kernel) -> Self {
         let mut external = kernel.options.external.clone();
         external.extend((!kernel.holes.is_empty()).then(|| format!("{HOLE_PREFIX}*")));
-        let mut trial = Self { kernel, hidden: Vec::new(), operators: Vec::new(), external };
+        let mut trial = Self {
+            kernel,
+            hidden: Vec::new(),
+            operators: Vec::new(),
+            external,
+            headers: Vec::new(),
+        };
         trial.hide(statement_holes(&trial.kernel));
         trial
     }
@@ -41,7 +49,7 @@ impl Trial {
             let mut builds =
                 settings.builds_with(&self.kernel.source, &self.kernel.options.known)?;
             for build in &mut builds {
-                build.program.external.extend_from_slice(&self.external);
+                build.program.external.extend(self.external.iter().chain(&self.headers).cloned());
                 build.report = check(&build.program);
             }
             let reports = || builds.iter().map(|build| &build.report);
@@ -52,7 +60,7 @@ impl Trial {
             let headers = Vec::from_iter(reports().flat_map(|it| self.supplied_headers(it)));
             if !headers.is_empty() {
                 self.kernel.extent = Extent::Part;
-                self.external.extend(headers);
+                self.headers.extend(headers);
             } else if !supplied.is_empty() {
                 self.external.extend(supplied);
             } else if let Some(near) = findings.find_map(|finding| self.doubtful_syntax(finding)) {
@@ -103,13 +111,13 @@ impl Trial {
         // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
         let ends_line = finding.message.starts_with("expected `;`")
             && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
-        let (start, before) = match ends_line {
-            true => (end, regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$")),
-            false => (start, regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,2}$")),
+        let before = match ends_line {
+            true => regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$"),
+            false => regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,3}[;{}]?$"),
         };
-        let before = before.find(&source[start.saturating_sub(REACH)..start])?;
+        let before = before.find(&source[end.saturating_sub(REACH)..end])?;
         let after = regex!(r"^\s*\w*").find(&source[end..])?;
-        let near = start - before.len()..end + after.len();
+        let near = start.min(end - before.len())..end + after.len();
         let has_macro = self.has_unknown_macro(near.clone(), ends_line);
         let near = near.start as u32..near.end as u32;
         (has_macro || kernel.holes.iter().any(|hole| touches(hole, &near))).then_some(near)
@@ -148,6 +156,7 @@ impl Trial {
         report.externals_used.retain(|name| !name.starts_with(HOLE_PREFIX));
         let hole = self.kernel.holes.first().map(|hole| self.kernel.to_host(hole.clone()));
         report.externals_used.extend(hole.map(|hole| hole.text().to_owned()));
+        report.externals_used.extend_from_slice(&self.headers);
     }
 
     /// Whether a hole, an unknown option or another part of the program may undo the finding.

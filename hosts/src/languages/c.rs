@@ -35,6 +35,7 @@ impl Grammar for C {
             "user_defined_literal" => Shape::Same(node.named_child(0)?),
             "initializer_list" => match parts(node)[..] {
                 [only] => Shape::Same(only),
+                [text, length] if is_length(length, source) => Shape::Same(text),
                 _ => Shape::List(parts(node)),
             },
             "binary_expression" => terms(node, "+").or_else(|| terms(node, "<<"))?,
@@ -43,6 +44,9 @@ impl Grammar for C {
                 match (call.name, &call.arguments[..]) {
                     ("c_str" | "data", []) => Shape::Same(call.receiver?),
                     ("string" | "string_view", &[text]) => Shape::Same(text),
+                    ("make_pair", &[text, length]) if is_length(length, source) => {
+                        Shape::Same(text)
+                    }
                     _ => return None,
                 }
             }
@@ -55,7 +59,12 @@ impl Grammar for C {
             "function_definition" | "lambda_expression" => Role::Scope,
             "init_declarator" => {
                 let value = field(node, "value")?;
-                let only = parts(value).pop().filter(|_| value.named_child_count() == 1);
+                // `cl::Program::Sources` is a vector, and often made as `sources(1, item)`.
+                let only = match parts(value)[..] {
+                    [only] => Some(only),
+                    [count, item] if spelling(count, source) == "1" => Some(item),
+                    _ => None,
+                };
                 let value = if value.kind() == "argument_list" { only } else { Some(value) };
                 Role::Binding { name: declared_name(node), value }
             }
@@ -99,7 +108,10 @@ fn call_role<'t>(call: &Call<'t, '_>, source: &str) -> Option<Role<'t>> {
                 |node: &Node<'_>| spelling(*node, source).to_lowercase().contains("dev");
             Role::Build(words(call.arguments.iter().copied().find(|node| !is_devices(node))))
         }
-        "append" | "push_back" | "emplace_back" | "insert" | "replace" => changed(call.receiver?),
+        "push_back" | "emplace_back" => {
+            Role::Addition { name: call.receiver?, item: call.argument(0)? }
+        }
+        "append" | "insert" | "replace" => changed(call.receiver?),
         "strcat" | "strncat" | "strcpy" | "sprintf" | "snprintf" | "replace_all" => {
             changed(call.argument(0)?)
         }
@@ -113,6 +125,10 @@ fn constructed<'t>(arguments: &[Node<'t>], source: &str) -> Option<Role<'t>> {
     let is_built = flag.is_some_and(|flag| spelling(arguments[flag], source) == "true");
     let text = *arguments[..flag.unwrap_or(arguments.len()).min(2)].last()?;
     Some(Role::Create { sources: vec![text], options: is_built.then(Vec::new) })
+}
+
+fn is_length(node: Node<'_>, source: &str) -> bool {
+    regex!(r"^(std::)?strlen\(|\.(length|size)\(\)").is_match(spelling(node, source).as_bytes())
 }
 
 fn declared_name(mut declarator: Node<'_>) -> Node<'_> {

@@ -69,6 +69,11 @@ pub enum Role<'t> {
         name: Node<'t>,
         value: Option<Node<'t>>,
     },
+    /// Adds an item to a list.
+    Addition {
+        name: Node<'t>,
+        item: Node<'t>,
+    },
     /// Makes a program from source text. Without `options`, a later `Build` has them.
     Create {
         sources: Vec<Node<'t>>,

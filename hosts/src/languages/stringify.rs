@@ -1,7 +1,7 @@
 //! The strings that the host's preprocessor makes, which a C grammar cannot see.
 //!
-//! The grammar gets a copy of the same length in which `STRINGIFY(...)` is a literal and
-//! `#define NAME "..."` is a declaration. Their text is then read from the real source.
+//! The grammar gets a copy of the same length in which `STRINGIFY(...)` is a literal,
+//! `#define NAME "..."` is a declaration, and no `#if` parts adjacent literals. Their text is then read from the real source.
 
 use std::ops::Range;
 
@@ -65,6 +65,7 @@ pub fn as_plain_c(source: &str) -> Vec<u8> {
         (plain[range.start], plain[range.end - 1]) = (b'"', b'"');
     }
     declare_string_macros(&mut plain);
+    choose_among_literals(&mut plain);
     plain
 }
 
@@ -90,6 +91,23 @@ fn stringifying_macros(source: &str) -> FxHashSet<&[u8]> {
         }
     }
     macros
+}
+
+/// Where a conditional holds nothing but literals, keeps those for which its macro is defined.
+fn choose_among_literals(plain: &mut [u8]) {
+    let conditional = regex!(
+        r#"(?mx) ^[\ \t]*\#[\ \t]*if(ndef|\s*!|\s+0\b)?.*\n ((?:[\ \t]*".*\n)*)
+           (?: [\ \t]*\#[\ \t]*else.*\n ((?:[\ \t]*".*\n)*) )? [\ \t]*\#[\ \t]*endif.*"#
+    );
+    let choice = |found: regex::bytes::Captures<'_>| {
+        let kept = found.get(if found.get(1).is_some() { 3 } else { 2 });
+        let whole = found.get_match().range();
+        (kept.map_or(whole.end..whole.end, |kept| kept.range()), whole)
+    };
+    for (kept, whole) in Vec::from_iter(conditional.captures_iter(plain).map(choice)) {
+        blank(&mut plain[whole.start..kept.start]);
+        blank(&mut plain[kept.end..whole.end]);
+    }
 }
 
 /// Turns `#define NAME "a" "b"` into `int NAME="a" "b";`.

@@ -43,6 +43,7 @@ fn c() {
             "const char *src = STRINGIFY(BODY);",
             "const char *src = CL_SOURCE(BODY);",
             "#define SRC \"#define N 1\\n\" \\\n \"BODY\"\n",
+            "char *src =\n#ifdef WIDE\n\"typedef long T;\"\n#else\n\"typedef int T;\"\n#endif\n\"BODY\";",
             "struct entry table[] = {{\"k\", \"BODY\"}};",
         ],
     );
@@ -91,6 +92,14 @@ fn text_with_no_kernel_that_is_handed_to_a_known_call() {
             "void f() { const char *s = TEXT; p = clCreateProgramWithSource(c, 1, (const char **)&s, 0, &e); }",
         ),
         ("a.cpp", "void f() { std::string s = TEXT; cl::Program p(context, s); }"),
+        (
+            "a.cpp",
+            "void f() { string s = TEXT; Sources all; all.push_back({s.c_str(), s.size()}); cl::Program p(c, all); }",
+        ),
+        (
+            "a.cpp",
+            "void f() { Sources all(1, std::make_pair(TEXT, strlen(s))); cl::Program p(c, all); }",
+        ),
         ("a.cpp", "void f() { auto p = cl::Program(TEXT, true); }"),
         (
             "a.rs",

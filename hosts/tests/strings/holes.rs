@@ -62,7 +62,7 @@ fn a_string_whose_structure_is_hidden_is_skipped() {
 
 #[test]
 fn a_template_that_is_filled_in_elsewhere_has_holes() {
-    for field in ["${t}", "$t", "{{ t }}", "%(t)s", "@T@"] {
+    for field in ["${t}", "$t", "{{ t }}", "%(t)s", "@T@", "<TYPE>"] {
         let text = "T = 'kernel void k(global FIELD *a) { a[get_global_id(0)] = (FIELD)1; }'";
         assert_checked("a.py", &text.replace("FIELD", field));
     }
@@ -139,6 +139,7 @@ fn options_that_are_not_spelled_out_may_define_anything() {
     for options in ["(options)", "(f'-DSIZE={n}')", "('-D%s=1' % name)", "(**settings)"] {
         assert_clean("a.py", &format!("{text}{options}"));
     }
+    assert_clean("a.py", &format!("{}(options)", text.replace("SIZE", "width")));
     assert_eq!(rules("a.py", &format!("{text}()")).len(), 1);
 }
 
