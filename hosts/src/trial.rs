@@ -1,7 +1,8 @@
 //! Checks one kernel, and keeps only the findings that no hole or unseen part explains.
 //!
-//! A hole is first read as a name. If the syntax breaks next to it, it is read as no text, and
-//! then as an operator. If the syntax still breaks there, the kernel is skipped.
+//! A hole is read as a name, unless its place shows that it is a statement or an operator. If
+//! the syntax breaks next to a name, that hole is read as no text, and then
+//! as an operator. If the syntax still breaks there, the kernel is skipped.
 
 use std::ops::Range;
 
@@ -36,6 +37,7 @@ impl Trial {
             headers: Vec::new(),
         };
         trial.hide(statement_holes(&trial.kernel));
+        trial.make_operators(operator_holes(&trial.kernel));
         trial
     }
 
@@ -83,6 +85,14 @@ impl Trial {
         }
     }
 
+    fn make_operators(&mut self, holes: Vec<Range<u32>>) {
+        if !holes.is_empty() {
+            self.hide(holes.clone());
+            self.kernel.fill(&holes, "+");
+            self.operators.extend(holes);
+        }
+    }
+
     /// Gives a hole in `near` its next reading, if one has any left.
     fn read_again(&mut self, near: &Range<u32>) -> bool {
         let mut holes = self.kernel.holes.iter().rev().filter(|hole| touches(hole, near));
@@ -90,8 +100,7 @@ impl Trial {
             return false;
         };
         if self.hidden.contains(&hole) {
-            self.kernel.fill(std::slice::from_ref(&hole), "+");
-            self.operators.push(hole);
+            self.make_operators(vec![hole]);
         } else {
             self.hide(vec![hole]);
         }
@@ -191,6 +200,19 @@ impl Trial {
 
 fn touches(hole: &Range<u32>, range: &Range<u32>) -> bool {
     hole.start < range.end && range.start < hole.end
+}
+
+/// The holes that clearly stand between two operands.
+fn operator_holes(kernel: &Kernel) -> Vec<Range<u32>> {
+    const REACH: usize = 200;
+    let code = recognize::code_only(kernel.source.text().into());
+    let is_operator = |hole: &&Range<u32>| {
+        let (start, end) = (hole.start as usize, hole.end as usize);
+        code[start] != b' '
+            && regex!(r"(\]|=\s*\w+)\s+$").is_match(&code[start.saturating_sub(REACH)..start])
+            && regex!(r"^[ \t]+[\w(]").is_match(&code[end..])
+    };
+    kernel.holes.iter().filter(is_operator).cloned().collect()
 }
 
 /// The holes that stand where a statement or declaration would, and are not followed by its rest.

@@ -50,7 +50,7 @@ fn a_string_whose_structure_is_hidden_is_skipped() {
         ),
         (format!("s = '{kernel}'\ns += body"), "braces"),
         (
-            "s = 'KERNEL void k(GLOBAL_MEM int *a) { EACH(i) a[i] = 1; }'".to_owned(),
+            "s = 'KERNEL void k(GLOBAL_MEM int *a) { a[0] = 1 PLUS 2; }'".to_owned(),
             "macros from elsewhere",
         ),
         (format!("# cllint: opencl -cl-std=CLC++\ns = '{kernel} }}'"), "options"),
