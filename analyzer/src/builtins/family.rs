@@ -193,12 +193,14 @@ impl FamilyId {
 }
 
 impl Overload {
-    /// What its family and its types need.
+    /// What its family needs, and the type that its name gives it, as in `convert_double`. A type
+    /// that only the arguments bring does not count.
     pub fn requirement(&self) -> Requirement {
-        self.family.requirement().and(self.type_requirement())
+        let named = self.family.name.bindings.element.map(Type::scalar);
+        self.family.requirement().and(named.map(arithmetic_requirement).unwrap_or_default())
     }
 
-    fn type_requirement(&self) -> Requirement {
+    pub(super) fn type_requirement(&self) -> Requirement {
         let types = self.parameters.iter().copied().chain([self.result]);
         types.map(signature_requirement).fold(Requirement::default(), Requirement::and)
     }

@@ -82,7 +82,8 @@ pub(crate) fn overloads(name: &str, target: &Target) -> Vec<Overload> {
 pub(crate) fn missing_overloads(name: &str, target: &Target) -> Vec<(Overload, Missing)> {
     let everything = overloads(name, &Target::for_version(target.version.max(Version::V2_0)));
     let explained = everything.into_iter().filter_map(|overload| {
-        let of_types = || overload.requirement().missing(target).filter(|_| !is_generic(&overload));
+        let of_types =
+            || overload.type_requirement().missing(target).filter(|_| !is_generic(&overload));
         let missing = overload.family.requirement().missing(target).or_else(of_types)?;
         Some((overload, missing))
     });

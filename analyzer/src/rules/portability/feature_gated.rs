@@ -267,6 +267,7 @@ void set(int *p) { *p = 0; }
 kernel void k(global float *g, global atomic_int *a, read_only image2d_t image) {
     int mine;
     set(&mine);
+    *g = fabs(0.5 * *g);
     vstore4(read_imagef(image, (int2)(0)), 0, g);
     atomic_load_explicit(a, memory_order_relaxed, memory_scope_work_group);
     atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_acq_rel, memory_scope_work_group);
