@@ -52,21 +52,27 @@ mod tests {
 
     #[test]
     fn finds_names_at_program_scope() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define DEFINE(name) int name(int x) { return x; }
 DEFINE(clamp)
 //     ^^^^^ warning: builtin-redefinition
 typedef float step;
 //            ^^^^ warning: builtin-redefinition
-");
+",
+        );
     }
 
     #[test]
     fn later_and_vendors_builtins_and_inner_names_are_free() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 int ctz(int length) { int step = length; return step; }
 uint amd_bfe(uint x) { return x; }
 typedef struct { float mix; } blend;
-__attribute__((overloadable)) float dot(blend a, blend b) { return a.mix * b.mix; }");
+__attribute__((overloadable)) float dot(blend a, blend b) { return a.mix * b.mix; }",
+        );
     }
 }

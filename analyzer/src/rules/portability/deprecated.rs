@@ -27,9 +27,10 @@ fn function(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
         Some(("atom", operation)) if call.overload.result.arithmetic()?.bits() == 32 => {
             (Version::V1_1, format!("`atomic_{operation}`"))
         }
-        Some(("atomic", operation)) => {
-            (Version::V2_0, format!("`atomic_{}_explicit` on an atomic type", successor(operation)?))
-        }
+        Some(("atomic", operation)) => (
+            Version::V2_0,
+            format!("`atomic_{}_explicit` on an atomic type", successor(operation)?),
+        ),
         Some((_, "fence" | "mem_fence")) if name.contains("mem_") => {
             (Version::V2_0, "`atomic_work_item_fence`".to_owned())
         }
@@ -62,7 +63,8 @@ fn successor(operation: &str) -> Option<String> {
 }
 
 fn attributes(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let Some(nosvm) = cx.symbols.find("nosvm").filter(|_| cx.target.version >= Version::V2_0) else {
+    let Some(nosvm) = cx.symbols.find("nosvm").filter(|_| cx.target.version >= Version::V2_0)
+    else {
         return;
     };
     for declaration in &cx.ast.declarations {
@@ -100,7 +102,10 @@ int f(volatile global int *p, __attribute__((nosvm)) global int *q) {
         let at_2_0 = program.replace("since 2.0", marker);
         check_rule(&RULE, &program.replace("__attribute__((nosvm))", ""));
         check_rule(&RULE, &format!("// options: -cl-std=CL2.0{at_2_0}"));
-        check_rule(&RULE, &format!("// options: -cl-std=CL3.0{}", at_2_0.replace("since 3.0", marker)));
+        check_rule(
+            &RULE,
+            &format!("// options: -cl-std=CL3.0{}", at_2_0.replace("since 3.0", marker)),
+        );
     }
 
     #[test]

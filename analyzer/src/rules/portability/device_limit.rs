@@ -46,24 +46,32 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         Some(format!("`{name}` needs {needed} {unit}, and `{device}` allows {limit}"))
     };
     for (needed, limit, unit) in parameter_needs(cx, kernel, limits) {
-        found.extend(exceeded(needed, limit, unit).map(|message| RULE.at(decl.name.token, message)));
+        found
+            .extend(exceeded(needed, limit, unit).map(|message| RULE.at(decl.name.token, message)));
     }
     if let Some((size, attribute)) = kernel.work_group_size {
         let total = size.iter().fold(1, |total: u64, &length| total.saturating_mul(length.into()));
         let along = |axis: usize| {
             let limit = limits.work_item_sizes.map(|sizes| sizes[axis]);
-            exceeded(size[axis].into(), limit, &format!("work-items in dimension {axis} of a group"))
+            exceeded(
+                size[axis].into(),
+                limit,
+                &format!("work-items in dimension {axis} of a group"),
+            )
         };
         let message = exceeded(total, limits.work_group_size, "work-items in a group");
         found.extend(message.or_else(|| (0..3).find_map(along)).map(|it| RULE.at(attribute, it)));
     }
     let variables = variables_in_reach(cx);
-    for (space, limit) in [(Space::Local, limits.local_memory), (Space::Constant, limits.constant_memory)] {
+    for (space, limit) in
+        [(Space::Local, limits.local_memory), (Space::Constant, limits.constant_memory)]
+    {
         let held = || variables.iter().filter(|(decl, _)| decl.ty.space == Some(space));
         let needed = held().fold(0, |total: u64, &(_, size)| total.saturating_add(size));
         let unit = format!("bytes of `{}` memory", space.name());
         if let Some(message) = exceeded(needed, limit, &unit)
-            && let Some((largest, size)) = held().max_by_key(|(decl, size)| (*size, decl.name.token))
+            && let Some((largest, size)) =
+                held().max_by_key(|(decl, size)| (*size, decl.name.token))
         {
             let label = format!("`{}` takes {size} bytes", cx.text(largest.name.symbol));
             found.push(RULE.at(largest.name.token, message).label(label));
@@ -77,12 +85,16 @@ fn parameter_needs(
     limits: &DeviceLimits,
 ) -> [(u64, Option<u64>, &'static str); 6] {
     let types = || kernel.parameters.iter().map(|parameter| parameter.ty);
-    let count = |is_counted: &dyn Fn(Type) -> bool| types().filter(|&ty| is_counted(ty)).count() as u64;
-    let images = |wanted| count(&|ty| matches!(ty.kind, Kind::Image(_, access) if access == wanted));
+    let count =
+        |is_counted: &dyn Fn(Type) -> bool| types().filter(|&ty| is_counted(ty)).count() as u64;
+    let images =
+        |wanted| count(&|ty| matches!(ty.kind, Kind::Image(_, access) if access == wanted));
     let samplers = count(&|ty| ty.kind == Kind::Opaque(Opaque::Sampler));
     let constants = count(&|ty| ty.pointee().is_some_and(|it| it.space == Some(Space::Constant)));
     let size = |ty: Type| match (ty.kind, limits.address_bits) {
-        (Kind::Pointer(_) | Kind::Image(..) | Kind::Pipe(..) | Kind::Opaque(_), Some(bits)) => bits / 8,
+        (Kind::Pointer(_) | Kind::Image(..) | Kind::Pipe(..) | Kind::Opaque(_), Some(bits)) => {
+            bits / 8
+        }
         _ => cx.layout(ty).map_or(0, |layout| layout.size),
     };
     let bytes = types().map(size).fold(0, u64::saturating_add);
@@ -119,9 +131,9 @@ fn variables_in_reach<'a>(kernel: &Context<'a>) -> Vec<(&'a Decl, u64)> {
 
 #[cfg(test)]
 mod tests {
+    use crate::Session;
     use crate::target::Target;
     use crate::testing::{NoFiles, program};
-    use crate::Session;
 
     fn messages(limits: &str, source: &str) -> Vec<String> {
         let profile = "format = 1\nversion = '1.2'\nfeatures = ['__opencl_c_images']\n[limits]";

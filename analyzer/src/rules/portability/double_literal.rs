@@ -40,7 +40,8 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         return;
     }
     for [left, right] in operations {
-        let (narrow, wide) = if is_double(cx.type_of(left)) { (right, left) } else { (left, right) };
+        let (narrow, wide) =
+            if is_double(cx.type_of(left)) { (right, left) } else { (left, right) };
         let is_float = cx.type_of(narrow).arithmetic().is_some_and(Scalar::is_float);
         if is_float && !is_double(cx.type_of(narrow)) && cx.facts(narrow).constant.is_none() {
             found.extend(widened(cx, narrow, wide));
@@ -86,7 +87,8 @@ fn widened(cx: &Context<'_>, narrow: ExprId, wide: ExprId) -> Option<Diagnostic>
     }
     let first = *literals.last()?;
     let (literal, text) = (cx.snippet(first.into()), cx.quoted(narrow));
-    let message = format!("`{literal}` is a `double`, so the arithmetic on `{text}` runs in `double`");
+    let message =
+        format!("`{literal}` is a `double`, so the arithmetic on `{text}` runs in `double`");
     let title = match as_float(cx, first) {
         Some(spelling) => format!("write `{spelling}`"),
         None => "give the literal the suffix `f`".to_owned(),
@@ -104,7 +106,8 @@ fn as_float(cx: &Context<'_>, literal: TokenId) -> Option<String> {
     };
     let twin = format!("{name}_F");
     let is_written = cx.snippet(literal.into()) == name;
-    (is_written && builtins::predefined_macro(&twin, cx.target, cx.options).is_some()).then_some(twin)
+    (is_written && builtins::predefined_macro(&twin, cx.target, cx.options).is_some())
+        .then_some(twin)
 }
 
 #[cfg(test)]
@@ -114,21 +117,30 @@ mod tests {
 
     #[test]
     fn finds_the_literal_that_widens() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define HALF (1.0 / 2)
 float f(float x) {
     return x * HALF + x;
     //         ^^^^ info: double-literal
-}");
+}",
+        );
     }
 
     #[test]
     fn constants_integers_and_deliberate_doubles_are_fine() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 float constants(float x, int n) { x = 0.1; return x * (float)(2.0 * M_PI) + (float)(n * 0.5); }
 double wide(float x) { return x * 0.1; }
-float cast(float x) { return (double)x * 0.1 + x * 0.1; }");
-        check_rule(&RULE, "// options: -cl-single-precision-constant\nfloat f(float x) { return x * 0.1; }");
+float cast(float x) { return (double)x * 0.1 + x * 0.1; }",
+        );
+        check_rule(
+            &RULE,
+            "// options: -cl-single-precision-constant\nfloat f(float x) { return x * 0.1; }",
+        );
     }
 
     #[test]

@@ -43,7 +43,8 @@ fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
 fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
     let Root::Function { header, .. } = cx.item.root else { return None };
     let header = &cx.ast[header];
-    let inline = header.specifiers.iter().find(|it| matches!(it.kind, SpecifierKind::Inline))?.token;
+    let inline =
+        header.specifiers.iter().find(|it| matches!(it.kind, SpecifierKind::Inline))?.token;
     let name = header.declarators.first()?.name?;
     let fix = if cx.target.version < Version::V1_2 {
         Suggestion::new(Safety::Safe, "remove `inline`").delete(inline)
@@ -54,7 +55,8 @@ fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
     let is_editable = decl.name == name && !cx.preprocessed.is_from_macro_body(inline);
     let fix = if is_editable { fix } else { Suggestion::new(Safety::Safe, fix.title) };
     let text = cx.text(name.symbol);
-    let message = format!("`{text}` is `inline` but not `static`, so a call to it may fail to link");
+    let message =
+        format!("`{text}` is `inline` but not `static`, so a call to it may fail to link");
     Some(RULE.at(name.token, message).fix(fix.mending_repeats()).once_per("inline"))
 }
 
@@ -65,7 +67,9 @@ mod tests {
 
     #[test]
     fn only_a_called_function_with_no_external_definition_counts() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define HELPER inline
 inline int uncalled(void) { return 0; }
 static inline int own(void) { return 1; }
@@ -74,12 +78,15 @@ inline int declared(void) { return 2; }
 inline __attribute__((always_inline)) int forced(void) { return 3; }
 HELPER int plain(void) { return 4; }
 //         ^^^^^ warning: inline-linkage
-int f(void) { return own() + declared() + forced() + plain(); }");
+int f(void) { return own() + declared() + forced() + plain(); }",
+        );
     }
 
     #[test]
     fn the_fix_depends_on_the_version() {
-        let program = |start: &str| format!("{start}int a(void) {{ return 1; }} int b(void) {{ return a(); }}");
+        let program = |start: &str| {
+            format!("{start}int a(void) {{ return 1; }} int b(void) {{ return a(); }}")
+        };
         assert_eq!(fixed(&program("inline ")), program("static inline "));
         let old = "// options: -cl-std=CL1.1\n";
         assert_eq!(fixed(&program(&format!("{old}inline "))), program(old));

@@ -30,13 +30,21 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn subscript(cx: &Context<'_>, whole: ExprId, vector: ExprId, index: ExprId, lanes: u8) -> Diagnostic {
+fn subscript(
+    cx: &Context<'_>,
+    whole: ExprId,
+    vector: ExprId,
+    index: ExprId,
+    lanes: u8,
+) -> Diagnostic {
     let (text, ty) = (cx.quoted(vector), cx.show(cx.type_of(vector).unqualified()));
     let brackets = TokenRange::from(cx.operator_after(vector)).to(cx.range(whole));
     let message = format!("`{text}` is a `{ty}`, and not every compiler lets `[]` index a vector");
     let diagnostic = RULE.at(cx.range(whole), message);
     let component = match cx.integer(index) {
-        Some(lane @ 0..4) if lane < lanes.into() && lanes <= 4 => ["x", "y", "z", "w"][lane as usize].into(),
+        Some(lane @ 0..4) if lane < lanes.into() && lanes <= 4 => {
+            ["x", "y", "z", "w"][lane as usize].into()
+        }
         Some(lane) if (0..lanes.into()).contains(&lane) => format!("s{lane:x}"),
         Some(lane) => return diagnostic.label(format!("a `{ty}` has no component {lane}")),
         None => {
@@ -59,18 +67,22 @@ mod tests {
 
     #[test]
     fn arrays_of_vectors_are_not_vectors() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define LANE(v, i) v[i]
 float f(global float4 *boxes, int i) {
     float4 pair[2] = { boxes[i], boxes[0] };
     return pair[1].x + LANE(pair[0], i);
     // expect: warning: vector-subscript
-}");
+}",
+        );
     }
 
     #[test]
     fn the_fix_names_a_literal_component() {
-        let program = |body: &str| format!("#define N 1\nfloat f(float2 p, float16 m) {{ return {body}; }}");
+        let program =
+            |body: &str| format!("#define N 1\nfloat f(float2 p, float16 m) {{ return {body}; }}");
         assert_eq!(fixed(&program("p[1] + m[11]")), program("p.y + m.sb"));
         for kept in ["p[N]", "p[2]"] {
             assert_eq!(fixed(&program(kept)), program(kept));

@@ -21,7 +21,12 @@ declare_rule! {
     name: "version-gated", severity: Error, spec: "unified-spec", checks: [Item(check)]
 }
 
-pub(crate) fn needs(cx: &Source<'_>, place: impl Into<Place>, what: &str, version: Version) -> Diagnostic {
+pub(crate) fn needs(
+    cx: &Source<'_>,
+    place: impl Into<Place>,
+    what: &str,
+    version: Version,
+) -> Diagnostic {
     let selectable = Version::ALL.into_iter().find(|&it| it >= version && cx.target.supports(it));
     let help = match selectable {
         Some(it) => format!("build with `-cl-std=CL{it}`"),
@@ -40,7 +45,9 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         return;
     }
     for used in builtin_uses(cx, |_| true) {
-        if let Some(version) = used.requirement.unchecked_version().filter(|&it| it > cx.target.version) {
+        if let Some(version) =
+            used.requirement.unchecked_version().filter(|&it| it > cx.target.version)
+        {
             let what = format!("`{}`", used.name);
             found.push(needs(cx, used.token, &what, version).warning().once_per(what));
         }

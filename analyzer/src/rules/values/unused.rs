@@ -79,7 +79,8 @@ fn count_uses(cx: &Context<'_>) -> Vec<Uses> {
         uses[index].all += 1;
     }
     // The last statement of a statement expression is its value.
-    let has_valued_blocks = || cx.ast.exprs.iter().any(|it| matches!(it.kind, ExprKind::Statements(_)));
+    let has_valued_blocks =
+        || cx.ast.exprs.iter().any(|it| matches!(it.kind, ExprKind::Statements(_)));
     let stored = cx.ast.stmts.iter().filter_map(|statement| match statement.kind {
         StmtKind::Expr(expr) => match cx.ast[expr].kind {
             ExprKind::Assign(_, target, _) => local(target),
@@ -132,7 +133,8 @@ fn removable_declarations(cx: &Context<'_>) -> Vec<TokenRange> {
             _ => None,
         })
         .filter(|declaration| {
-            let is_tag = |kind: &_| matches!(kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_));
+            let is_tag =
+                |kind: &_| matches!(kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_));
             declaration.declarators.len() == 1
                 && !declaration.specifiers.iter().any(|it| is_tag(&it.kind))
         })
@@ -149,7 +151,9 @@ mod tests {
 
     #[test]
     fn finds_variables_that_are_never_read() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 int f(int x, int ignored) {
     int spare = x, kept = 1;
     //  ^^^^^ warning: unused
@@ -157,12 +161,15 @@ int f(int x, int ignored) {
     //  ^^^^^ warning: unused
     total += x;
     return kept;
-}");
+}",
+        );
     }
 
     #[test]
     fn any_other_mention_is_a_use() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 int f(int x) {
     int cast, measured, lent, chained, last, marked __attribute__((unused));
     volatile int sink;
@@ -171,12 +178,15 @@ int f(int x) {
     frexp(1.0f, &lent);
     x = chained = 2;
     return x + ({ last = 3; });
-}");
+}",
+        );
     }
 
     #[test]
     fn other_configurations_may_use_it() {
-        check_rule(&RULE, r"
+        check_rule(
+            &RULE,
+            r"
 #define TRACE(x)
 #define SCRATCH int scratch;
 void f(global int *out) {
@@ -186,7 +196,8 @@ void f(global int *out) {
 #ifdef EXTRA
     out[0] = optional;
 #endif
-}");
+}",
+        );
     }
 
     #[test]
