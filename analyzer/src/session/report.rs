@@ -36,7 +36,8 @@ pub struct Report {
 impl Report {
     pub(super) fn new(unit: Unit<'_>, lints: &Lints) -> Self {
         let output = unit.preprocessed;
-        let is_reliable = |token: TokenId| output.reliable_until.is_none_or(|end| token < end);
+        let end = reliable_until(unit);
+        let is_reliable = |token: TokenId| end.is_none_or(|end| token < end);
         let of_items = unit.items.iter().flat_map(|item| &item.diagnostics).chain(lints.all());
         let of_items = of_items.filter(|it| it.place.first_token().is_none_or(is_reliable));
         let unresolved = || unit.items.iter().flat_map(|item| &item.model.unresolved);
@@ -58,6 +59,14 @@ impl Report {
             })),
         }
     }
+}
+
+/// A declaration that a missing include or a limit cuts short is not judged either.
+fn reliable_until(unit: Unit<'_>) -> Option<TokenId> {
+    let end = unit.preprocessed.reliable_until?;
+    let last_kept = if end.index() == unit.preprocessed.tokens.len() { end.previous() } else { end };
+    let cut = unit.items.iter().find(|item| item.range.contains(last_kept));
+    Some(cut.map_or(end, |item| item.range.first))
 }
 
 fn distinct(unit: Unit<'_>, names: impl Iterator<Item = Symbol>) -> Vec<String> {
