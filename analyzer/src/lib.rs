@@ -29,10 +29,10 @@ mod unit;
 
 pub use diagnostic::{Safety, Severity};
 pub use finding::{Edit, Finding, Fix, Location, Related};
-#[cfg(feature = "fuzzing")]
-pub use preprocess::fuzz::preprocess_and_verify;
 pub use limits::FILE_BYTES;
 pub use options::{BuildOptions, MacroOption, OptionError};
+#[cfg(feature = "fuzzing")]
+pub use preprocess::fuzz::preprocess_and_verify;
 pub use rules::Rule;
 pub use session::{Program, Report, Session};
 pub use source::{DiskLoader, Loader, Position, SourceFile};

@@ -12,7 +12,7 @@ use crate::syntax::ast::{
 };
 use crate::target::Version;
 use crate::token::{TokenId, TokenRange};
-use crate::types::{Interned, Kind, Length, Qualifiers, Scalar, Signature, Space, Type};
+use crate::types::{Interned, Kind, Length, Scalar, Signature, Space, Type};
 
 /// One declarator, with its declaration's specifiers applied.
 pub(crate) struct Declared {

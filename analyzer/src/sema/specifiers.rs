@@ -118,8 +118,14 @@ impl Checker<'_> {
             (named, first) = (Some(ty), first.or(Some(token)));
         }
         specified.type_token = first.unwrap_or(specified.type_token);
+        // C++'s `auto x = 1` is one fault, which is reported at the `auto`.
+        let has_auto = declaration
+            .specifiers
+            .iter()
+            .any(|it| matches!(it.kind, SpecifierKind::Storage(Storage::Auto)));
         specified.ty = match (first, conflict, named) {
             _ if is_unknown => Type::UNKNOWN,
+            (None, ..) if has_auto => Type::UNKNOWN,
             (None, ..) => self.missing_type(declaration),
             (Some(first), Some(second), _) => self.conflicting_types(declaration, first, second),
             (_, _, Some(ty)) => ty,
@@ -177,7 +183,10 @@ impl Checker<'_> {
     fn storage_class(&mut self, specified: &mut Specified, class: Storage, token: TokenId) {
         let word = self.token_text(token);
         let error = match (class, specified.storage) {
-            (Storage::Auto | Storage::Register, _) => {
+            (Storage::Auto, _) => {
+                UNSUPPORTED_C.at(token, "OpenCL C has no `auto`").help("name the type in its place")
+            }
+            (Storage::Register, _) => {
                 let removal =
                     Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(token);
                 UNSUPPORTED_C

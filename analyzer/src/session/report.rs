@@ -64,7 +64,8 @@ impl Report {
 /// A declaration that a missing include or a limit cuts short is not judged either.
 fn reliable_until(unit: Unit<'_>) -> Option<TokenId> {
     let end = unit.preprocessed.reliable_until?;
-    let last_kept = if end.index() == unit.preprocessed.tokens.len() { end.previous() } else { end };
+    let last_kept =
+        if end.index() == unit.preprocessed.tokens.len() { end.previous() } else { end };
     let cut = unit.items.iter().find(|item| item.range.contains(last_kept));
     Some(cut.map_or(end, |item| item.range.first))
 }

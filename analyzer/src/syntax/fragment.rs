@@ -96,6 +96,18 @@ impl Fragment {
         self.atoms.truncate(len);
     }
 
+    /// In a parameter, `float (x)` declares `x`: it is no function that takes an unknown type.
+    pub fn mark_parenthesized_names(&mut self) {
+        for index in 1..self.len() {
+            let (before, rest) = self.marks.split_at_mut(index);
+            if let ([.., b'('], [name @ mark::UNDECLARED, b')', ..]) = (&*before, rest)
+                && before.iter().rfind(|&&it| it != b'(') == Some(&mark::TYPE)
+            {
+                *name = mark::NAME;
+            }
+        }
+    }
+
     /// Whether tokens after `end`, where the input stops for now, could be part of it.
     pub fn may_continue(&self, end: TokenId) -> bool {
         let is_ended = self.has_body || self.marks.last() == Some(&b';');

@@ -6,10 +6,48 @@ use super::parser::Parser;
 use super::repair::Repair;
 use super::shape::{self, Shape};
 use super::words::{Word, mark};
+use crate::diagnostic::Diagnostic;
 use crate::rules::parsing::{reserved_name, syntax};
 use crate::token::{TokenId, TokenKind};
 
 impl Parser<'_> {
+    /// `float4(a, b, c, d)` and `float(n)`, as shading languages and C++ write them.
+    pub fn take_call_as_cast(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let is_call =
+            |index: usize| fragment.marks.get(index..index + 2) == Some(&[mark::TYPE, b'(']);
+        let expects_value = |index: usize| {
+            index > 0 && !self.input.starts_line(fragment.token_from(index))
+                || fragment.marks[..index].ends_with(b"=")
+        };
+        let first =
+            (0..=fault).rev().take(4).find(|&index| is_call(index) && expects_value(index))?;
+        let calls = Vec::from_iter((first..fragment.len()).filter(|&index| is_call(index)));
+        let types = Vec::from_iter(calls.iter().map(|&index| fragment.token_from(index)));
+        let mut edited = fragment.clone();
+        for &index in calls.iter().rev() {
+            edited.supply(index + 1, b')');
+            edited.supply(index, b'(');
+        }
+        Repair::attempt(edited, || syntax::call_of_type(self.input, &types))
+    }
+
+    /// The cause of a fault that lies in the definition of a macro, and not in the code around it.
+    pub fn blame_macro(&self, fragment: &Fragment, fault: usize) -> Option<Diagnostic> {
+        let (token, output) = (fragment.token_from(fault), self.input.output);
+        let expansion = &output.use_holding(token)?.tokens;
+        let is_in_brackets = fragment.marks[..fault]
+            .iter()
+            .rfind(|it| b"()[]".contains(it))
+            .is_some_and(|it| b"([".contains(it));
+        if self.is(token, TokenKind::Semicolon) && token.0 + 1 == expansion.end && is_in_brackets {
+            return Some(syntax::macro_with_semicolon(self.input, token, output.macro_of(token)?));
+        }
+        let start = fragment.atoms.iter().position(|atom| atom.range.first.0 == expansion.start)?;
+        let is_declared = start > 0
+            && fragment.marks[..start].iter().all(|&it| mark::is_specifier(it))
+            && self.is(TokenId(expansion.end), TokenKind::Equal);
+        is_declared.then(|| syntax::macro_as_name(self.input, TokenId(expansion.start)))
+    }
     /// If the fault goes when a keyword near it is read as a name, does so and finds the next.
     pub fn take_keyword_as_name(&mut self, fragment: &mut Fragment, fault: usize) -> Option<usize> {
         let (renamed, token, next_fault) =

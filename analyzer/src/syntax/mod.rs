@@ -79,6 +79,7 @@ pub(crate) fn parse_top_level(
         let mut parser = Parser::new(input, names, at, end);
         let mut fragment = Fragment::new(Role::TopLevel, at);
         parser.scan(&mut fragment);
+        fragment.mark_parenthesized_names();
         if !is_final && fragment.may_continue(end) {
             break;
         }

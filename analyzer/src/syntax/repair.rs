@@ -48,6 +48,7 @@ impl Parser<'_> {
             }
             repair = self.find_repair(fragment, fault);
         }
+        let blame = self.blame_macro(fragment, fault);
         let (shape, diagnostic) = match repair {
             Some(repair) => {
                 *fragment = repair.fragment;
@@ -64,7 +65,7 @@ impl Parser<'_> {
         let is_explained = whole.iter().any(|at| self.is(at, TokenKind::Invalid))
             || (fragment.is_unbalanced && fragment.token_from(fault) > whole.last);
         if !is_explained {
-            self.report(diagnostic);
+            self.report(blame.unwrap_or(diagnostic));
         }
         shape
     }
@@ -75,6 +76,7 @@ impl Parser<'_> {
         }
         self.supply_return_type(fragment)
             .or_else(|| self.take_name_as_keyword(fragment, fault))
+            .or_else(|| self.take_call_as_cast(fragment, fault))
             .or_else(|| self.end_early(fragment, fault))
             .or_else(|| self.insert_initializer(fragment, fault))
             .or_else(|| self.insert_one(fragment, fault))

@@ -2,6 +2,7 @@ use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use crate::limits;
 use crate::rules::preprocessing::limit;
 use crate::source::{FileId, Span};
+use crate::symbol::Symbol;
 use crate::syntax::Input;
 use crate::token::{TokenId, TokenKind, TokenRange};
 
@@ -189,6 +190,28 @@ pub(crate) fn bare_gnu_keyword(token: TokenId, word: &str) -> Diagnostic {
     let spelling = format!("__{word}__");
     let fix = Suggestion::new(Safety::Safe, format!("write `{spelling}`")).replace(token, spelling);
     RULE.at(token, format!("`{word}` is not a keyword in OpenCL C")).fix(fix)
+}
+
+/// Each of `types` is called like a function.
+pub(crate) fn call_of_type(input: Input<'_>, types: &[TokenId]) -> Diagnostic {
+    let (shown, place) = show(input, types[0]);
+    let title = format!("put it in parentheses: `({})(...)`", shown.trim_matches('`'));
+    let wrap = |fix: Suggestion, &ty: &TokenId| fix.insert_before(ty, "(").insert_after(ty, ")");
+    RULE.at(place, format!("{shown} is a type, so it cannot be called"))
+        .fix(types.iter().fold(Suggestion::new(Safety::Safe, title), wrap))
+}
+
+pub(crate) fn macro_with_semicolon(input: Input<'_>, at: TokenId, name: Symbol) -> Diagnostic {
+    let name = input.symbols.text(name);
+    RULE.at(at, format!("macro `{name}` ends with a `;`, which cannot stand here"))
+        .help(format!("remove the `;` from the definition of `{name}`"))
+}
+
+/// `first` starts the expansion of a macro whose name a declaration uses.
+pub(crate) fn macro_as_name(input: Input<'_>, first: TokenId) -> Diagnostic {
+    let name = input.output.location(input.output.span(first.into()));
+    RULE.at(first, format!("`{}` is a macro, so it cannot be declared", name.text()))
+        .help("choose another name, or remove the declaration and use the macro")
 }
 
 pub(crate) fn old_style_definition(first: TokenId) -> Diagnostic {

@@ -61,6 +61,8 @@ fn unlikeliness(cx: &Checker<'_>, call: Call<'_>, overload: &Overload) -> usize 
         let (from, to) = (element(cx.value_type(argument)), element(to));
         let is_constant = cx.facts(argument).constant.is_some();
         let oddness = match to {
+            // The mask of `select` follows from its values.
+            _ if call.arguments.last() != Some(&argument) && cx.quote(call.callee) == "select" => 500,
             _ if from.is_float() && to.is_integer() => 1000,
             _ if !is_constant && to.is_unsigned() && !from.is_unsigned() => 200,
             Scalar::Half => 50,

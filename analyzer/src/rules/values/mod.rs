@@ -12,4 +12,6 @@ rule_group! {
     shift_range,
     printf_format,
     unused,
+    dangling_pointer,
+    suspicious_operator,
 }

@@ -112,7 +112,7 @@ fn names_may_repeat_only_if_they_agree() {
     check_errors(
         r"
 int f(int n);
-int f(const int n) { int m; { int m, n; } return n; }
+int f(const int ((n))) { int m; { int m, n; } return n; }
 int f(int n) { return n; }
 //  ^ error: redefinition
 void g(int n) { int n; }

@@ -33,6 +33,8 @@ fn type_faults_get_their_fix() {
     mends("*(char *)g = 1;", "*(global char *)g = 1;");
     mends("const int *q = g; n = *q;", "global const int *q = g; n = *q;");
     mends("x = 1f;", "x = 1.0f;");
+    mends("v = float4(x, x, float(n), 1);", "v = (float4)(x, x, (float)(n), 1);");
+    mends("x = select(1.0, 0.0, n > 1);", "x = select(1.0, 0.0, (long)(n > 1));");
 }
 
 #[test]
@@ -61,4 +63,17 @@ fn an_image_that_is_read_too_gets_advice_and_no_fix() {
     let found =
         findings("void f(image2d_t a) { write_imagef(a, (int2)(0), read_imagef(a, (int2)(0))); }");
     assert!(found[0].fix.is_none() && found[0].help.as_ref().unwrap().contains("two images"));
+}
+
+#[test]
+fn a_macro_at_fault_is_named() {
+    for (source, message) in [
+        (
+            "#define N 4;\nconstant int a[N] = {0};",
+            "macro `N` ends with a `;`, which cannot stand here",
+        ),
+        ("constant float M_PI = 3.14f;", "`M_PI` is a macro, so it cannot be declared"),
+    ] {
+        assert_eq!(findings(source)[0].message, message);
+    }
 }
