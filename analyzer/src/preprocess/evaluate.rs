@@ -2,6 +2,7 @@
 
 use super::substitute::parenthesized_length;
 use crate::limits;
+use crate::literal::{self, Number, NumberError};
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Token, TokenKind};
 
@@ -143,7 +144,9 @@ impl<'a> Evaluator<'a> {
             Number => integer(text).map_err(|problem| {
                 Fault::Invalid(Some(token), format!("`{text}` in the condition {problem}"))
             }),
-            Char => Ok(Value::signed(character(text))),
+            Char => literal::character(text)
+                .map(Value::signed)
+                .map_err(|problem| Fault::Invalid(Some(token), problem)),
             Identifier => self.name(token),
             LeftParen => {
                 let value = self.expression(COMMA, is_live)?;
@@ -216,49 +219,12 @@ fn binary(operator: TokenKind, left: Value, right: Value) -> Value {
 }
 
 pub(super) fn integer(text: &str) -> Result<Value, &'static str> {
-    let text = text.to_ascii_lowercase();
-    let number = text.trim_end_matches(['u', 'l']);
-    let suffix = &text[number.len()..];
-    let (radix, digits) = match number.as_bytes() {
-        [b'0', b'x', ..] => (16, &number[2..]),
-        [b'0', b'b', ..] => (2, &number[2..]),
-        [b'0', ..] => (8, number),
-        _ => (10, number),
-    };
-    let is_suffix = matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu");
-    match u128::from_str_radix(digits, radix).map(u128::cast_signed) {
-        Ok(bits) if is_suffix => Ok(Value { bits, is_unsigned: suffix.contains('u') || bits < 0 }),
-        Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Err("is too large"),
+    match literal::number(text) {
+        Ok(Number::Integer(_, value)) => {
+            let bits = value.cast_signed();
+            Ok(Value { bits, is_unsigned: text.contains(['u', 'U']) || bits < 0 })
+        }
+        Err(NumberError::TooLarge) => Err("is too large"),
         _ => Err("is not an integer"),
     }
-}
-
-/// The value of a character constant. `char` is signed.
-fn character(literal: &str) -> i32 {
-    let is_wide = literal.starts_with('L');
-    let mut rest = &literal[1 + usize::from(is_wide)..literal.len() - 1];
-    let (mut value, mut count) = (0u32, 0);
-    while let Some((code, after)) = first_character(rest) {
-        value = if is_wide { code } else { value << 8 | code & 0xff };
-        (rest, count) = (after, count + 1);
-    }
-    if count == 1 && !is_wide { i32::from(value as i8) } else { value.cast_signed() }
-}
-
-fn first_character(text: &str) -> Option<(u32, &str)> {
-    fn number(text: &str, radix: u32, most: usize) -> (u32, &str) {
-        let length = text.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        (u32::from_str_radix(&text[..length], radix).unwrap_or(0), &text[length..])
-    }
-    let mut characters = text.chars();
-    let first = characters.next()?;
-    if first != '\\' {
-        return Some((first.into(), characters.as_str()));
-    }
-    let code = match characters.next()? {
-        '0'..='7' => return Some(number(&text[1..], 8, 3)),
-        'x' => return Some(number(&text[2..], 16, usize::MAX)),
-        letter => "abtnvfr".find(letter).map_or(letter.into(), |index| 7 + index as u32),
-    };
-    Some((code, characters.as_str()))
 }

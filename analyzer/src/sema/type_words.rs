@@ -13,14 +13,6 @@ pub(super) struct TypeWords {
 }
 
 impl TypeWords {
-    pub fn is_empty(&self) -> bool {
-        self.base.is_none()
-            && self.sign.is_none()
-            && !self.is_short
-            && self.longs == 0
-            && !self.is_complex
-    }
-
     /// Returns whether the words so far still name a type.
     pub fn add(&mut self, word: TypeWord) -> bool {
         let is_new = match word {

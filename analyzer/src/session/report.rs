@@ -38,7 +38,8 @@ impl Report {
         let output = unit.preprocessed;
         let end = reliable_until(unit);
         let is_reliable = |token: TokenId| end.is_none_or(|end| token < end);
-        let of_items = unit.items.iter().flat_map(|item| &item.diagnostics).chain(lints.all());
+        let judged = unit.items.iter().filter(|item| is_reliable(item.range.first));
+        let of_items = judged.flat_map(|item| &item.diagnostics).chain(lints.all());
         let of_items = of_items.filter(|it| it.place.first_token().is_none_or(is_reliable));
         let unresolved = || unit.items.iter().flat_map(|item| &item.model.unresolved);
         let undeclared =

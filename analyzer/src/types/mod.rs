@@ -110,10 +110,6 @@ impl Qualifiers {
         Self(self.0 | other.0)
     }
 
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }

@@ -39,17 +39,27 @@ fn qualified_images(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         let token = parameter.range.iter().find(|&token| cx.token_text(token) == word);
         let name = cx.snippet(parameter.name.map_or(parameter.range, |name| name.token.into()));
         let warning = RULE
-            .at(token.map_or(parameter.range, Into::into), format!("image `{name}` is `{word}`, which some drivers refuse"))
-            .fix(token.map(|token| Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(token)));
+            .at(
+                token.map_or(parameter.range, Into::into),
+                format!("image `{name}` is `{word}`, which some drivers refuse"),
+            )
+            .fix(token.map(|token| {
+                Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(token)
+            }));
         found.push(warning.warning());
     }
 }
 
 pub(crate) fn not_an_image(cx: &Checker<'_>, qualifier: TokenId, ty: Type) -> Diagnostic {
     let word = cx.token_text(qualifier);
-    RULE.at(qualifier, format!("`{word}` applies to images and pipes, not to `{}`", cx.show(ty.unqualified())))
-        .note("a buffer that is only read is `const`; the host sets the rest when it creates the buffer")
-        .fix(Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(qualifier))
+    RULE.at(
+        qualifier,
+        format!("`{word}` applies to images and pipes, not to `{}`", cx.show(ty.unqualified())),
+    )
+    .note(
+        "a buffer that is only read is `const`; the host sets the rest when it creates the buffer",
+    )
+    .fix(Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(qualifier))
 }
 
 pub(crate) fn two_qualifiers(cx: &Checker<'_>, second: TokenId, first: TokenId) -> Diagnostic {
@@ -57,20 +67,36 @@ pub(crate) fn two_qualifiers(cx: &Checker<'_>, second: TokenId, first: TokenId) 
     RULE.at(second, message).related(first, "the first access qualifier")
 }
 
-pub(crate) fn fixed_by_typedef(cx: &Checker<'_>, qualifier: TokenId, typedef: TokenId) -> Diagnostic {
+pub(crate) fn fixed_by_typedef(
+    cx: &Checker<'_>,
+    qualifier: TokenId,
+    typedef: TokenId,
+) -> Diagnostic {
     let (word, name) = (cx.token_text(qualifier), cx.token_text(typedef));
-    RULE.at(qualifier, format!("`{word}` contradicts `{name}`, which its typedef makes `read_only`"))
-        .help(format!("write `{word}` in a typedef, or name the image type here"))
+    RULE.at(
+        qualifier,
+        format!("`{word}` contradicts `{name}`, which its typedef makes `read_only`"),
+    )
+    .help(format!("write `{word}` in a typedef, or name the image type here"))
 }
 
 /// Explains a call that fits no overload, if an image's access is the cause.
-pub(crate) fn of_builtin_call(cx: &Checker<'_>, call: Call<'_>, name: &str, overloads: &[Overload]) -> Option<Diagnostic> {
+pub(crate) fn of_builtin_call(
+    cx: &Checker<'_>,
+    call: Call<'_>,
+    name: &str,
+    overloads: &[Overload],
+) -> Option<Diagnostic> {
     let &image = call.arguments.first()?;
     let given = cx.value_type(image).kind;
     let Kind::Image(shape, access) = given else { return None };
     let is_sampler = |ty: Type| ty.kind == Kind::Opaque(Opaque::Sampler);
-    let has_sampler = call.arguments.get(1).is_some_and(|&second| is_sampler(cx.value_type(second)) || call.arguments.len() > 2 && name.starts_with("read_"));
-    let mut alike = overloads.iter().filter(|it| it.parameters.get(1).is_some_and(|&ty| is_sampler(ty)) == has_sampler);
+    let has_sampler = call.arguments.get(1).is_some_and(|&second| {
+        is_sampler(cx.value_type(second)) || call.arguments.len() > 2 && name.starts_with("read_")
+    });
+    let mut alike = overloads
+        .iter()
+        .filter(|it| it.parameters.get(1).is_some_and(|&ty| is_sampler(ty)) == has_sampler);
     if alike.clone().any(|overload| overload.parameters[0].kind == given) {
         return None;
     }
@@ -80,11 +106,20 @@ pub(crate) fn of_builtin_call(cx: &Checker<'_>, call: Call<'_>, name: &str, over
     })?;
     let text = cx.quote(image);
     let (message, label) = match (access, needed) {
-        (Access::ReadOnly, _) => (format!("cannot write to read-only image `{text}`"), "a writable"),
-        (Access::WriteOnly, _) => (format!("cannot read from write-only image `{text}`"), "a readable"),
+        (Access::ReadOnly, _) => {
+            (format!("cannot write to read-only image `{text}`"), "a writable")
+        }
+        (Access::WriteOnly, _) => {
+            (format!("cannot read from write-only image `{text}`"), "a readable")
+        }
         (Access::ReadWrite, _) if has_sampler => {
-            let error = RULE.at(cx.range(image), format!("cannot read `read_write` image `{text}` through a sampler"));
-            return Some(error.help("read it with integer coordinates and no sampler, or declare it `read_only`"));
+            let error = RULE.at(
+                cx.range(image),
+                format!("cannot read `read_write` image `{text}` through a sampler"),
+            );
+            return Some(error.help(
+                "read it with integer coordinates and no sampler, or declare it `read_only`",
+            ));
         }
         _ => return None,
     };
@@ -94,27 +129,51 @@ pub(crate) fn of_builtin_call(cx: &Checker<'_>, call: Call<'_>, name: &str, over
 
 pub(crate) fn passed_to_helper(cx: &Checker<'_>, conversion: Conversion) -> Diagnostic {
     let Conversion { value, from, to, destination } = conversion;
-    let (Kind::Image(_, given), Kind::Image(_, needed), Destination::Argument(callee, _, parameter)) = (from.kind, to.kind, destination) else {
+    let (
+        Kind::Image(_, given),
+        Kind::Image(_, needed),
+        Destination::Argument(callee, _, parameter),
+    ) = (from.kind, to.kind, destination)
+    else {
         return crate::rules::typing::type_mismatch::describe(cx, &RULE, conversion);
     };
-    let message = format!("image `{}` is `{}`, but `{}` takes a `{}` one", cx.quote(value), given.name(), cx.quote(callee), needed.name());
+    let message = format!(
+        "image `{}` is `{}`, but `{}` takes a `{}` one",
+        cx.quote(value),
+        given.name(),
+        cx.quote(callee),
+        needed.name()
+    );
     let error = RULE.at(cx.range(value), message);
-    let error = parameter.into_iter().fold(error, |error, it| error.related(it, format!("this is `{}`", needed.name())));
+    let error = parameter
+        .into_iter()
+        .fold(error, |error, it| error.related(it, format!("this is `{}`", needed.name())));
     with_remedy(cx, error, value, needed)
 }
 
 /// Points at the parameter that `image` names, and offers to give it the `needed` access.
 fn with_remedy(cx: &Checker<'_>, error: Diagnostic, image: ExprId, needed: Access) -> Diagnostic {
-    let Some((decl, parameter)) = cx.named(image).and_then(|decl| Some((decl, cx.parameter(decl)?))) else { return error };
+    let Some((decl, parameter)) =
+        cx.named(image).and_then(|decl| Some((decl, cx.parameter(decl)?)))
+    else {
+        return error;
+    };
     let name = cx.text(decl.name.symbol);
-    let error = error.related(parameter.range, match parameter.written_access {
-        Some((access, _)) => format!("`{name}` is declared `{}` here", access.name()),
-        None => format!("`{name}` has no access qualifier, so it is `read_only`"),
-    });
+    let error = error.related(
+        parameter.range,
+        match parameter.written_access {
+            Some((access, _)) => format!("`{name}` is declared `{}` here", access.name()),
+            None => format!("`{name}` has no access qualifier, so it is `read_only`"),
+        },
+    );
     let opposite = if needed == Access::WriteOnly { "read_image" } else { "write_image" };
     if is_passed_to(cx, decl, opposite) {
         let can_do_both = cx.target.has("__opencl_c_read_write_images");
-        let other_way = if can_do_both { ", or declare it `read_write` and read it without a sampler" } else { "" };
+        let other_way = if can_do_both {
+            ", or declare it `read_write` and read it without a sampler"
+        } else {
+            ""
+        };
         return error.help(format!("`{name}` is both read and written: use two images{other_way}"));
     }
     let names_image_type = cx.token_text(parameter.type_token).starts_with("image");
@@ -124,7 +183,10 @@ fn with_remedy(cx: &Checker<'_>, error: Diagnostic, image: ExprId, needed: Acces
 fn qualifier_fix(name: &str, parameter: &Parameter, needed: Access) -> Option<Suggestion> {
     // A spelled-out qualifier is the author's choice.
     let fix = Suggestion::new(Safety::Unsafe, format!("declare `{name}` as `{}`", needed.name()));
-    parameter.written_access.is_none().then(|| fix.insert_before(parameter.type_token, format!("{} ", needed.name())))
+    parameter
+        .written_access
+        .is_none()
+        .then(|| fix.insert_before(parameter.type_token, format!("{} ", needed.name())))
 }
 
 /// Whether the function passes the image to a builtin whose name starts with `prefix`. The rest of

@@ -21,16 +21,23 @@ declare_rule! {
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let Some((_, function)) = cx.function() else { return };
     for parameter in &function.parameters {
-        let (Kind::Image(..), None, Some(name)) = (parameter.ty.kind, parameter.written_access, parameter.name) else {
+        let (Kind::Image(..), None, Some(name)) =
+            (parameter.ty.kind, parameter.written_access, parameter.name)
+        else {
             continue;
         };
         let mut misuses = cx.item.diagnostics.iter().filter(|it| *it.rule == image_access::RULE);
-        if misuses.any(|it| it.related.iter().any(|(place, _)| *place == Place::from(parameter.range))) {
+        if misuses
+            .any(|it| it.related.iter().any(|(place, _)| *place == Place::from(parameter.range)))
+        {
             continue;
         }
         let name = cx.text(name.symbol);
         let fix = Suggestion::new(Safety::Safe, format!("declare `{name}` as `read_only`"));
         let message = format!("image `{name}` has no access qualifier, so it is `read_only`");
-        found.push(RULE.at(parameter.range, message).fix(fix.insert_before(parameter.type_token, "read_only ")));
+        found.push(
+            RULE.at(parameter.range, message)
+                .fix(fix.insert_before(parameter.type_token, "read_only ")),
+        );
     }
 }

@@ -28,17 +28,29 @@ fn space_of(pointer: Type) -> &'static str {
 }
 
 /// Writes `space` in front of a pointer type that names none.
-fn add_space(cx: &Checker<'_>, written: TokenRange, space: &str, safety: Safety, what: &str) -> Option<Suggestion> {
+fn add_space(
+    cx: &Checker<'_>,
+    written: TokenRange,
+    space: &str,
+    safety: Safety,
+    what: &str,
+) -> Option<Suggestion> {
     let texts = || written.iter().map(|token| cx.token_text(token));
-    let is_space = |word: &str| ["global", "local", "constant", "private", "generic"].contains(&word.trim_start_matches('_'));
+    let is_space = |word: &str| {
+        ["global", "local", "constant", "private", "generic"]
+            .contains(&word.trim_start_matches('_'))
+    };
     let has_one_level = texts().filter(|&text| text == "*" || text == "[").count() == 1;
     let fix = Suggestion::new(safety, format!("add `{space}` to {what}"));
-    (has_one_level && !texts().any(is_space)).then(|| fix.insert_before(written.first, format!("{space} ")))
+    (has_one_level && !texts().any(is_space))
+        .then(|| fix.insert_before(written.first, format!("{space} ")))
 }
 
 /// From the start of a declaration to `name`, if that is its first declarator.
 fn declaration_up_to(cx: &Checker<'_>, name: TokenId) -> Option<TokenRange> {
-    let is_part = |text: &str| text == "*" || text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    let is_part = |text: &str| {
+        text == "*" || text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+    };
     let before = (0..name.0).rev().map(TokenId).find(|&token| !is_part(cx.token_text(token)))?;
     (cx.token_text(before) != ",").then(|| TokenRange { first: before.next(), last: name })
 }
@@ -49,13 +61,19 @@ pub(crate) fn conversion(cx: &Checker<'_>, conversion: Conversion) -> Diagnostic
     let fix = match conversion.destination {
         Destination::Variable(name) => declaration_up_to(cx, name.token)
             .and_then(|written| add_space(cx, written, given, Safety::Unsafe, "the declaration")),
-        Destination::Argument(.., Some(parameter)) => add_space(cx, parameter, given, Safety::Unsafe, "the parameter"),
+        Destination::Argument(.., Some(parameter)) => {
+            add_space(cx, parameter, given, Safety::Unsafe, "the parameter")
+        }
         _ => None,
     };
     let note = match (given, wanted) {
         _ if given == wanted => "the inner pointers point to different address spaces".to_owned(),
-        ("generic", _) => format!("a `generic` pointer becomes a `{wanted}` one only by a cast or `to_{wanted}`"),
-        _ if fix.is_some() => format!("with no address space written, the pointer is to `{wanted}` memory"),
+        ("generic", _) => {
+            format!("a `generic` pointer becomes a `{wanted}` one only by a cast or `to_{wanted}`")
+        }
+        _ if fix.is_some() => {
+            format!("with no address space written, the pointer is to `{wanted}` memory")
+        }
         _ => format!("`{given}` memory is not `{wanted}` memory, and no cast makes it so"),
     };
     error.note(note).fix(fix)
@@ -63,14 +81,22 @@ pub(crate) fn conversion(cx: &Checker<'_>, conversion: Conversion) -> Diagnostic
 
 pub(crate) fn cast(cx: &Checker<'_>, cast: ExprId, operand: ExprId, to: Type) -> Diagnostic {
     let (given, wanted, text) = (space_of(cx.value_type(operand)), space_of(to), cx.quote(operand));
-    let written = TokenRange { first: cx.range(cast).first.next(), last: cx.range(operand).first.previous() };
-    RULE.at(cx.range(cast), format!("cannot cast `{text}`, a pointer to `{given}` memory, to one to `{wanted}` memory"))
-        .fix(add_space(cx, written, given, Safety::Safe, "the cast"))
+    let written =
+        TokenRange { first: cx.range(cast).first.next(), last: cx.range(operand).first.previous() };
+    RULE.at(
+        cx.range(cast),
+        format!("cannot cast `{text}`, a pointer to `{given}` memory, to one to `{wanted}` memory"),
+    )
+    .fix(add_space(cx, written, given, Safety::Safe, "the cast"))
 }
 
 pub(crate) fn disjoint(cx: &Checker<'_>, left: ExprId, right: ExprId) -> Diagnostic {
-    let side = |expr| format!("`{}` points to `{}` memory", cx.quote(expr), space_of(cx.value_type(expr)));
-    RULE.at(cx.operator_after(left), format!("{} and {}, which do not overlap", side(left), side(right)))
+    let side =
+        |expr| format!("`{}` points to `{}` memory", cx.quote(expr), space_of(cx.value_type(expr)));
+    RULE.at(
+        cx.operator_after(left),
+        format!("{} and {}, which do not overlap", side(left), side(right)),
+    )
 }
 
 pub(crate) fn constant_write(cx: &Checker<'_>, target: ExprId) -> Diagnostic {
@@ -79,33 +105,47 @@ pub(crate) fn constant_write(cx: &Checker<'_>, target: ExprId) -> Diagnostic {
 }
 
 pub(crate) fn parameter(cx: &Checker<'_>, declared: &Declared, space: Space) -> Diagnostic {
-    let message = format!("{} is passed by value, so it cannot be `{}`", cx.subject(declared), space.name());
+    let message =
+        format!("{} is passed by value, so it cannot be `{}`", cx.subject(declared), space.name());
     RULE.at(declared.place, message).help("make it a pointer, or remove the address space")
 }
 
 pub(crate) fn sampler(cx: &Checker<'_>, declared: &Declared) -> Diagnostic {
-    let message = format!("sampler {} must be `constant` or `const`, in no other address space", cx.subject(declared));
+    let message = format!(
+        "sampler {} must be `constant` or `const`, in no other address space",
+        cx.subject(declared)
+    );
     RULE.at(declared.place, message)
 }
 
 /// At program scope, `static` or `extern`.
 pub(crate) fn static_variable(cx: &Checker<'_>, declared: &Declared, ty: Type) -> Diagnostic {
-    let allowed = if cx.dialect.has_global_variables { "`global` or `constant`" } else { "`constant`" };
-    let message = format!("{} outlives any function call, so it must be {allowed}", cx.subject(declared));
+    let allowed =
+        if cx.dialect.has_global_variables { "`global` or `constant`" } else { "`constant`" };
+    let message =
+        format!("{} outlives any function call, so it must be {allowed}", cx.subject(declared));
     let error = RULE.at(declared.place, message);
     match (declared.specified.constant, declared.specified.space) {
         (Some(token), None) if !ty.innermost_element().is_pointer() => {
             let fix = Suggestion::new(Safety::Safe, "write `constant` in place of `const`");
             error.note("`const` is not an address space").fix(fix.replace(token, "constant"))
         }
-        _ if ty.innermost_element().is_pointer() => error.help("a pointer's own address space stands after the `*`"),
+        _ if ty.innermost_element().is_pointer() => {
+            error.help("a pointer's own address space stands after the `*`")
+        }
         _ if cx.dialect.has_global_variables => error,
-        _ => error.help("pass changing data in a buffer; `global` variables came with OpenCL C 2.0"),
+        _ => {
+            error.help("pass changing data in a buffer; `global` variables came with OpenCL C 2.0")
+        }
     }
 }
 
 pub(crate) fn outside_kernel(cx: &Checker<'_>, declared: &Declared, space: Space) -> Diagnostic {
-    let message = format!("{} is `{}`, which only a kernel's variables can be", cx.subject(declared), space.name());
+    let message = format!(
+        "{} is `{}`, which only a kernel's variables can be",
+        cx.subject(declared),
+        space.name()
+    );
     RULE.at(declared.place, message).help(match space {
         Space::Local => "declare it in the kernel, and pass a `local` pointer",
         _ => "move it to program scope, or make it `const`",
@@ -113,11 +153,20 @@ pub(crate) fn outside_kernel(cx: &Checker<'_>, declared: &Declared, space: Space
 }
 
 pub(crate) fn in_nested_block(cx: &Checker<'_>, declared: &Declared, space: Space) -> Diagnostic {
-    let message = format!("{} is `{}`, so it cannot be declared in a nested block", cx.subject(declared), space.name());
+    let message = format!(
+        "{} is `{}`, so it cannot be declared in a nested block",
+        cx.subject(declared),
+        space.name()
+    );
     RULE.at(declared.place, message).help("move it to the outermost block of the kernel")
 }
 
 pub(crate) fn runtime_initializer(cx: &Checker<'_>, name: Name, part: ExprId) -> Diagnostic {
     let (name, text) = (cx.text(name.symbol), cx.quote(part));
-    RULE.at(cx.range(part), format!("`{name}` is initialized when the program is built, but `{text}` is not a constant"))
+    RULE.at(
+        cx.range(part),
+        format!(
+            "`{name}` is initialized when the program is built, but `{text}` is not a constant"
+        ),
+    )
 }

@@ -23,16 +23,24 @@ declare_rule! {
 }
 
 fn ambiguous(cx: &Checker<'_>, call: Call<'_>) -> Diagnostic {
-    let message = format!("the call `{}({})` is ambiguous", cx.quote(call.callee), argument_types(cx, call));
+    let message =
+        format!("the call `{}({})` is ambiguous", cx.quote(call.callee), argument_types(cx, call));
     RULE.at(cx.range(call.callee), message)
 }
 
 pub(crate) fn of_function(cx: &Checker<'_>, call: Call<'_>, tied: &[DeclId]) -> Diagnostic {
     let error = ambiguous(cx, call).help("cast the arguments to the types of one overload");
-    tied.iter().take(2).fold(error, |error, &id| error.related(cx.decl(id).name.token, "it fits this overload"))
+    tied.iter()
+        .take(2)
+        .fold(error, |error, &id| error.related(cx.decl(id).name.token, "it fits this overload"))
 }
 
-pub(crate) fn of_builtin(cx: &Checker<'_>, call: Call<'_>, tied: &[&Overload], all: &[Overload]) -> Diagnostic {
+pub(crate) fn of_builtin(
+    cx: &Checker<'_>,
+    call: Call<'_>,
+    tied: &[&Overload],
+    all: &[Overload],
+) -> Diagnostic {
     let (error, name) = (ambiguous(cx, call), cx.quote(call.callee));
     let takes_floats = all.iter().any(|it| it.parameters.iter().any(|ty| ty.is_floating()));
     let has_float = call.arguments.iter().any(|&argument| cx.value_type(argument).is_floating());
@@ -44,14 +52,16 @@ pub(crate) fn of_builtin(cx: &Checker<'_>, call: Call<'_>, tied: &[&Overload], a
         let meant = tied.iter().min_by_key(|overload| unlikeliness(cx, call, overload));
         meant.and_then(|overload| advice::convert(cx, &changes(cx, call, overload)))
     };
-    
+
     error.note("each overload that fits one argument best would convert another").fix(fix)
 }
 
 /// The arguments that `overload` would convert, with their new types.
 fn changes(cx: &Checker<'_>, call: Call<'_>, overload: &Overload) -> Vec<(ExprId, Type)> {
     let pairs = call.arguments.iter().copied().zip(overload.parameters.iter().copied());
-    pairs.filter(|&(argument, to)| to.lanes().is_some() && cx.value_type(argument).kind != to.kind).collect()
+    pairs
+        .filter(|&(argument, to)| to.lanes().is_some() && cx.value_type(argument).kind != to.kind)
+        .collect()
 }
 
 /// The author meant the overload that changes literals before variables, and loses the least.
@@ -62,14 +72,23 @@ fn unlikeliness(cx: &Checker<'_>, call: Call<'_>, overload: &Overload) -> usize 
         let is_constant = cx.facts(argument).constant.is_some();
         let oddness = match to {
             // The mask of `select` follows from its values.
-            _ if call.arguments.last() != Some(&argument) && cx.quote(call.callee) == "select" => 500,
+            _ if call.arguments.last() != Some(&argument) && cx.quote(call.callee) == "select" => {
+                500
+            }
             _ if from.is_float() && to.is_integer() => 1000,
             _ if !is_constant && to.is_unsigned() && !from.is_unsigned() => 200,
             Scalar::Half => 50,
             Scalar::Float | Scalar::Int => 0,
             _ => 1,
         };
-        oddness + if is_constant { 2 } else if to < from { 100 } else { 10 }
+        oddness
+            + if is_constant {
+                2
+            } else if to < from {
+                100
+            } else {
+                10
+            }
     };
     changes(cx, call, overload).into_iter().map(cost).sum()
 }

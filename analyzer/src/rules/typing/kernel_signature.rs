@@ -38,25 +38,46 @@ pub(crate) fn parameter(cx: &Checker<'_>, parameter: &Parameter, unfit: Unfit) -
     let ((place, subject), ty) = (subject(cx, parameter), cx.show(parameter.ty.unqualified()));
     match unfit {
         Unfit::PrivatePointer => {
-            let is_bare = parameter.range.iter().all(|token| !matches!(cx.token_text(token).trim_start_matches('_'), "private" | "generic" | "global" | "local" | "constant"));
-            let fix = Suggestion::new(Safety::Unsafe, "declare it `global`").insert_before(parameter.range.first, "global ");
-            RULE.at(place, format!("{subject} must point to `global`, `constant` or `local` memory")).fix(is_bare.then_some(fix))
+            let is_bare = parameter.range.iter().all(|token| {
+                !matches!(
+                    cx.token_text(token).trim_start_matches('_'),
+                    "private" | "generic" | "global" | "local" | "constant"
+                )
+            });
+            let fix = Suggestion::new(Safety::Unsafe, "declare it `global`")
+                .insert_before(parameter.range.first, "global ");
+            RULE.at(
+                place,
+                format!("{subject} must point to `global`, `constant` or `local` memory"),
+            )
+            .fix(is_bare.then_some(fix))
         }
         Unfit::PointerToPointer => RULE
             .at(place, format!("{subject} is a pointer to a pointer, which needs OpenCL C 2.0"))
             .help("pass one flat buffer, and index it"),
         Unfit::UnknownSize => {
-            let fixed = parameter.ty.arithmetic().filter(|&it| it != Scalar::Bool).unwrap_or(Scalar::Int).name();
-            let fix = Suggestion::new(Safety::Unsafe, format!("use `{fixed}`, and `cl_{fixed}` on the host"));
+            let fixed = parameter
+                .ty
+                .arithmetic()
+                .filter(|&it| it != Scalar::Bool)
+                .unwrap_or(Scalar::Int)
+                .name();
+            let fix = Suggestion::new(
+                Safety::Unsafe,
+                format!("use `{fixed}`, and `cl_{fixed}` on the host"),
+            );
             RULE.at(place, format!("{subject} is a `{ty}`, whose size the host cannot know"))
                 .fix(fix.replace(parameter.type_token, fixed))
         }
-        Unfit::DeviceOnly => RULE.at(place, format!("{subject} is a `{ty}`, which the host cannot pass")),
+        Unfit::DeviceOnly => {
+            RULE.at(place, format!("{subject} is a `{ty}`, which the host cannot pass"))
+        }
     }
 }
 
 pub(crate) fn member(cx: &Checker<'_>, parameter: &Parameter, field: Field) -> Diagnostic {
     let ((place, subject), ty) = (subject(cx, parameter), cx.show(field.ty));
-    let error = RULE.at(place, format!("{subject} holds a `{ty}`, which the host cannot pass in a struct"));
+    let error =
+        RULE.at(place, format!("{subject} holds a `{ty}`, which the host cannot pass in a struct"));
     field.name.into_iter().fold(error, |error, name| error.related(name.token, "this member"))
 }

@@ -27,7 +27,9 @@ pub(crate) fn looks_like_a_macro(name: &str) -> bool {
 }
 
 pub(super) fn at(name: Name, text: &str, similar: Option<&str>) -> Diagnostic {
-    let help = format!("if the host defines it, pass `-D {text}=...`, or list it under `external` in cllint.toml");
+    let help = format!(
+        "if the host defines it, pass `-D {text}=...`, or list it under `external` in cllint.toml"
+    );
     let error = RULE.at(name.token, format!("`{text}` is not defined")).help(help).once_per(text);
     match similar {
         Some(similar) => error.note(format!("`{similar}` is a similar name")),

@@ -29,10 +29,19 @@ pub(crate) fn arguments(count: usize) -> String {
     if count == 1 { "1 argument".to_owned() } else { format!("{count} arguments") }
 }
 
-pub(crate) fn argument_count(cx: &Checker<'_>, call: Call<'_>, wanted: usize, function: Option<DeclId>) -> Diagnostic {
+pub(crate) fn argument_count(
+    cx: &Checker<'_>,
+    call: Call<'_>,
+    wanted: usize,
+    function: Option<DeclId>,
+) -> Diagnostic {
     let name = cx.quote(call.callee);
-    let message = format!("`{name}` takes {}, but gets {}", arguments(wanted), call.arguments.len());
-    let place = call.arguments.get(wanted).map_or(cx.range(call.expr).last.into(), |&extra| cx.range(extra));
+    let message =
+        format!("`{name}` takes {}, but gets {}", arguments(wanted), call.arguments.len());
+    let place = call
+        .arguments
+        .get(wanted)
+        .map_or(cx.range(call.expr).last.into(), |&extra| cx.range(extra));
     let error = RULE.at(place, message);
     let Some(decl) = function.map(|id| cx.decl(id)) else { return error };
     error.related(decl.name.token, format!("`{name}` is declared here"))
@@ -64,7 +73,8 @@ fn misfit(cx: &Checker<'_>, call: Call<'_>, parameters: &[Type]) -> Option<(usiz
     let mut pairs = call.arguments.iter().zip(parameters).enumerate();
     pairs.find_map(|(position, (&argument, &wanted))| {
         let rank = cx.rank(argument, cx.value_type(argument), wanted);
-        rank.is_none_or(|rank| rank == Rank::IncompatiblePointer).then_some((position, argument, wanted))
+        rank.is_none_or(|rank| rank == Rank::IncompatiblePointer)
+            .then_some((position, argument, wanted))
     })
 }
 
@@ -72,21 +82,37 @@ fn against_nearest(cx: &Checker<'_>, call: Call<'_>, parameters: &[Type]) -> Dia
     let (name, place) = (cx.quote(call.callee), cx.range(call.callee));
     let misfit = misfit(cx, call, parameters).filter(|_| parameters.len() == call.arguments.len());
     let Some((position, argument, wanted)) = misfit else {
-        let message = format!("`{name}` takes {}, but gets {}", arguments(parameters.len()), call.arguments.len());
+        let message = format!(
+            "`{name}` takes {}, but gets {}",
+            arguments(parameters.len()),
+            call.arguments.len()
+        );
         return RULE.at(place, message);
     };
     let (text, given) = (cx.quote(argument), cx.value_type(argument));
-    let message = format!("`{name}` cannot take `{text}`, a `{}`, as argument {}", cx.show(given), position + 1);
-    let error = RULE.at(place, message).related(cx.range(argument), format!("the nearest overload takes a `{}`", cx.show(wanted)));
+    let message = format!(
+        "`{name}` cannot take `{text}`, a `{}`, as argument {}",
+        cx.show(given),
+        position + 1
+    );
+    let error = RULE
+        .at(place, message)
+        .related(cx.range(argument), format!("the nearest overload takes a `{}`", cx.show(wanted)));
     if let Some((a, b)) = given.pointee().zip(wanted.pointee()).filter(|(a, b)| a.matches(*b)) {
         let space = a.space.filter(|_| a.space != b.space).map_or("const", |space| space.name());
-        return error.note(format!("no overload of `{name}` takes a pointer to `{space}` memory there"));
+        return error
+            .note(format!("no overload of `{name}` takes a pointer to `{space}` memory there"));
     }
-    let converts = matches!((given.lanes(), wanted.lanes()), (Some((_, a)), Some((_, b))) if a == b);
+    let converts =
+        matches!((given.lanes(), wanted.lanes()), (Some((_, a)), Some((_, b))) if a == b);
     error.fix(converts.then(|| advice::convert(cx, &[(argument, wanted)])).flatten())
 }
 
-pub(crate) fn of_function(cx: &Checker<'_>, call: Call<'_>, candidates: &[(DeclId, &[Type])]) -> Diagnostic {
+pub(crate) fn of_function(
+    cx: &Checker<'_>,
+    call: Call<'_>,
+    candidates: &[(DeclId, &[Type])],
+) -> Diagnostic {
     let nearest = candidates.iter().min_by_key(|(_, parameters)| distance(cx, call, parameters));
     let Some(&(id, parameters)) = nearest else { return against_nearest(cx, call, &[]) };
     against_nearest(cx, call, parameters).related(cx.decl(id).name.token, "the nearest overload")
@@ -107,14 +133,17 @@ pub(crate) fn of_builtin(cx: &Checker<'_>, call: Call<'_>, overloads: &[Overload
         .note(format!("the nearest signature is `{}`", nearest.family.signature(name)));
     let points_to_float = |&it: &ExprId| cx.value_type(it).pointee().is_some_and(Type::is_floating);
     if name.starts_with("atom") && call.arguments.first().is_some_and(points_to_float) {
-        return error.help("it works on integers only; for a `float`, loop on `atomic_cmpxchg` with `as_int`");
+        return error.help(
+            "it works on integers only; for a `float`, loop on `atomic_cmpxchg` with `as_int`",
+        );
     }
     error
 }
 
 /// The first later version in which the call is right.
 fn version_that_fits(cx: &Checker<'_>, call: Call<'_>, name: &str) -> Option<Version> {
-    let mut later = Version::ALL.into_iter().filter(|&it| it > cx.target.version && cx.target.supports(it));
+    let mut later =
+        Version::ALL.into_iter().filter(|&it| it > cx.target.version && cx.target.supports(it));
     later.find(|&version| {
         let overloads = builtins::overloads(name, &cx.target.with_version(version));
         match cx.resolve(overloads.iter().map(|it| &*it.parameters), call.arguments) {

@@ -22,7 +22,11 @@ declare_rule! {
     name: "redefinition", severity: Error, spec: ""
 }
 
-pub(crate) fn repeated(what: &str, place: impl Into<Place>, earlier: impl Into<Place>) -> Diagnostic {
+pub(crate) fn repeated(
+    what: &str,
+    place: impl Into<Place>,
+    earlier: impl Into<Place>,
+) -> Diagnostic {
     RULE.at(place, format!("{what} is already defined")).related(earlier, "first here")
 }
 
@@ -35,7 +39,12 @@ pub(crate) fn builtin(cx: &Checker<'_>, name: Name, kind: &str) -> Diagnostic {
     RULE.at(name.token, message).help("choose another name")
 }
 
-pub(crate) fn conflicting_types(cx: &Checker<'_>, name: Name, ty: Type, earlier: DeclId) -> Diagnostic {
+pub(crate) fn conflicting_types(
+    cx: &Checker<'_>,
+    name: Name,
+    ty: Type,
+    earlier: DeclId,
+) -> Diagnostic {
     let (text, earlier) = (cx.text(name.symbol), cx.decl(earlier));
     RULE.at(name.token, format!("`{text}` was declared before with another type"))
         .label(format!("here it is `{}`", ty.declare(text, cx)))
@@ -52,6 +61,7 @@ pub(crate) fn tag(cx: &Checker<'_>, kind: TagKind, name: Name, earlier: &Tag) ->
     if kind == earlier.kind {
         return repeated(&format!("`{} {text}`", kind.keyword()), name.token, first);
     }
-    let message = format!("`{text}` is declared with `{}`, not `{}`", earlier.kind.keyword(), kind.keyword());
+    let message =
+        format!("`{text}` is declared with `{}`, not `{}`", earlier.kind.keyword(), kind.keyword());
     RULE.at(name.token, message).related(first, "first declared here")
 }

@@ -23,53 +23,86 @@ declare_rule! {
 }
 
 /// Says what is converted to what, and points at both.
-pub(crate) fn describe(cx: &Checker<'_>, rule: &'static crate::Rule, conversion: Conversion) -> Diagnostic {
+pub(crate) fn describe(
+    cx: &Checker<'_>,
+    rule: &'static crate::Rule,
+    conversion: Conversion,
+) -> Diagnostic {
     let Conversion { value, from, to, destination } = conversion;
     let (text, from, to) = (cx.quote(value), cx.show(from), cx.show(to));
     let range = cx.range(value);
     let of_value = |error: Diagnostic| error.related(range, format!("this is a `{from}`"));
     match destination {
         Destination::Assignment(left) => {
-            let message = format!("cannot assign a `{from}` to `{}`, which is a `{to}`", cx.quote(left));
+            let message =
+                format!("cannot assign a `{from}` to `{}`, which is a `{to}`", cx.quote(left));
             of_value(rule.at(cx.operator_after(left), message))
         }
         Destination::Variable(name) => {
-            let message = format!("`{}` is a `{to}` and cannot be initialized with a `{from}`", cx.text(name.symbol));
+            let message = format!(
+                "`{}` is a `{to}` and cannot be initialized with a `{from}`",
+                cx.text(name.symbol)
+            );
             of_value(rule.at(name.token, message))
         }
-        Destination::Element => rule.at(range, format!("`{text}` is a `{from}` where a `{to}` is needed")),
-        Destination::Return => rule.at(range, format!("cannot return `{text}`, a `{from}`, as a `{to}`")),
+        Destination::Element => {
+            rule.at(range, format!("`{text}` is a `{from}` where a `{to}` is needed"))
+        }
+        Destination::Return => {
+            rule.at(range, format!("cannot return `{text}`, a `{from}`, as a `{to}`"))
+        }
         Destination::Argument(callee, position, parameter) => {
             let (callee, number) = (cx.quote(callee), position + 1);
-            let message = format!("argument {number} of `{callee}` must be a `{to}`, but `{text}` is a `{from}`");
+            let message = format!(
+                "argument {number} of `{callee}` must be a `{to}`, but `{text}` is a `{from}`"
+            );
             let error = rule.at(range, message);
-            parameter.into_iter().fold(error, |error, it| error.related(it, "the parameter is declared here"))
+            parameter
+                .into_iter()
+                .fold(error, |error, it| error.related(it, "the parameter is declared here"))
         }
     }
 }
 
-pub(crate) fn conversion(cx: &Checker<'_>, conversion: Conversion, mismatch: Mismatch) -> Diagnostic {
+pub(crate) fn conversion(
+    cx: &Checker<'_>,
+    conversion: Conversion,
+    mismatch: Mismatch,
+) -> Diagnostic {
     let Conversion { value, from, to, .. } = conversion;
     let error = describe(cx, &RULE, conversion);
     let prefixed = |operator: &str, title: &str| {
-        let is_simple = matches!(cx.ast[value].kind, ExprKind::Name(_) | ExprKind::Index(..) | ExprKind::Member { .. });
-        let fix = Suggestion::new(Safety::Unsafe, format!("{title}: `{operator}{}`", cx.quote(value)));
+        let is_simple = matches!(
+            cx.ast[value].kind,
+            ExprKind::Name(_) | ExprKind::Index(..) | ExprKind::Member { .. }
+        );
+        let fix =
+            Suggestion::new(Safety::Unsafe, format!("{title}: `{operator}{}`", cx.quote(value)));
         is_simple.then(|| fix.insert_before(cx.range(value).first, operator))
     };
     match (mismatch, from.lanes(), to.lanes()) {
-        (Mismatch::DropsQualifiers, ..) => {
-            error.compiler_warning().note("the conversion drops or changes a qualifier of what is pointed to")
+        (Mismatch::DropsQualifiers, ..) => error
+            .compiler_warning()
+            .note("the conversion drops or changes a qualifier of what is pointed to"),
+        (Mismatch::PointerSign, ..) => {
+            error.compiler_warning().note("the types pointed to differ in signedness")
         }
-        (Mismatch::PointerSign, ..) => error.compiler_warning().note("the types pointed to differ in signedness"),
-        (Mismatch::Pointee, ..) => error.help("correct one of the types, or cast if the bytes are meant to be reinterpreted"),
-        _ if to.pointee().is_some_and(|it| it.matches(from)) => error.fix(prefixed("&", "take its address")),
-        _ if from.pointee().is_some_and(|it| it.matches(to)) => error.fix(prefixed("*", "read through the pointer")),
-        (_, Some((_, given)), Some((_, wanted))) if given == wanted && from.matches(cx.value_type(value)) => {
+        (Mismatch::Pointee, ..) => error
+            .help("correct one of the types, or cast if the bytes are meant to be reinterpreted"),
+        _ if to.pointee().is_some_and(|it| it.matches(from)) => {
+            error.fix(prefixed("&", "take its address"))
+        }
+        _ if from.pointee().is_some_and(|it| it.matches(to)) => {
+            error.fix(prefixed("*", "read through the pointer"))
+        }
+        (_, Some((_, given)), Some((_, wanted)))
+            if given == wanted && from.matches(cx.value_type(value)) =>
+        {
             error.note("vectors never convert implicitly").fix(advice::convert(cx, &[(value, to)]))
         }
-        (_, Some((_, given)), Some((_, wanted))) if given > wanted && wanted < 4 => {
-            error.help(format!("select the components that you need, such as `.{}`", &"xyz"[..wanted.into()]))
-        }
+        (_, Some((_, given)), Some((_, wanted))) if given > wanted && wanted < 4 => error.help(
+            format!("select the components that you need, such as `.{}`", &"xyz"[..wanted.into()]),
+        ),
         _ => error,
     }
 }
@@ -84,20 +117,34 @@ pub(crate) fn operands(cx: &Checker<'_>, left: ExprId, right: ExprId) -> Diagnos
         .related(cx.range(right), format!("`{}`", cx.show(b)));
     let is_atomic = |ty: Type| matches!(ty.kind, Kind::Atomic(_));
     match (operator.trim_end_matches('='), a.lanes(), b.lanes()) {
-        _ if is_atomic(a) || is_atomic(b) => error.help("use `atomic_load`, `atomic_store` or an `atomic_fetch_` function"),
-        ("%", Some(_), Some(_)) if a.is_floating() || b.is_floating() => error.help("use `fmod` for floating-point values"),
-        ("&" | "|" | "^" | "<<" | ">>", Some(_), Some(_)) if a.is_floating() || b.is_floating() => {
-            error.help("it needs integers; `as_int` and its kind give the bits of a floating-point value")
+        _ if is_atomic(a) || is_atomic(b) => {
+            error.help("use `atomic_load`, `atomic_store` or an `atomic_fetch_` function")
         }
-        (_, Some((first, lanes @ 2..)), Some((second, other))) if lanes == other && first != second => {
-            let change = if first < second && !operator.ends_with('=') { (left, b) } else { (right, a) };
+        ("%", Some(_), Some(_)) if a.is_floating() || b.is_floating() => {
+            error.help("use `fmod` for floating-point values")
+        }
+        ("&" | "|" | "^" | "<<" | ">>", Some(_), Some(_)) if a.is_floating() || b.is_floating() => {
+            error.help(
+                "it needs integers; `as_int` and its kind give the bits of a floating-point value",
+            )
+        }
+        (_, Some((first, lanes @ 2..)), Some((second, other)))
+            if lanes == other && first != second =>
+        {
+            let change =
+                if first < second && !operator.ends_with('=') { (left, b) } else { (right, a) };
             error.note("vectors never convert implicitly").fix(advice::convert(cx, &[change]))
         }
         _ => error,
     }
 }
 
-pub(crate) fn scalar_outranks(cx: &Checker<'_>, operator: TokenId, scalar: ExprId, vector: Type) -> Diagnostic {
+pub(crate) fn scalar_outranks(
+    cx: &Checker<'_>,
+    operator: TokenId,
+    scalar: ExprId,
+    vector: Type,
+) -> Diagnostic {
     let element = Type::scalar(vector.lanes().map_or(Scalar::Int, |(element, _)| element));
     let (text, ty, vector) = (cx.quote(scalar), cx.show_value(scalar), cx.show(vector));
     RULE.at(operator, format!("`{text}` is a `{ty}`, which outranks the elements of a `{vector}`"))
@@ -112,7 +159,12 @@ pub(crate) fn chained_comparison(cx: &Checker<'_>, left: ExprId, right: ExprId) 
 }
 
 /// A unary operator that does not take this operand.
-pub(crate) fn operand(cx: &Checker<'_>, expr: ExprId, operator: UnaryOp, operand: ExprId) -> Diagnostic {
+pub(crate) fn operand(
+    cx: &Checker<'_>,
+    expr: ExprId,
+    operator: UnaryOp,
+    operand: ExprId,
+) -> Diagnostic {
     let range = cx.range(expr);
     let is_postfix = matches!(operator, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
     let symbol = cx.token_text(if is_postfix { range.last } else { range.first });
@@ -126,17 +178,25 @@ pub(crate) fn operand(cx: &Checker<'_>, expr: ExprId, operator: UnaryOp, operand
 
 pub(crate) fn condition(cx: &Checker<'_>, condition: ExprId) -> Diagnostic {
     let (ty, range, text) = (cx.value_type(condition), cx.range(condition), cx.quote(condition));
-    let error = |which: &str| RULE.at(range, format!("`{text}` is a `{}`, which cannot be {which}", cx.show(ty)));
+    let error = |which: &str| {
+        RULE.at(range, format!("`{text}` is a `{}`, which cannot be {which}", cx.show(ty)))
+    };
     match ty.kind {
         Kind::Vector(element, _) if element.is_integer() => {
-            let fix = Suggestion::new(Safety::Unsafe, "test it with `any(...)`, or with `all(...)`");
+            let fix =
+                Suggestion::new(Safety::Unsafe, "test it with `any(...)`, or with `all(...)`");
             let is_mask = matches!(cx.ast[cx.ast.without_parens(condition)].kind, ExprKind::Binary(op, ..) if op.is_comparison() || op.is_logical());
             let fix = if is_mask { advice::wrap(cx, fix, condition, "any") } else { fix };
             let error = error("a condition");
-            if is_mask { error.fix(fix) } else { error.help("compare it, and test the result with `any` or `all`") }
+            if is_mask {
+                error.fix(fix)
+            } else {
+                error.help("compare it, and test the result with `any` or `all`")
+            }
         }
         Kind::Scalar(_) => {
-            let fix = Suggestion::new(Safety::Safe, "compare it with zero").insert_after(range.last, " != 0");
+            let fix = Suggestion::new(Safety::Safe, "compare it with zero")
+                .insert_after(range.last, " != 0");
             error("the condition of `?:`").fix(fix)
         }
         _ => error("a condition"),
@@ -150,29 +210,47 @@ pub(crate) fn const_write(cx: &Checker<'_>, target: ExprId) -> Diagnostic {
 
 pub(crate) fn cast(cx: &Checker<'_>, cast: ExprId, operand: ExprId, to: Type) -> Diagnostic {
     let (from, name) = (cx.value_type(operand), cx.show(to));
-    let error = RULE.at(cx.range(cast), format!("cannot cast `{}`, a `{}`, to `{name}`", cx.quote(operand), cx.show(from)));
+    let error = RULE.at(
+        cx.range(cast),
+        format!("cannot cast `{}`, a `{}`, to `{name}`", cx.quote(operand), cx.show(from)),
+    );
     match (from.lanes(), to.lanes()) {
         (Some((_, given)), Some((_, wanted))) if given == wanted => {
             let (whole, inner) = (cx.range(cast), cx.range(operand));
-            let fix = Suggestion::new(Safety::Safe, format!("use `convert_{name}`"))
-                .replace(TokenRange { first: whole.first, last: inner.first.previous() }, format!("convert_{name}("));
+            let fix = Suggestion::new(Safety::Safe, format!("use `convert_{name}`")).replace(
+                TokenRange { first: whole.first, last: inner.first.previous() },
+                format!("convert_{name}("),
+            );
             let is_closed = whole.last != inner.last;
             let fix = if is_closed { fix } else { fix.insert_after(whole.last, ")") };
-            error.note(format!("`convert_{name}` converts the values; `as_{name}` keeps the bits")).fix(fix)
+            error
+                .note(format!("`convert_{name}` converts the values; `as_{name}` keeps the bits"))
+                .fix(fix)
         }
         (Some(_), Some(_)) => error.help("select or add components, so that their number agrees"),
         _ => error,
     }
 }
 
-pub(crate) fn reinterpreted_size(cx: &Checker<'_>, call: Call<'_>, (given, wanted): (u64, u64), to: Type) -> Diagnostic {
+pub(crate) fn reinterpreted_size(
+    cx: &Checker<'_>,
+    call: Call<'_>,
+    (given, wanted): (u64, u64),
+    to: Type,
+) -> Diagnostic {
     let (name, value, to) = (cx.quote(call.callee), call.arguments[0], cx.show(to));
-    let message = format!("`{name}` needs {wanted} bytes, but `{}` is a `{}` of {given}", cx.quote(value), cx.show_value(value));
-    RULE.at(cx.range(call.callee), message).help(format!("to convert the value, use `convert_{to}`"))
+    let message = format!(
+        "`{name}` needs {wanted} bytes, but `{}` is a `{}` of {given}",
+        cx.quote(value),
+        cx.show_value(value)
+    );
+    RULE.at(cx.range(call.callee), message)
+        .help(format!("to convert the value, use `convert_{to}`"))
 }
 
 pub(crate) fn not_callable(cx: &Checker<'_>, callee: ExprId) -> Diagnostic {
-    let message = format!("`{}` is a `{}`, not a function", cx.quote(callee), cx.show_value(callee));
+    let message =
+        format!("`{}` is a `{}`, not a function", cx.quote(callee), cx.show_value(callee));
     // A missing operator or `;` is the usual cause, and that shows at the parenthesis.
     cx.with_declaration(RULE.at(cx.operator_after(callee), message), callee)
 }
@@ -183,24 +261,31 @@ pub(crate) fn member(cx: &Checker<'_>, base: ExprId, name: Name, arrow: bool) ->
     let operator = name.token.previous();
     let has_members = |ty: Type| matches!(ty.kind, Kind::Record(_) | Kind::Vector(..));
     let wrong_operator = |message: String, right: &str| {
-        RULE.at(operator, message).fix(Suggestion::new(Safety::Safe, format!("use `{right}`")).replace(operator, right))
+        RULE.at(operator, message)
+            .fix(Suggestion::new(Safety::Safe, format!("use `{right}`")).replace(operator, right))
     };
     let owner = ty.pointee().filter(|_| arrow).unwrap_or(ty).unqualified();
     match owner.kind {
-        _ if arrow && has_members(ty) => wrong_operator(format!("`{text}` is a `{}`, not a pointer", cx.show(ty)), "."),
+        _ if arrow && has_members(ty) => {
+            wrong_operator(format!("`{text}` is a `{}`, not a pointer", cx.show(ty)), ".")
+        }
         _ if !arrow && ty.pointee().is_some_and(has_members) => {
             wrong_operator(format!("`{text}` is a pointer, so `.` cannot reach `{member}`"), "->")
         }
         Kind::Record(id) => {
             let Some(tag) = cx.complete_tag(id) else {
-                return RULE.at(operator, format!("`{}` is incomplete, so it has no member `{member}`", cx.show(owner)));
+                return RULE.at(
+                    operator,
+                    format!("`{}` is incomplete, so it has no member `{member}`", cx.show(owner)),
+                );
             };
             let members = tag.fields.iter().filter_map(|field| Some(cx.text(field.name?.symbol)));
             RULE.at(name.token, format!("`{}` has no member `{member}`", cx.show(owner)))
                 .fix(nearest(member, members).map(|meant| did_you_mean(name.token, meant)))
         }
         _ => {
-            let message = format!("`{text}` is a `{}`, which has no member `{member}`", cx.show(ty));
+            let message =
+                format!("`{text}` is a `{}`, which has no member `{member}`", cx.show(ty));
             cx.with_declaration(RULE.at(operator, message), base)
         }
     }

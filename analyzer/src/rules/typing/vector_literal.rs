@@ -20,15 +20,33 @@ declare_rule! {
     name: "vector-literal", severity: Error, spec: "vector-literals"
 }
 
-pub(crate) fn wrong_count(cx: &Checker<'_>, literal: ExprId, vector: Type, count: usize) -> Diagnostic {
-    let (name, lanes) = (cx.show(vector.unqualified()), vector.lanes().map_or(1, |(_, lanes)| lanes));
-    let error = RULE.at(cx.range(literal), format!("a `{name}` has {lanes} components, but this gives {count}"));
-    if count == 1 { error.help(format!("to fill every lane, write `({name})(...)`")) } else { error }
+pub(crate) fn wrong_count(
+    cx: &Checker<'_>,
+    literal: ExprId,
+    vector: Type,
+    count: usize,
+) -> Diagnostic {
+    let (name, lanes) =
+        (cx.show(vector.unqualified()), vector.lanes().map_or(1, |(_, lanes)| lanes));
+    let error = RULE.at(
+        cx.range(literal),
+        format!("a `{name}` has {lanes} components, but this gives {count}"),
+    );
+    if count == 1 {
+        error.help(format!("to fill every lane, write `({name})(...)`"))
+    } else {
+        error
+    }
 }
 
 pub(crate) fn wrong_element(cx: &Checker<'_>, component: ExprId, element: Scalar) -> Diagnostic {
     let given = cx.value_type(component);
     let wanted = Type::vector(element, given.lanes().map_or(1, |(_, lanes)| lanes));
-    let message = format!("`{}` is a `{}`, but the vector's elements are `{}`", cx.quote(component), cx.show(given), element.name());
+    let message = format!(
+        "`{}` is a `{}`, but the vector's elements are `{}`",
+        cx.quote(component),
+        cx.show(given),
+        element.name()
+    );
     RULE.at(cx.range(component), message).fix(advice::convert(cx, &[(component, wanted)]))
 }

@@ -28,14 +28,23 @@ declare_rule! {
 
 fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
     let (Some((decl, _)), Some(body)) = (cx.function(), cx.body()) else { return };
-    let (Kind::Function(signature), StmtKind::Compound(list)) = (decl.ty.kind, cx.ast[body].kind) else {
+    let (Kind::Function(signature), StmtKind::Compound(list)) = (decl.ty.kind, cx.ast[body].kind)
+    else {
         return;
     };
-    let ends_in_return = cx.ast[list].last().is_some_and(|&last| matches!(cx.ast[last].kind, StmtKind::Return(_)));
-    if matches!(signature.result.kind, Kind::Void | Kind::Unknown) || ends_in_return || !can_complete(cx, body) {
+    let ends_in_return =
+        cx.ast[list].last().is_some_and(|&last| matches!(cx.ast[last].kind, StmtKind::Return(_)));
+    if matches!(signature.result.kind, Kind::Void | Kind::Unknown)
+        || ends_in_return
+        || !can_complete(cx, body)
+    {
         return;
     }
     let (name, result) = (cx.text(decl.name.symbol), cx.show(signature.result));
     let message = format!("`{name}` can end without returning its `{result}`");
-    found.push(Diagnostic::new(&RULE, cx.ast[body].range.last, message).label("a path gets here").compiler_warning());
+    found.push(
+        Diagnostic::new(&RULE, cx.ast[body].range.last, message)
+            .label("a path gets here")
+            .compiler_warning(),
+    );
 }

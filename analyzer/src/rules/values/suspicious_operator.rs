@@ -41,7 +41,12 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         }
     }
     for (_, expr) in cx.ast.all_exprs() {
-        if let ExprKind::Binary(BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor, left, right) = expr.kind {
+        if let ExprKind::Binary(
+            BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor,
+            left,
+            right,
+        ) = expr.kind
+        {
             report(comparison_as_mask(cx, left, right));
         }
     }
@@ -66,14 +71,21 @@ fn comparison_as_statement(cx: &Context<'_>, expr: ExprId) -> Option<(TokenId, D
         .then(|| swap(cx, left, "=", "this statement only compares"))
 }
 
-fn comparison_as_mask(cx: &Context<'_>, left: ExprId, right: ExprId) -> Option<(TokenId, Diagnostic)> {
+fn comparison_as_mask(
+    cx: &Context<'_>,
+    left: ExprId,
+    right: ExprId,
+) -> Option<(TokenId, Diagnostic)> {
     let operator_of = |expr: ExprId| match cx.ast[expr].kind {
         ExprKind::Binary(operator, inner, _) => Some((operator, inner)),
         _ => None,
     };
     // `a < b & c < d` joins two tests, as vector code does.
     let (_, compared) = operator_of(right).filter(|it| it.0.is_comparison())?;
-    if operator_of(left).is_some() || cx.type_of(left).is_unknown() || cx.integer(compared).is_none() {
+    if operator_of(left).is_some()
+        || cx.type_of(left).is_unknown()
+        || cx.integer(compared).is_none()
+    {
         return None;
     }
     let (operator, meant) = (cx.range(left).last.next(), cx.range(left).to(cx.range(compared)));

@@ -36,13 +36,21 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
 fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
     let declared = cx.model.locals[unset.variable.0 as usize].name;
     let (read, name) = (cx.range(unset.read), cx.text(declared.symbol));
-    let value = if cx.preprocessed.is_from_macro_body(read.first) { name.to_owned() } else { cx.snippet(read) };
+    let value = if cx.preprocessed.is_from_macro_body(read.first) {
+        name.to_owned()
+    } else {
+        cx.snippet(read)
+    };
     let diagnostic = match unset.only_if {
-        None => Diagnostic::new(&RULE, read, format!("`{value}` is read before it is given a value")),
-        Some((condition, truth)) => {
-            Diagnostic::new(&RULE, read, format!("`{value}` may be read before it is given a value"))
-                .related(cx.range(condition), format!("it gets one only if this is {truth}"))
+        None => {
+            Diagnostic::new(&RULE, read, format!("`{value}` is read before it is given a value"))
         }
+        Some((condition, truth)) => Diagnostic::new(
+            &RULE,
+            read,
+            format!("`{value}` may be read before it is given a value"),
+        )
+        .related(cx.range(condition), format!("it gets one only if this is {truth}")),
     };
     diagnostic.related(declared.token, format!("`{name}` is declared here without one"))
 }
@@ -51,7 +59,11 @@ fn report_local(cx: &Context<'_>, unset: &UnsetLocal) -> Diagnostic {
     let name = cx.token_text(unset.object);
     let message = match unset.by {
         None => format!("`{name}` is read before any work-item has written to it"),
-        Some(item) => format!("{} reads a part of `{name}` that nothing has written", wording::work_item(item)),
+        Some(item) => format!(
+            "{} reads a part of `{name}` that nothing has written",
+            wording::work_item(item)
+        ),
     };
-    wording::at(&RULE, unset.site, message).related(unset.object, "`local` memory starts with arbitrary contents")
+    wording::at(&RULE, unset.site, message)
+        .related(unset.object, "`local` memory starts with arbitrary contents")
 }

@@ -38,7 +38,9 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     let decreased = LazyCell::new(|| decreased_variables(cx));
     let caught = LazyCell::new(|| tests_with_upper_bound(cx));
     for (id, _) in cx.ast.all_exprs() {
-        let Some((value, effect)) = sign_test(cx, id).or_else(|| clamp_at_zero(cx, id)) else { continue };
+        let Some((value, effect)) = sign_test(cx, id).or_else(|| clamp_at_zero(cx, id)) else {
+            continue;
+        };
         if may_go_negative(cx, value, &decreased) && !caught.contains(&id) {
             let message = format!("`{}` is unsigned, so {effect}", cx.snippet(cx.range(value)));
             let diagnostic = Diagnostic::new(&RULE, cx.range(id), message)
@@ -50,9 +52,16 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     // An index that wraps behind a useless test is the same mistake.
     if found.len() == before {
         found.extend(flow.overruns.iter().filter(|overrun| overrun.wraps()).map(|overrun| {
-            let who = overrun.by.map(|item| format!(" in {}", wording::work_item(item))).unwrap_or_default();
-            let message = format!("the unsigned index of `{}` goes below zero{who}", cx.snippet(overrun.site.range));
-            wording::at(&RULE, overrun.site, message).label(format!("{} wraps around to a huge number", overrun.index))
+            let who = overrun
+                .by
+                .map(|item| format!(" in {}", wording::work_item(item)))
+                .unwrap_or_default();
+            let message = format!(
+                "the unsigned index of `{}` goes below zero{who}",
+                cx.snippet(overrun.site.range)
+            );
+            wording::at(&RULE, overrun.site, message)
+                .label(format!("{} wraps around to a huge number", overrun.index))
         }));
     }
 }
@@ -64,10 +73,12 @@ fn is_unsigned(scalar: Scalar) -> bool {
 /// `u < 0` or `u >= 0`, either way round.
 fn sign_test(cx: &Context<'_>, test: ExprId) -> Option<(ExprId, &'static str)> {
     let (value, zero, effect) = match cx.ast[test].kind {
-        ExprKind::Binary(BinaryOp::Less, value, zero) | ExprKind::Binary(BinaryOp::Greater, zero, value) => {
+        ExprKind::Binary(BinaryOp::Less, value, zero)
+        | ExprKind::Binary(BinaryOp::Greater, zero, value) => {
             (value, zero, "this test is always false")
         }
-        ExprKind::Binary(BinaryOp::GreaterEqual, value, zero) | ExprKind::Binary(BinaryOp::LessEqual, zero, value) => {
+        ExprKind::Binary(BinaryOp::GreaterEqual, value, zero)
+        | ExprKind::Binary(BinaryOp::LessEqual, zero, value) => {
             (value, zero, "this test is always true")
         }
         _ => return None,
@@ -77,7 +88,9 @@ fn sign_test(cx: &Context<'_>, test: ExprId) -> Option<(ExprId, &'static str)> {
 
 /// `max(u, 0)` or `clamp(u, 0, n)`.
 fn clamp_at_zero(cx: &Context<'_>, call: ExprId) -> Option<(ExprId, &'static str)> {
-    if !matches!(cx.ast[call].kind, ExprKind::Call(..)) || !matches!(cx.facts(call).meaning, Meaning::Builtin(_)) {
+    if !matches!(cx.ast[call].kind, ExprKind::Call(..))
+        || !matches!(cx.facts(call).meaning, Meaning::Builtin(_))
+    {
         return None;
     }
     let call = cx.builtin_call(call)?;
@@ -90,32 +103,46 @@ fn clamp_at_zero(cx: &Context<'_>, call: ExprId) -> Option<(ExprId, &'static str
 }
 
 fn is_unsigned_against_zero(cx: &Context<'_>, value: ExprId, zero: ExprId) -> bool {
-    cx.integer(zero) == Some(0) && cx.integer(value).is_none() && cx.type_of(value).arithmetic().is_some_and(is_unsigned)
+    cx.integer(zero) == Some(0)
+        && cx.integer(value).is_none()
+        && cx.type_of(value).arithmetic().is_some_and(is_unsigned)
 }
 
 /// Whether the value would be negative at times, if its type allowed.
 fn may_go_negative(cx: &Context<'_>, value: ExprId, decreased: &FxHashSet<LocalId>) -> bool {
-    let either = |a, b| with_stack(|| [a, b].into_iter().any(|it| may_go_negative(cx, it, decreased)));
+    let either =
+        |a, b| with_stack(|| [a, b].into_iter().any(|it| may_go_negative(cx, it, decreased)));
     match cx.ast[value].kind {
         _ if cx.integer(value).is_some() => cx.integer(value).is_some_and(|it| it < 0),
-        ExprKind::Paren(inner) | ExprKind::Cast(_, inner) => with_stack(|| may_go_negative(cx, inner, decreased)),
+        ExprKind::Paren(inner) | ExprKind::Cast(_, inner) => {
+            with_stack(|| may_go_negative(cx, inner, decreased))
+        }
         ExprKind::Binary(BinaryOp::Subtract, ..)
         | ExprKind::Assign(Some(BinaryOp::Subtract), ..)
-        | ExprKind::Unary(UnaryOp::Minus | UnaryOp::PreDecrement | UnaryOp::PostDecrement, _) => true,
+        | ExprKind::Unary(UnaryOp::Minus | UnaryOp::PreDecrement | UnaryOp::PostDecrement, _) => {
+            true
+        }
         ExprKind::Binary(BinaryOp::Add | BinaryOp::Multiply, a, b)
         | ExprKind::Assign(Some(BinaryOp::Add), a, b)
         | ExprKind::Conditional { then: a, otherwise: b, .. } => either(a, b),
         ExprKind::Assign(None, _, source) => with_stack(|| may_go_negative(cx, source, decreased)),
-        ExprKind::Name(_) => matches!(cx.named(value), Some(DeclId::Local(it)) if decreased.contains(&it)),
+        ExprKind::Name(_) => {
+            matches!(cx.named(value), Some(DeclId::Local(it)) if decreased.contains(&it))
+        }
         _ => false,
     }
 }
 
 /// The variables that are given such a value somewhere, in source order.
 fn decreased_variables(cx: &Context<'_>) -> FxHashSet<LocalId> {
-    let initialized = (0..).map(LocalId).zip(&cx.model.locals).filter_map(|(id, decl)| Some((decl.initializer?, id)));
+    let initialized = (0..)
+        .map(LocalId)
+        .zip(&cx.model.locals)
+        .filter_map(|(id, decl)| Some((decl.initializer?, id)));
     let assigned = cx.ast.all_exprs().filter_map(|(id, expr)| {
-        let (ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::PreDecrement | UnaryOp::PostDecrement, target)) = expr.kind else {
+        let (ExprKind::Assign(_, target, _)
+        | ExprKind::Unary(UnaryOp::PreDecrement | UnaryOp::PostDecrement, target)) = expr.kind
+        else {
             return None;
         };
         match cx.named(target)? {
@@ -146,15 +173,31 @@ fn tests_with_upper_bound(cx: &Context<'_>) -> FxHashSet<ExprId> {
         while let Some(id) = pending.pop().filter(|&id| seen.insert(id)) {
             match (cx.ast[id].kind, sign_test(cx, id)) {
                 (_, Some((value, _))) => tests.push((id, value)),
-                (ExprKind::Paren(inner) | ExprKind::Unary(UnaryOp::Not, inner), _) => pending.push(inner),
-                (ExprKind::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::BitAnd | BinaryOp::BitOr, a, b), _) => {
+                (ExprKind::Paren(inner) | ExprKind::Unary(UnaryOp::Not, inner), _) => {
+                    pending.push(inner)
+                }
+                (
+                    ExprKind::Binary(
+                        BinaryOp::And | BinaryOp::Or | BinaryOp::BitAnd | BinaryOp::BitOr,
+                        a,
+                        b,
+                    ),
+                    _,
+                ) => {
                     pending.extend([a, b]);
                 }
-                (ExprKind::Binary(op, a, b), _) if op.is_ordering() => bounded.extend([a, b].map(spelling)),
+                (ExprKind::Binary(op, a, b), _) if op.is_ordering() => {
+                    bounded.extend([a, b].map(spelling))
+                }
                 _ => {}
             }
         }
-        caught.extend(tests.iter().filter(|&&(_, value)| bounded.contains(&spelling(value))).map(|&(id, _)| id));
+        caught.extend(
+            tests
+                .iter()
+                .filter(|&&(_, value)| bounded.contains(&spelling(value)))
+                .map(|&(id, _)| id),
+        );
     }
     caught
 }

@@ -36,21 +36,38 @@ fn report(cx: &Context<'_>, fault: &CopyFault) -> Diagnostic {
     const WAIT: &str = "pass the copy's event to `wait_group_events` first";
     match *fault {
         CopyFault::NeverWaited { copy } => {
-            let message = format!("the kernel ends without waiting for this `{}`", wording::callee(cx, copy));
-            wording::at(&RULE, copy, message).help("keep the event that it returns, and pass that to `wait_group_events`")
+            let message =
+                format!("the kernel ends without waiting for this `{}`", wording::callee(cx, copy));
+            wording::at(&RULE, copy, message)
+                .help("keep the event that it returns, and pass that to `wait_group_events`")
         }
         CopyFault::LeftRunning { copy, exit } => {
-            let message = format!("the kernel may end without waiting for this `{}`", wording::callee(cx, copy));
+            let message = format!(
+                "the kernel may end without waiting for this `{}`",
+                wording::callee(cx, copy)
+            );
             wording::at(&RULE, copy, message).related(exit.range, "it returns here").help(WAIT)
         }
         CopyFault::UsedEarly { copy, access, is_destination } => {
-            let (used, copied) = if is_destination { ("used", "writing") } else { ("changed", "reading") };
-            let message = format!("`{}` is {used} while a copy may still be {copied} it", cx.snippet(access.range));
-            wording::at(&RULE, access, message).related(copy.range, "the copy starts here").help(WAIT)
+            let (used, copied) =
+                if is_destination { ("used", "writing") } else { ("changed", "reading") };
+            let message = format!(
+                "`{}` is {used} while a copy may still be {copied} it",
+                cx.snippet(access.range)
+            );
+            wording::at(&RULE, access, message)
+                .related(copy.range, "the copy starts here")
+                .help(WAIT)
         }
         CopyFault::WrongCount { wait, count, length } => {
             let events = if count == 1 { "event" } else { "events" };
-            wording::at(&RULE, wait, format!("`wait_group_events` waits for {count} {events}, but its list holds {length}"))
+            wording::at(
+                &RULE,
+                wait,
+                format!(
+                    "`wait_group_events` waits for {count} {events}, but its list holds {length}"
+                ),
+            )
         }
     }
 }

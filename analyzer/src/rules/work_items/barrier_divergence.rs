@@ -45,15 +45,21 @@ fn report(cx: &Context<'_>, divergence: &Divergence) -> Diagnostic {
     let diagnostic = match cause {
         Cause::Argument(argument) => {
             let text = cx.snippet(argument);
-            wording::at(&RULE, site, format!("`{name}` needs the same `{text}` from all work-items of a {group}"))
-                .related(argument, "this differs between work-items")
+            wording::at(
+                &RULE,
+                site,
+                format!("`{name}` needs the same `{text}` from all work-items of a {group}"),
+            )
+            .related(argument, "this differs between work-items")
         }
         Cause::Condition(condition) => {
             let message = format!("not all work-items of a {group} reach this `{name}` together");
-            let mut diagnostic = wording::at(&RULE, site, message)
-                .help(format!("let every work-item reach `{name}`, and put only the work under the condition"));
+            let mut diagnostic = wording::at(&RULE, site, message).help(format!(
+                "let every work-item reach `{name}`, and put only the work under the condition"
+            ));
             if let Some(condition) = condition {
-                diagnostic = diagnostic.related(condition, "this holds for some work-items and not for others");
+                diagnostic = diagnostic
+                    .related(condition, "this holds for some work-items and not for others");
             }
             diagnostic
         }
@@ -76,7 +82,8 @@ fn with_chain(cx: &Context<'_>, mut diagnostic: Diagnostic, chain: &[Origin]) ->
                 let name = cx.token_text(token);
                 if names.len() < MOST_VARIABLES && !names.contains(&name) {
                     names.push(name);
-                    diagnostic = diagnostic.related(token, format!("`{name}` differs between work-items"));
+                    diagnostic =
+                        diagnostic.related(token, format!("`{name}` differs between work-items"));
                 }
             }
             Origin::Call(call) => return diagnostic.related(call, "the difference starts here"),

@@ -27,8 +27,12 @@ declare_rule! {
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.spin_waits.iter().map(|wait| {
         let poll = cx.snippet(wait.poll.range);
-        wording::at(&RULE, wait.site, format!("this loop waits on `{poll}` for a work-item that may never run"))
-            .related(wait.poll.range, "only another work-item can change this")
-            .help("use one atomic function for the update, a barrier within a group, or two kernels")
+        wording::at(
+            &RULE,
+            wait.site,
+            format!("this loop waits on `{poll}` for a work-item that may never run"),
+        )
+        .related(wait.poll.range, "only another work-item can change this")
+        .help("use one atomic function for the update, a barrier within a group, or two kernels")
     }));
 }

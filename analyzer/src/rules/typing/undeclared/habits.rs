@@ -42,8 +42,14 @@ const INDICES: &[(&str, &str)] = &[
 const ABSENT: &[(&[&str], &str)] = &[
     (&["malloc", "calloc", "free"], "a kernel cannot allocate memory; the host passes it buffers"),
     (&["memcpy", "memset", "memmove"], "OpenCL C has no C library; write a loop"),
-    (&["rand", "srand"], "OpenCL C has no C library; seed a generator of your own for each work-item"),
-    (&["assert", "exit", "abort"], "a kernel cannot stop the program; write a flag for the host to read"),
+    (
+        &["rand", "srand"],
+        "OpenCL C has no C library; seed a generator of your own for each work-item",
+    ),
+    (
+        &["assert", "exit", "abort"],
+        "a kernel cannot stop the program; write a flag for the host to read",
+    ),
     (&["__device__", "__host__"], "remove it: in OpenCL C every function runs on the device"),
 ];
 
@@ -56,7 +62,8 @@ impl Habit {
     pub fn add_to(self, error: Diagnostic) -> Diagnostic {
         match self {
             Self::Replaced(fix) => {
-                Diagnostic { message: format!("{}; {}", error.message, fix.title), ..error }.fix(fix)
+                Diagnostic { message: format!("{}; {}", error.message, fix.title), ..error }
+                    .fix(fix)
             }
             Self::Absent(help) => error.help(help),
         }
@@ -69,9 +76,13 @@ pub(super) fn recognize(cx: &Checker<'_>, name: Name, usage: Use) -> Option<Habi
     let after = |count: u32| cx.token_text(TokenId(name.token.0 + count));
     let replace = |count: u32, new: &str| {
         let range = TokenRange { first: name.token, last: TokenId(name.token.0 + count - 1) };
-        Some(Habit::Replaced(Suggestion::new(Safety::Safe, format!("use `{new}`")).replace(range, new)))
+        Some(Habit::Replaced(
+            Suggestion::new(Safety::Safe, format!("use `{new}`")).replace(range, new),
+        ))
     };
-    let is_type = |name: &&str| builtins::type_named(name, cx.target).is_some() || ["int", "float"].contains(name);
+    let is_type = |name: &&str| {
+        builtins::type_named(name, cx.target).is_some() || ["int", "float"].contains(name)
+    };
     if let Some(new) = find(RENAMED) {
         replace(1, new)
     } else if let Some(call) = find(CALLS).filter(|_| (after(1), after(2)) == ("(", ")")) {
@@ -81,11 +92,18 @@ pub(super) fn recognize(cx: &Checker<'_>, name: Name, usage: Use) -> Option<Habi
         replace(3, &format!("{function}({dimension})"))
     } else if let Some(vector) = text.strip_prefix("make_").filter(is_type) {
         replace(1, &format!("({vector})"))
-    } else if let Some(ty) = text.strip_prefix("cl_").filter(|ty| usage == Use::Type && is_type(ty)) {
+    } else if let Some(ty) = text.strip_prefix("cl_").filter(|ty| usage == Use::Type && is_type(ty))
+    {
         replace(1, ty)
-    } else if let Some(function) = text.strip_suffix('f').filter(|it| usage == Use::Call && takes_floats(cx, it)) {
+    } else if let Some(function) =
+        text.strip_suffix('f').filter(|it| usage == Use::Call && takes_floats(cx, it))
+    {
         replace(1, function)
-    } else if ["convert_float", "convert_double", "convert_half"].iter().any(|it| text.starts_with(it)) && text.contains("_sat") {
+    } else if ["convert_float", "convert_double", "convert_half"]
+        .iter()
+        .any(|it| text.starts_with(it))
+        && text.contains("_sat")
+    {
         Some(Habit::Absent("only a conversion to integers can saturate; remove `_sat`"))
     } else {
         ABSENT.iter().find(|(names, _)| names.contains(&text)).map(|it| Habit::Absent(it.1))
