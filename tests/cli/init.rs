@@ -74,6 +74,27 @@ fn finds_the_switches_of_shared_headers_and_computed_includes() {
 }
 
 #[test]
+fn defines_wrappers_that_help_only_together() {
+    let source =
+        "#define BOTH(a, b) IF_WIDE(int a(void) { return 1; }) IF_FAST(int b(void) { return 2; })
+        BOTH(f, g)";
+    let settings = settings_for(&[("a.cl", source)]);
+    assert!(settings.contains("-D 'IF_FAST(x)=x' -D 'IF_WIDE(x)=x'"), "{settings}");
+}
+
+#[test]
+fn finds_a_library_whose_names_a_macro_makes() {
+    let library = "#define VECTOR(T) typedef T##2 v##T##_t; v##T##_t v##T##_new(T x) { return x; }
+        #ifdef WITH_FLOAT\nVECTOR(float)\n#define vfloat_zero vfloat_new(0)\n#endif";
+    let user = kernel("vfloat_t v = vfloat_new(1); x[i] = v.x;");
+    let settings = settings_for(&[("a.cl", &user), ("vector.h", library)]);
+    assert!(
+        settings.contains("-D WITH_FLOAT") && settings.contains("-include vector.h"),
+        "{settings}"
+    );
+}
+
+#[test]
 fn leaves_faults_alone_and_lists_them() {
     let typos = kernel("float total = BLOCK + BLOCK; x[i] = totl + BLOKC + CLK_LOCAL_MEM_FENSE;");
     let folder = Folder::with(&[("typos.cl", &typos), ("bad.cl", BAD)]);

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::looks_like_macro;
 use crate::preprocess::lexer::{Lexer, flag};
 use crate::token::TokenKind::{
     self, Comma, Equal, EqualEqual, Greater, GreaterEqual, Hash, Identifier, LeftBrace,
@@ -142,7 +143,8 @@ impl<'a> Reader<'a> {
             |word: &Option<Word<'_>>, text: &str| word.as_ref().is_some_and(|it| it.text == text);
         if let Some(name) = last.as_ref().filter(|it| it.kind == Identifier) {
             self.count(name, Some(word.kind), usages);
-            if self.is_definition(second.as_ref().map(|it| it.kind), word.kind) {
+            let is_macro_use = word.kind == LeftParen && looks_like_macro(&name.text);
+            if !is_macro_use && self.is_definition(second.as_ref().map(|it| it.kind), word.kind) {
                 self.outline.definitions.push((name.text.to_string(), name.offset));
             }
             let is_kernel = name.text == "__kernel" || name.text == "kernel" && word.text == "void";
@@ -246,7 +248,7 @@ mod tests {
         let text = "#ifndef GUARD\n#define GUARD\ntypedef struct pair { int a, b; } pair_t;\n\
                     enum mode { FAST = A, SLOW };\nconstant int table[N] = {1};\n\
                     #if WIDTH == 4 || defined(WIDE)\nINLINE float *f(int x) {\n#else\nint f() {\n#endif\n\
-                    int inner; }\nvoid g();\n#endif";
+                    int inner; }\nvoid g() {} IF_FP64(h)\n#endif";
         let outline = Outline::of(text, &mut Usages::default());
         let names = Vec::from_iter(outline.definitions.iter().map(|(name, _)| &**name));
         assert_eq!(

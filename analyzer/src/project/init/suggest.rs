@@ -54,7 +54,8 @@ pub(super) fn externals(
         // The checker knows similar names in scope, and habits from other languages.
         let has_remedy = trial.error_about(name).is_some_and(|error| {
             let is_used_once = tree.usages.get(*name).is_some_and(|usage| usage.count == 1);
-            error.fix.is_some() || is_used_once && !error.notes.is_empty()
+            let mut similar = error.notes.iter().filter_map(|note| note.split('`').nth(1));
+            error.fix.is_some() || is_used_once && similar.any(names::looks_like_macro)
         });
         is_wanted(name)
             && !has_remedy
