@@ -50,11 +50,7 @@ impl<'a> Search<'a> {
                 None => break,
             }
         }
-        // What no file of the project could supply is the host's after all.
-        let rest = suggest::externals(self.tree, &best, |_| true);
-        if !rest.is_empty() {
-            best = self.run(file, best.plan, &best.external | &rest);
-        }
+        let best = self.with_last_externals(best);
         let solution = self.with_qualifiers(best).solution(self.tree);
         if !solution.plan.defines.is_empty() && solution.cost.errors == 0 {
             let habit = Plan::defining(solution.plan.defines.clone());
@@ -75,8 +71,8 @@ impl<'a> Search<'a> {
     fn improve(&mut self, trial: &Trial) -> Option<Trial> {
         trial.errors().next()?;
         let tree = self.tree;
-        self.first_better(trial, self.habits.clone())
-            .or_else(|| self.first_better(trial, suggest::switches(tree, trial)))
+        self.with_switches(trial, self.habits.clone())
+            .or_else(|| self.with_switches(trial, suggest::switches(tree, trial)))
             .or_else(|| self.with_provider(trial))
             .or_else(|| self.with_version(trial))
             .or_else(|| self.with_meanings(trial))
@@ -84,11 +80,27 @@ impl<'a> Search<'a> {
 
     fn first_better(&mut self, trial: &Trial, additions: Vec<Plan>) -> Option<Trial> {
         let (tree, cost) = (self.tree, trial.cost(self.tree));
-        let plans = additions.iter().map(|it| trial.plan.with(it)).filter(|it| *it != trial.plan);
-        plans
-            .take(MOST_TRIES)
-            .map(|plan| self.attempt(trial.file, plan))
-            .find(|next| next.cost(tree) < cost)
+        let mut trials = widened(trial, &additions).map(|plan| self.attempt(trial.file, plan));
+        trials.find(|next| next.cost(tree) < cost)
+    }
+
+    /// A switch may bring in headers with macros of the host's, and so look worse than it is.
+    fn with_switches(&mut self, trial: &Trial, switches: Vec<Plan>) -> Option<Trial> {
+        let (tree, cost) = (self.tree, trial.cost(self.tree));
+        widened(trial, &switches).find_map(|plan| match self.attempt(trial.file, plan) {
+            next if next.cost(tree) < cost => Some(next),
+            next => Some(self.with_last_externals(next)).filter(|it| it.cost(tree).errors == 0),
+        })
+    }
+
+    /// What no file of the project could supply is the host's after all.
+    fn with_last_externals(&mut self, trial: Trial) -> Trial {
+        let rest = suggest::externals(self.tree, &trial, |_| true);
+        if rest.is_empty() {
+            trial
+        } else {
+            self.run(trial.file, trial.plan, &trial.external | &rest)
+        }
     }
 
     fn with_provider(&mut self, trial: &Trial) -> Option<Trial> {
@@ -180,4 +192,10 @@ impl<'a> Search<'a> {
         program.working_folder.clone_from(&self.tree.root);
         Trial { file, plan, external, report: (self.check)(&program) }
     }
+}
+
+/// The trial's plan with each of the first few additions that change it.
+fn widened(trial: &Trial, additions: &[Plan]) -> impl Iterator<Item = Plan> {
+    let plans = additions.iter().map(|addition| trial.plan.with(addition));
+    plans.filter(|plan| *plan != trial.plan).take(MOST_TRIES)
 }

@@ -113,7 +113,8 @@ fn clues(tree: &Tree, trial: &Trial, file: FileIndex) -> Vec<(u32, usize)> {
     let undeclared = FxHashSet::from_iter(&trial.report.undeclared);
     let definitions =
         outline.definitions.iter().filter(|it| undeclared.contains(&it.0)).map(|it| it.1);
-    let includes = outline.includes.iter().filter(|_| !undeclared.is_empty()).map(|it| it.offset);
+    let lacks_names = !undeclared.is_empty() || trial.count("syntax") > 0;
+    let includes = outline.includes.iter().filter(|_| lacks_names).map(|it| it.offset);
     let members = trial.errors().filter(|it| it.message.contains("no member")).take(1);
     let members = members.filter_map(|it| source.text().find(&format!("{};", it.location.text())));
     let strong = definitions.chain(includes).chain(members.map(|offset| offset as u32));
