@@ -133,7 +133,8 @@ impl Observer for Checker<'_> {
         }
         let positions = replay.value(subscript.position);
         let sources = replay.trace.sources(subscript.position);
-        // A group of unknown size has only its first work-item for certain.
+        // A group of unknown size has only its first work-item for certain. Whoever looks back,
+        // though, expects a second.
         let all_exist = replay.launch.is_size_required || !sources.any(Sources::LOCAL_IDS);
         let lanes = positions.values().len().max(reached.values().len());
         replay.spend(lanes);
@@ -142,7 +143,7 @@ impl Observer for Checker<'_> {
                 continue;
             };
             let is_certain = if index < 0 { self.trust[at].below } else { self.trust[at].above };
-            if is_certain && (all_exist || lane == 0) {
+            if is_certain && (all_exist || lane <= usize::from(index < 0)) {
                 let buffer =
                     replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
                 if self.reported.insert(buffer.map_or(Ok(event.site.range), Err)) {

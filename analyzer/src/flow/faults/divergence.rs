@@ -82,7 +82,8 @@ fn suspect(trace: &Trace, event: usize, collective: &Collective) -> Option<Suspe
 fn trials(trace: &Trace, launch: &Launch) -> Vec<Launch> {
     const MOST_GROUPS: usize = 4;
     let single = launch.first_group();
-    let inputs = [Inputs::Near(1), Inputs::Large, Inputs::Near(21), Inputs::Switches(0)];
+    let inputs =
+        [Inputs::Near(1), Inputs::Near(2), Inputs::Large, Inputs::Near(37), Inputs::Switches(0)];
     let mut trials = Vec::from(inputs.map(|inputs| Launch { inputs, ..single.clone() }));
     let conditions =
         trace.guards.iter().filter(|it| trace.sources(it.condition).any(Sources::GROUP_IDS));

@@ -156,7 +156,7 @@ impl Replay<'_> {
     /// A value that the host chooses.
     fn input(&self, term: Term, number: i64) -> i64 {
         match self.launch.inputs {
-            Inputs::Near(base) => base + 2 * (number % 7),
+            Inputs::Near(base) => base + number % 5,
             Inputs::Switches(value) if self.needs[term.index()] != Need::Address => value,
             _ => LARGE[(number % 8) as usize] + 7002 * (number / 8 % 64),
         }

@@ -48,3 +48,28 @@ fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
             .compiler_warning(),
     );
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn follows_loops_and_switches() {
+        check(r"
+enum side { LEFT, RIGHT };
+int both(int x) { if (x) return 1; else return 2; }
+int forever(int x) { while (1) { if (x++ > 3) return x; } }
+int once(int x) { do { return x; } while (0); }
+int by_default(int x) { switch (x) { case 0: return 1; default: return 2; } }
+int every_side(enum side s) { switch (s) { case LEFT: return 1; case RIGHT: return 2; } }
+int jumps(int x) { again: if (x > 3) return x; x++; goto again; }
+int one_side(enum side s) { switch (s) { case LEFT: return 1; } }
+// expect: warning: missing-return
+int breaks(int x) { for (;;) { if (x) break; return 1; } }
+// expect: warning: missing-return
+int searches(int x) { for (int i = 0; i < x; i++) if (i * i == x) return i; }
+// expect: warning: missing-return
+float empty(void) {}
+//                 ^ warning: missing-return");
+    }
+}

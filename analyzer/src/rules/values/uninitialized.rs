@@ -67,3 +67,72 @@ fn report_local(cx: &Context<'_>, unset: &UnsetLocal) -> Diagnostic {
     wording::at(&RULE, unset.site, message)
         .related(unset.object, "`local` memory starts with arbitrary contents")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn finds_private_values_parts_and_branches() {
+        check(r"
+typedef struct { int a, b; } Pair;
+int parts(int c) {
+    int4 v; Pair p; int list[4], counts[4], x, y, z;
+    v.xy = 0; p.a = 0; list[0] = 0;
+    counts[c]++;
+    // expect: warning: uninitialized
+    x = x + 1;
+    //  ^ warning: uninitialized
+    if (c) y = 1; else c = y;
+    //                     ^ warning: uninitialized
+    if (c > 1) z = 1;
+    c += z;
+    //   ^ warning: uninitialized
+    c += p.b;
+    //   ^^^ warning: uninitialized
+    return v.x + p.a + list[0] + list[1];
+    //                           ^^^^^^^ warning: uninitialized
+}
+int lanes(void) { int2 v; v.x = 1; return v.y; }
+//                                        ^^^ warning: uninitialized");
+    }
+
+    #[test]
+    fn accepts_what_some_write_may_reach() {
+        check(r"
+void set(int *x) { *x = 1; }
+int written(int c) {
+    int a, b, d, e, f, g, previous, step, list[4], sum = sizeof(a);
+    float whole;
+    set(&a); set(list); fract(1.5f, &whole);
+    if (c) b = 1; else b = 2;
+    if (c) d = 1;
+    if (c) sum += d;
+    if (c > 1) e = 1; else return 0;
+    if (c > 2) f = 1;
+    if (c <= 2) return 0;
+    switch (c) { case 3: g = 1; break; case 4: g = 2; }
+    for (int i = 0; i < c; i++) { if (i > 0) sum += previous; previous = i; }
+    for (int i = 0; i < c; i += step) step = 2;
+    return sum + a + b + e + f + g + list[0] + (int)whole;
+}");
+    }
+
+    #[test]
+    fn finds_local_memory_that_nobody_writes() {
+        check(r"
+kernel void counts(global int *out, local int *bins) {
+    atomic_inc(&bins[out[get_global_id(0)]]);
+    // expect: warning: uninitialized
+}
+__attribute__((reqd_work_group_size(64, 1, 1)))
+kernel void half_filled(global int *out) {
+    local int s[64], all[64];
+    int l = get_local_id(0);
+    if (l < 32) s[l] = all[l] = all[l + 32] = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = all[l] + s[l];
+    //                               ^^^^ warning: uninitialized
+}");
+    }
+}

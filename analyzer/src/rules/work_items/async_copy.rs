@@ -71,3 +71,66 @@ fn report(cx: &Context<'_>, fault: &CopyFault) -> Diagnostic {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn follows_each_event() {
+        check(r"
+kernel void overwrites(global int *a, local int *s, local int *t) {
+    event_t done = async_work_group_copy(s, a, 8, 0);
+    // expect: warning: async-copy
+    done = async_work_group_copy(t, a, 8, 0);
+    wait_group_events(1, &done);
+}
+kernel void waits_for_one(global int *a, local int *s, local int *t) {
+    event_t done[2];
+    done[0] = async_work_group_copy(s, a, 8, 0);
+    done[1] = async_work_group_copy(t, a, 8, 0);
+    wait_group_events(1, done);
+    // expect: warning: async-copy
+}
+kernel void returns(global int *a, local int *s, int n) {
+    event_t done = async_work_group_copy(s, a, 8, 0);
+    // expect: warning: async-copy
+    if (n == 0) return;
+    wait_group_events(1, &done);
+}
+kernel void trusts_a_barrier(global int *a, global int *b, local int *s, int n) {
+    event_t done = async_work_group_copy(s, a, n, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b[get_global_id(0)] = s[get_local_id(0)];
+    // expect: warning: async-copy
+    wait_group_events(1, &done);
+}
+kernel void changes_the_source(global int *a, local int *s) {
+    event_t done = async_work_group_copy(a, s, 64, 0);
+    s[get_local_id(0)] = 0;
+    // expect: warning: async-copy
+    wait_group_events(1, &done);
+}");
+    }
+
+    #[test]
+    fn accepts_shared_events_and_double_buffers() {
+        check(r"
+void finish(event_t done) { wait_group_events(1, &done); }
+kernel void joins(global int *a, local int *s, local int *t) {
+    event_t done = async_work_group_copy(s, a, 8, 0);
+    async_work_group_copy(t, a, 8, done);
+    finish(done);
+}
+kernel void prefetches(global int *a, global int *b, int n) {
+    local int s[2][64];
+    event_t done = async_work_group_copy(s[0], a, 64, 0);
+    for (int r = 0; r < n; r++) {
+        wait_group_events(1, &done);
+        if (r + 1 < n) done = async_work_group_copy(s[(r + 1) % 2], a + 64 * (r + 1), 64, 0);
+        b[get_global_id(0)] += s[r % 2][get_local_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}");
+    }
+}

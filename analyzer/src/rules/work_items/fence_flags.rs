@@ -58,3 +58,44 @@ fn report(cx: &Context<'_>, fence: &WeakFence) -> Diagnostic {
         .related(after.range, "and another touches the same location after it")
         .fix(fix)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{check, fixed};
+
+    #[test]
+    fn blames_only_a_barrier_that_is_relied_on() {
+        check(r"
+// options: -cl-std=CL2.0
+kernel void exchanges(global int *a, local int *s) {
+    s[get_local_id(0)] = a[get_global_id(0)];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    // expect: warning: fence-flags
+    a[get_global_id(0)] = s[0];
+}
+kernel void has_another(global int *a, local int *s) {
+    s[get_local_id(0)] = a[get_global_id(0)];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(0);
+    a[get_global_id(0)] = s[0];
+}
+kernel void paints(read_write image1d_t image, global int4 *out) {
+    int l = get_local_id(0);
+    write_imagei(image, l, (int4)(l));
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    // expect: warning: fence-flags
+    out[l] = read_imagei(image, l ^ 1);
+}");
+    }
+
+    #[test]
+    fn adds_the_flag() {
+        let kernel = |flags| {
+            format!("kernel void k(global int *a, local int *s) {{ s[get_local_id(0)] = 1; barrier({flags}); a[get_global_id(0)] = s[0]; }}")
+        };
+        assert_eq!(fixed(&kernel("0")), kernel("CLK_LOCAL_MEM_FENCE"));
+        let both = kernel("CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE");
+        assert_eq!(fixed(&kernel("CLK_GLOBAL_MEM_FENCE")), both);
+    }
+}

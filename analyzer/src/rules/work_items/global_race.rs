@@ -33,3 +33,89 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
         })
     }));
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn finds_races_within_and_across_groups() {
+        check(r"
+kernel void in_place(global float *a, int n) {
+    int i = get_global_id(0);
+    if (i > 0 && i < n - 1) a[i] = a[i - 1] + a[i + 1];
+    // expect: warning: global-race
+}
+kernel void trusts_a_barrier(global int *a, global int *b) {
+    size_t i = get_global_id(0);
+    a[i] = i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    b[i] = a[(i + 1) % get_global_size(0)];
+    // expect: warning: global-race
+}
+kernel void one_per_group(global int *a, global int *total) {
+    if (get_local_id(0) == 0) *total += a[get_group_id(0)];
+    // expect: warning: global-race
+}
+kernel void maximum(global const float *a, global float *best) {
+    float own = a[get_global_id(0)];
+    if (own > *best) *best = own;
+    // expect: warning: global-race
+}
+kernel void histogram(global const uchar *a, global int *bins) {
+    bins[a[get_global_id(0)]] += 1;
+    // expect: warning: global-race
+}
+kernel void row_sums(global const int *a, global int *sums, int w) {
+    sums[get_global_id(1)] += a[get_global_id(1) * w + get_global_id(0)];
+    // expect: warning: global-race
+}
+kernel void appends(global const int *a, global int *list, global int *length) {
+    if (a[get_global_id(0)] > 0) list[(*length)++] = 1;
+    // expect: warning: global-race
+}");
+    }
+
+    #[test]
+    fn is_silent_where_each_has_its_own() {
+        check(r"
+kernel void task(global int *a) { a[0] += a[1]; }
+kernel void one_group(global int *a, global int *b) {
+    a[get_local_id(0)] += 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    b[get_local_id(0)] = a[0];
+}
+kernel void rows(global float *a, int w, int h, int channels) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    for (int c = 0; c < channels; c++) a[(y * w + x) * 3 + c] *= 2.0f;
+}
+kernel void strides(global int *a, int n) {
+    for (int k = get_global_id(0); k < n; k += get_global_size(0)) a[k]++;
+}
+kernel void pairs(global int *a, int distance) {
+    int i = get_global_id(0), low = i & (distance - 1), at = 2 * i - low;
+    int kept = a[at];
+    a[at] = a[at + distance];
+    a[at + distance] = kept;
+}
+kernel void searches(global const int *a, global int *found, global int *any, int key) {
+    if (a[get_global_id(0)] == key) *found = get_global_id(0);
+    if (a[get_global_id(0)] < 0) *any = 1;
+}
+kernel void permutes(global const int *to, global int *a) { a[to[get_global_id(0)]] = get_global_id(0); }
+kernel void retries(volatile global int *total, global const int *a) {
+    int old;
+    do old = *total; while (atomic_cmpxchg(total, old, old * a[get_global_id(0)]) != old);
+}
+kernel void last_group_sums(global int *parts, global int *done) {
+    local int is_last;
+    if (get_local_id(0) == 0) {
+        parts[get_group_id(0)] = get_group_id(0);
+        is_last = atomic_inc(done) == get_num_groups(0) - 1;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (is_last && get_local_id(0) == 0) parts[0] += parts[1];
+}");
+    }
+}

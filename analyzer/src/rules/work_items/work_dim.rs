@@ -26,3 +26,20 @@ fn check(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
     let message = format!("`{}({dimension})` is always {answer}", call.name);
     Some(Diagnostic::new(&RULE, cx.range(argument), message).label("the dimensions are 0, 1 and 2"))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::check;
+
+    #[test]
+    fn accepts_only_three_dimensions() {
+        check(r"
+size_t sizes(uint any) {
+    return get_local_size(0) + get_num_groups(2) + get_group_id(any)
+        + get_local_size(1 + 2)
+        //               ^^^^^ warning: work-dim
+        + get_local_id(-1);
+        //             ^^ warning: work-dim
+}");
+    }
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Compares the flow rules with Oclgrind on a slice of the seeded kernels.
+set -euo pipefail
+source .ci/lib.sh
+
+need_apt oclgrind
+cargo test --locked -p cllint-analyzer --features external-tools --test oclgrind

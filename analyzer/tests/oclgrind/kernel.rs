@@ -1,0 +1,115 @@
+//! Writes out an algorithm in one of the many ways in which people do.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+
+use crate::algorithms::{ALGORITHMS, Algorithm};
+use crate::mutation::{INDEX, Mutation};
+
+pub const BUFFER_ELEMENTS: u32 = 1024;
+pub const ROUNDS: u32 = 3;
+
+/// `run(in, out, n, rounds, local arrays...)`
+pub struct Kernel {
+    pub source: String,
+    pub algorithm: &'static str,
+    pub mutation: Option<Mutation>,
+    pub element: &'static str,
+    pub group: [u32; 2],
+    /// The value of `n`: the global size in the first dimension.
+    pub count: u32,
+    /// The number of elements of each `local` argument.
+    pub local_arguments: Vec<u32>,
+}
+
+impl Kernel {
+    pub fn generate(seed: u64) -> Self {
+        let random = &mut Rng::with_seed(seed);
+        let algorithm = &ALGORITHMS[random.usize(..ALGORITHMS.len())];
+        let mutation = Mutation::choose(random);
+        let side = if algorithm.is_2d { 4 << random.u32(..2) } else { 16 << random.u32(..3) };
+        let mut kernel = Self {
+            source: String::new(),
+            algorithm: algorithm.name,
+            mutation,
+            element: if algorithm.needs_integers || random.bool() { "int" } else { "float" },
+            group: [side, if algorithm.is_2d { side } else { 1 }],
+            count: 2 * side,
+            local_arguments: Vec::new(),
+        };
+        let text =
+            mutation.map_or(algorithm.text.to_owned(), |it| it.apply(algorithm.text, random));
+        let text = kernel.assemble(algorithm, &text, random);
+        kernel.source = choose_alternatives(&text, random).replace(INDEX, "");
+        kernel
+    }
+
+    fn assemble(&mut self, algorithm: &Algorithm, text: &str, random: &mut Rng) -> String {
+        let [side, height] = self.group;
+        let index = ["int", "uint", "size_t"][random.usize(..3)];
+        let width = if random.bool() { "N" } else { "((I)get_local_size(0))" };
+        let mut source = format!(
+            "#define N {side}\n#define W {width}\ntypedef {} T;\ntypedef {index} I;\n",
+            self.element
+        );
+        let barrier = format!("barrier({})", algorithm.fence);
+        if random.u8(..4) == 0 {
+            writeln!(source, "void meet(void) {{ {barrier}; }}\n#define SYNC meet()").unwrap();
+        } else {
+            writeln!(source, "#define SYNC {barrier}").unwrap();
+        }
+        let (helper, body) =
+            text.split_once("} // helper").map_or((None, text), |(a, b)| (Some(a), b));
+        if let Some(helper) = helper {
+            writeln!(
+                source,
+                "{}\n}}",
+                helper.replace("CONTEXT", "global const T *in, int n, int rounds, I l, I i")
+            )
+            .unwrap();
+        }
+        if random.bool() {
+            writeln!(source, "__attribute__((reqd_work_group_size({side}, {height}, 1)))").unwrap();
+        }
+        let (parameters, declarations) = self.local_arrays(algorithm, random);
+        let second_ids =
+            if algorithm.is_2d { "I m = get_local_id(1), j = get_global_id(1);\n" } else { "" };
+        writeln!(
+            source,
+            "kernel void run(global const T *in, global T *out, int n, int rounds{parameters}) {{\n\
+             {declarations}I l = get_local_id(0);\n\
+             I i = «get_global_id(0)|get_group_id(0) * W + l»;\n{second_ids}{}\n}}",
+            body.replace("CONTEXT", "in, n, rounds, l, i"),
+        )
+        .unwrap();
+        source
+    }
+
+    /// Each array is a parameter or a variable of the kernel.
+    fn local_arrays(&mut self, algorithm: &Algorithm, random: &mut Rng) -> (String, String) {
+        let (mut parameters, mut declarations) = (String::new(), String::new());
+        for &(name, extents) in algorithm.arrays {
+            match extents(self.group[0])[..] {
+                [elements] if random.u8(..3) == 0 => {
+                    write!(parameters, ", local T *{name}").unwrap();
+                    self.local_arguments.push(elements);
+                }
+                ref extents => {
+                    let extents: String = extents.iter().map(|it| format!("[{it}]")).collect();
+                    writeln!(declarations, "local T {name}{extents};").unwrap();
+                }
+            }
+        }
+        (parameters, declarations)
+    }
+}
+
+/// Replaces each `«a|b»` with one of its alternatives.
+fn choose_alternatives(text: &str, random: &mut Rng) -> String {
+    let pieces = text.split(['«', '»']).enumerate().map(|(index, piece)| match index % 2 {
+        0 => piece,
+        _ => random.choice(piece.split('|').collect::<Vec<_>>()).unwrap(),
+    });
+    pieces.collect()
+}
