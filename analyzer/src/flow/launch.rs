@@ -10,6 +10,7 @@ use super::linear::Linear;
 use super::sources::Sources;
 use super::term::{Node, Query, Term};
 use super::trace::{AccessKind, Action, Event, Extent, Trace};
+use crate::types::Space;
 
 /// The most work-items in a group that is replayed, and in one whose size is a guess.
 const LARGEST_GROUP: u32 = 1024;
@@ -23,6 +24,8 @@ pub(super) struct Launch {
     pub groups: Vec<[u32; 3]>,
     pub group_count: [u32; 3],
     pub inputs: Inputs,
+    /// A value for the inputs that are part of no address, and so may be switches.
+    pub switches: Option<i64>,
 }
 
 /// How arguments, and data that all work-items share, are made up.
@@ -32,8 +35,8 @@ pub(super) enum Inputs {
     Large,
     /// Near this value, so that a bounds check falls inside a group.
     Near(i64),
-    /// As `Large`, but those that are part of no address have this value, as switches do.
-    Switches(i64),
+    /// Powers of two from this one up, as tree algorithms need.
+    PowersOfTwo(i64),
 }
 
 /// A work-item, for a message.
@@ -59,8 +62,10 @@ impl Launch {
             groups: vec![[0; 3]],
             group_count: [1; 3],
             inputs: Inputs::Large,
+            switches: None,
         };
-        for dimension in (0..3).filter(|&it| used.any(Sources::group_id(it))) {
+        let spread = spread_of_groups(trace, used);
+        for dimension in (0..3).filter(|&it| spread.any(Sources::group_id(it))) {
             launch.group_count[dimension] = 2;
             launch.groups.push(std::array::from_fn(|it| u32::from(it == dimension)));
         }
@@ -69,6 +74,15 @@ impl Launch {
 
     pub fn first_group(&self) -> Self {
         Self { groups: vec![[0; 3]], ..self.clone() }
+    }
+
+    /// A guessed size with its other dimensions cut to one, for kernels that need a certain shape.
+    pub fn flattened(&self) -> Self {
+        let first = self.size.iter().position(|&it| it > 1).filter(|_| !self.is_size_required);
+        let size = first.map_or(self.size, |first| {
+            std::array::from_fn(|it| if it == first { self.size[it] } else { 1 })
+        });
+        Self { size, ..self.clone() }
     }
 
     pub fn group_size(&self) -> usize {
@@ -106,11 +120,32 @@ fn sources(trace: &Trace, event: &Event) -> Sources {
     own | trace.sources(trace.reached(event))
 }
 
+/// The group ids that vary. A group that works together on a result with, say, only a row number
+/// has that row to itself.
+fn spread_of_groups(trace: &Trace, used: Sources) -> Sources {
+    let results = trace
+        .accesses()
+        .filter(|(.., it)| it.kind.writes() && trace.space_of(it.address) == Some(Space::Global));
+    let placed = results.fold(Sources::NONE, |all, (.., it)| all | trace.sources(it.address));
+    if trace.collectives().next().is_some() && placed.any(Sources::GROUP_IDS) {
+        placed
+    } else {
+        used
+    }
+}
+
 fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
-    let is_used = |dimension| used.any(Sources::local_id(dimension));
+    let has_local_scratch =
+        trace.objects.iter().any(|it| it.space == Space::Local && it.size.is_none());
+    let has_collective = trace.collectives().next().is_some();
+    // Groups extend only in the dimensions in which the kernel tells its work-items apart. One that
+    // takes a `local` buffer but neither divides it nor meets has it to itself.
+    let is_used = |dimension| match used.any(Sources::ASKED_LOCAL_IDS) {
+        true => used.any(Sources::asked_local_id(dimension)),
+        false => used.any(Sources::local_id(dimension)) && (has_collective || !has_local_scratch),
+    };
     let rank = (0..3).filter(|&it| is_used(it)).count();
-    let knows_groups = trace.asks_about_groups || trace.collectives().next().is_some();
-    if !knows_groups {
+    if !trace.asks_about_groups && !has_collective {
         // Where groups end makes no difference to such a kernel.
         return std::array::from_fn(|it| if is_used(it) { [4, 2, 2][rank - 1] } else { 1 });
     }

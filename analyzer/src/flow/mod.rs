@@ -15,6 +15,8 @@ mod outline;
 mod replay;
 mod sources;
 mod term;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod walk;
 

@@ -32,6 +32,9 @@ impl Sources {
     pub const DIFFERS_BY_SUB_GROUP: Self = Self(1 << 17);
     pub const DIFFERS_IN_SUB_GROUP: Self = Self(1 << 18);
 
+    /// Local ids that are asked for as such, not as part of a global id.
+    pub const ASKED_LOCAL_IDS: Self = Self(0b111 << 19);
+
     pub const IDS: Self = Self::LOCAL_IDS.with(Self::GROUP_IDS);
     pub const DIFFERS: Self =
         Self::DIFFERS_BY_ID.with(Self::DIFFERS_BY_SUB_GROUP).with(Self::DIFFERS_IN_SUB_GROUP);
@@ -45,6 +48,10 @@ impl Sources {
 
     pub const fn local_id(dimension: usize) -> Self {
         Self(1 << dimension)
+    }
+
+    pub const fn asked_local_id(dimension: usize) -> Self {
+        Self(1 << (19 + dimension))
     }
 
     pub const fn group_id(dimension: usize) -> Self {

@@ -331,7 +331,7 @@ impl Part {
 fn query_sources(query: Query, dimension: usize) -> Sources {
     let local = Sources::local_id(dimension) | Sources::DIFFERS_BY_ID;
     match query {
-        Query::LocalId => local,
+        Query::LocalId => local | Sources::asked_local_id(dimension),
         Query::GroupId => Sources::group_id(dimension),
         Query::GlobalId => local | Sources::group_id(dimension),
         Query::LocalSize => Sources::GROUP_SIZE,

@@ -174,6 +174,8 @@ pub(super) struct Subscript {
     pub is_unsigned: bool,
     /// It is a constant outside its array.
     pub is_constant: bool,
+    /// It is into `local` memory, which is no larger in a launch with more groups.
+    pub is_local: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -250,6 +252,10 @@ impl Index<ObjectId> for Trace {
 impl Trace {
     pub fn sources(&self, term: Term) -> Sources {
         self.terms.sources(term)
+    }
+
+    pub fn space_of(&self, address: Term) -> Option<Space> {
+        Some(self[self.terms.object(address)?].space)
     }
 
     /// Whether a work-item reaches the event.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::MOST_FAULTS;
-use crate::flow::launch::{Launch, WorkItem};
+use crate::flow::launch::{Inputs, Launch, WorkItem};
 use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
 use crate::flow::sources::Sources;
 use crate::flow::term::ObjectId;
@@ -60,11 +60,33 @@ pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
         Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
     });
     let (wanted, trust): (Vec<_>, Vec<_>) = subscripts.unzip();
-    let mut checker = Checker { wanted: &wanted, trust, reported: FxHashSet::default(), faults };
-    if !wanted.is_empty() {
-        replay(trace, &launch.first_group(), &wanted, &mut checker);
+    let spans = |&index: &usize| matches!(&trace.events[index].action, Action::Subscript(it) if spans_groups(trace, launch, it));
+    let launch = if wanted.iter().any(spans) { launch.clone() } else { launch.first_group() };
+    let search = |inputs| {
+        let mut checker = Checker {
+            wanted: &wanted,
+            trust: &trust,
+            reported: FxHashSet::default(),
+            faults: Vec::new(),
+        };
+        replay(trace, &Launch { inputs, ..launch.clone() }, &wanted, &mut checker);
+        checker.faults
+    };
+    let mut found = if wanted.is_empty() { Vec::new() } else { search(Inputs::Large) };
+    if !found.is_empty() {
+        // Large arguments may overflow, or have a shape that the kernel is not made for.
+        let again = search(Inputs::PowersOfTwo(64));
+        found.retain(|fault| again.iter().any(|it| it.site == fault.site));
     }
-    checker.faults
+    faults.extend(found);
+    faults
+}
+
+/// Whether a global id indexes `local` memory, which a second group is certain to overrun.
+fn spans_groups(trace: &Trace, launch: &Launch, subscript: &Subscript) -> bool {
+    subscript.is_local
+        && launch.is_size_required
+        && trace.sources(subscript.position).any(Sources::GROUP_IDS)
 }
 
 fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
@@ -114,7 +136,7 @@ fn conditions(trace: &Trace, event: &Event) -> impl Iterator<Item = Sources> {
 
 struct Checker<'a> {
     wanted: &'a [usize],
-    trust: Vec<Trust>,
+    trust: &'a [Trust],
     /// The subscripts, and the buffers that are entered before their start.
     reported: FxHashSet<Result<TokenRange, ObjectId>>,
     faults: Vec<Overrun>,
@@ -136,7 +158,10 @@ impl Observer for Checker<'_> {
         // A group of unknown size has only its first work-item for certain. Whoever looks back,
         // though, expects a second.
         let all_exist = replay.launch.is_size_required || !sources.any(Sources::LOCAL_IDS);
-        let lanes = positions.values().len().max(reached.values().len());
+        let mut lanes = positions.values().len().max(reached.values().len());
+        if !spans_groups(replay.trace, replay.launch, subscript) {
+            lanes = lanes.min(replay.launch.group_size());
+        }
         replay.spend(lanes);
         for lane in (0..lanes).filter(|&lane| is_true(reached.at(lane))) {
             let Some((index, length)) = outside(replay, subscript, positions.at(lane)) else {

@@ -82,9 +82,9 @@ fn suspect(trace: &Trace, event: usize, collective: &Collective) -> Option<Suspe
 fn trials(trace: &Trace, launch: &Launch) -> Vec<Launch> {
     const MOST_GROUPS: usize = 4;
     let single = launch.first_group();
-    let inputs =
-        [Inputs::Near(1), Inputs::Near(2), Inputs::Large, Inputs::Near(37), Inputs::Switches(0)];
+    let inputs = [Inputs::Near(1), Inputs::Near(2), Inputs::Large, Inputs::Near(37)];
     let mut trials = Vec::from(inputs.map(|inputs| Launch { inputs, ..single.clone() }));
+    trials.push(Launch { switches: Some(0), ..single.clone() });
     let conditions =
         trace.guards.iter().filter(|it| trace.sources(it.condition).any(Sources::GROUP_IDS));
     let bounds = conditions.flat_map(|guard| comparisons(trace, guard.condition)).filter_map(

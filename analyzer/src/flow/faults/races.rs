@@ -6,7 +6,7 @@ use super::shadow::{Shadow, Touch};
 use crate::flow::launch::{Inputs, Launch, WorkItem};
 use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
 use crate::flow::sources::Sources;
-use crate::flow::term::{ObjectId, Term};
+use crate::flow::term::ObjectId;
 use crate::flow::trace::{
     Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Site,
     Trace, fence,
@@ -57,23 +57,38 @@ pub(in crate::flow) fn find(
     if wanted.is_empty() || launch.lanes() == 1 {
         return Default::default();
     }
-    let mut detector = Detector::new(trace, &grains, divergent, &wanted);
+    let watched = wanted.clone();
     wanted.extend(trace.collectives().map(|(index, ..)| index).filter(|&index| index < end));
-    let is_global =
-        |(_, _, it): (_, _, &Access)| space_of(trace, it.address) == Some(Space::Global);
-    let mut launch = if accesses().any(is_global) { launch.clone() } else { launch.first_group() };
-    for inputs in [Inputs::Large, Inputs::Switches(1), Inputs::Switches(0)] {
-        launch.inputs = inputs;
-        detector.restart();
-        if !replay(trace, &launch, &wanted, &mut detector) || !detector.has_switched_off_access() {
-            break;
+    let search = |mut launch: Launch| {
+        let mut detector = Detector::new(trace, &grains, divergent, &watched);
+        for switches in [None, Some(1), Some(0)] {
+            launch.switches = switches;
+            detector.restart();
+            if !replay(trace, &launch, &wanted, &mut detector)
+                || !detector.has_switched_off_access()
+            {
+                break;
+            }
+        }
+        (detector.races, detector.weak_fences)
+    };
+    let has_global = accesses().any(|(.., it)| trace.space_of(it.address) == Some(Space::Global));
+    let (mut races, weak_fences) =
+        search(if has_global { launch.clone() } else { launch.first_group() });
+    // A race that goes away under other arguments, or between groups of another shape, may be one
+    // that the host avoids.
+    let other = Launch { inputs: Inputs::PowersOfTwo(1024), ..launch.clone() };
+    for (space, launch) in [(Space::Local, other.first_group()), (Space::Global, other.flattened())]
+    {
+        if races.iter().any(|race| race.space == space) {
+            let launch = if trace.asks_about_groups { launch } else { other.clone() };
+            let (again, _) = search(launch);
+            races.retain(|race| {
+                race.space != space || again.iter().any(|it| it.object == race.object)
+            });
         }
     }
-    (detector.races, detector.weak_fences)
-}
-
-fn space_of(trace: &Trace, address: Term) -> Option<Space> {
-    Some(trace[trace.terms.object(address)?].space)
+    (races, weak_fences)
 }
 
 /// By object: the size of its smallest access, if its accesses can race at all.
@@ -106,7 +121,7 @@ fn grains(trace: &Trace) -> Vec<Option<u64>> {
 /// Whether a replay's address for the access is one that a real launch could have.
 fn is_predictable(trace: &Trace, access: &Access) -> bool {
     let sources = trace.sources(access.address);
-    let is_local = space_of(trace, access.address) == Some(Space::Local);
+    let is_local = trace.space_of(access.address) == Some(Space::Local);
     if access.size == 0 || sources.any(Sources::UNKNOWN) {
         false
     } else if sources.any(Sources::ITEM_DATA) {
@@ -245,7 +260,7 @@ impl<'a> Detector<'a> {
         let is_write = access.kind == AccessKind::Write;
         let values = if is_write { replay.identity(access.value) } else { Lanes::UNKNOWN };
         let group_size = replay.launch.group_size();
-        let is_local = space_of(self.trace, access.address) == Some(Space::Local);
+        let is_local = self.trace.space_of(access.address) == Some(Space::Local);
         let lanes = if is_local { group_size } else { replay.launch.lanes() };
         let mut group = 0;
         for lane in (0..lanes).filter(|&lane| is_true(reached.at(lane))) {
@@ -264,7 +279,7 @@ impl<'a> Detector<'a> {
 
     /// Checks a copy against what the work-items did to its `local` side before it.
     fn copy(&mut self, replay: &mut Replay<'_>, index: usize, copy: &AsyncCopy) {
-        let is_into_local = space_of(self.trace, copy.destination) == Some(Space::Local);
+        let is_into_local = self.trace.space_of(copy.destination) == Some(Space::Local);
         let (pointer, kind) = match is_into_local {
             true => (copy.destination, AccessKind::Write),
             false => (copy.source, AccessKind::Read),

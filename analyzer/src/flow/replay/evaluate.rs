@@ -155,10 +155,11 @@ impl Replay<'_> {
 
     /// A value that the host chooses.
     fn input(&self, term: Term, number: i64) -> i64 {
-        match self.launch.inputs {
-            Inputs::Near(base) => base + number % 5,
-            Inputs::Switches(value) if self.needs[term.index()] != Need::Address => value,
-            _ => LARGE[(number % 8) as usize] + 7002 * (number / 8 % 64),
+        match (self.launch.switches, self.launch.inputs) {
+            (Some(value), _) if self.needs[term.index()] != Need::Address => value,
+            (_, Inputs::Near(base)) => base + number % 5,
+            (_, Inputs::PowersOfTwo(least)) => least << (number / 2).min(2),
+            (_, Inputs::Large) => LARGE[(number % 8) as usize] + 7002 * (number / 8 % 64),
         }
     }
 
@@ -209,8 +210,8 @@ impl Replay<'_> {
         let is_chosen_mask = |it: Sources| it.any(Sources::INPUT) && !it.any(Sources::LOCAL_IDS);
         match op {
             Op::Less | Op::Equal => self.compare(term, op, ty, terms, [a, b]).simplified(),
-            // The host's masks have a shape that made-up values lack.
-            Op::BitAnd | Op::BitOr
+            // The host's masks and bit tables have a shape that made-up values lack.
+            Op::BitAnd | Op::BitOr | Op::ShiftRight
                 if self.needs[term.index()] == Need::Address
                     && sources.into_iter().any(is_chosen_mask)
                     && sources.iter().any(|it| it.any(Sources::IDS)) =>

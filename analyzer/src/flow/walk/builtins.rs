@@ -12,7 +12,7 @@ use crate::flow::trace::{
     Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Extent, Idiom, Origin,
     Scope, Subscript, Wait,
 };
-use crate::types::{Length, Scalar, Type};
+use crate::types::{Length, Scalar, Space, Type};
 use crate::unit::BuiltinCall;
 
 impl Walker<'_> {
@@ -262,10 +262,10 @@ impl Walker<'_> {
         let size = self.size_of(element)?;
         let position = self.terms().offset(pointer, index, (size * u64::from(stride)) as i64);
         let extent = Extent::Bytes(size * u64::from(count));
-        self.check_bounds(
-            Subscript { position, extent, is_unsigned: false, is_constant: false },
-            self.cx.range(call.expr),
-        );
+        let is_local = element.space == Some(Space::Local);
+        let subscript =
+            Subscript { position, extent, is_unsigned: false, is_constant: false, is_local };
+        self.check_bounds(subscript, self.cx.range(call.expr));
         Some((Place::Memory(position), Type::array_of(element, Length::Known(count.into()))))
     }
 }

@@ -90,10 +90,9 @@ impl Walker<'_> {
         };
         if let Some((position, extent)) = subscript {
             let is_constant = cx.integer(index).is_some() && matches!(extent, Extent::Elements(_));
-            self.check_bounds(
-                Subscript { position, extent, is_unsigned, is_constant },
-                cx.range(expr),
-            );
+            let is_local = cx.type_of(expr).space == Some(Space::Local);
+            let subscript = Subscript { position, extent, is_unsigned, is_constant, is_local };
+            self.check_bounds(subscript, cx.range(expr));
         }
         element
     }

@@ -76,6 +76,12 @@ kernel void swapped(int n) {
     if (get_global_id(0) < n) tile[get_local_id(0)][get_local_id(1)] = 0;
     // expect: warning: out-of-bounds
 }
+__attribute__((reqd_work_group_size(16, 1, 1)))
+kernel void wrong_id(global int *out) {
+    local int s[16];
+    s[get_global_id(0)] = 0;
+    // expect: warning: out-of-bounds
+}
 kernel void before_the_start(global const int *in, global int *out, int n) {
     int i = get_global_id(0);
     if (i < n) out[i] = in[i - 1];
@@ -88,6 +94,9 @@ kernel void before_the_start(global const int *in, global int *out, int n) {
         check(r"
 #define N 4
 typedef struct { int count; int rest[1]; } List;
+kernel void far(global int *out, int w, int h, int d) {
+    out[((get_global_id(0) + d - 1) * h * w * d + 1) * 3] = 0;
+}
 kernel void guarded(global int *out, global List *list, int n) {
     local int s[16];
     int a[N] = {0}, l = get_local_id(0), i = get_global_id(0);

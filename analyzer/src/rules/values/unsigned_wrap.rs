@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::flow::Flow;
 use crate::limits::with_stack;
 use crate::rules::work_items::wording;
-use crate::sema::model::{DeclId, LocalId, Meaning};
+use crate::sema::model::{DeclId, DeclKind, LocalId, Meaning};
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::Scalar;
 use crate::unit::Context;
@@ -126,10 +126,11 @@ fn may_go_negative(cx: &Context<'_>, value: ExprId, decreased: &FxHashSet<LocalI
         | ExprKind::Assign(Some(BinaryOp::Add), a, b)
         | ExprKind::Conditional { then: a, otherwise: b, .. } => either(a, b),
         ExprKind::Assign(None, _, source) => with_stack(|| may_go_negative(cx, source, decreased)),
-        ExprKind::Name(_) => {
-            matches!(cx.named(value), Some(DeclId::Local(it)) if decreased.contains(&it))
-        }
-        _ => false,
+        _ => match cx.named(value) {
+            Some(DeclId::Local(variable)) if decreased.contains(&variable) => true,
+            Some(id) if matches!(cx.decl(id).kind, DeclKind::Variable) => false,
+            _ => cx.type_of(value).arithmetic().is_some_and(|scalar| !scalar.is_unsigned()),
+        },
     }
 }
 
@@ -222,6 +223,11 @@ kernel void window(global const int *in, global int *out) {
     size_t i = get_global_id(0);
     for (int d = -1; d <= 1; d++) if (i + d >= 0) out[i] += in[i + d];
     //                                ^^^^^^^^^^ warning: unsigned-wrap
+}
+kernel void shifts(global const int *in, global int *out, int by) {
+    size_t from = get_global_id(0) + by;
+    out[get_global_id(0)] = from < 0 ? 0 : in[from];
+    //                      ^^^^^^^^ warning: unsigned-wrap
 }
 kernel void steps_back(global const int *in, global int *out) {
     uint i = get_global_id(0);

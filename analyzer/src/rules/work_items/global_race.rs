@@ -85,6 +85,15 @@ kernel void one_group(global int *a, global int *b) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     b[get_local_id(0)] = a[0];
 }
+kernel void one_group_per_row(global int *a, global int *firsts, local int *s, int w) {
+    s[get_local_id(0)] = a[get_global_id(1) * w + get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0) firsts[get_global_id(1)] = s[1];
+}
+kernel void chequered(global int *a, int w, uint pattern) {
+    int y = get_global_id(1), x = 2 * get_global_id(0) + ((pattern >> (y & 7)) & 1);
+    a[(y + 1) * w + x] = a[y * w + x];
+}
 kernel void rows(global float *a, int w, int h, int channels) {
     int x = get_global_id(0), y = get_global_id(1);
     if (x >= w || y >= h) return;

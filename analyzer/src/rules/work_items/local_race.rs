@@ -79,6 +79,7 @@ kernel void everyone_writes(global float *a) {
     a[get_global_id(0)] = last = a[get_global_id(0)] * 2.0f;
     // expect: warning: local-race
 }
+__attribute__((reqd_work_group_size(8, 8, 1)))
 kernel void forgets_a_dimension(global int *a, local int *s, int w) {
     s[get_local_id(0)] = a[get_global_id(1) * w + get_global_id(0)];
     // expect: warning: local-race
@@ -124,6 +125,9 @@ kernel void same_value(global int *a, local int *s, int n) {
 }
 kernel void fixed_sizes(global int *a, local int *s, local int *t) {
     s[get_local_id(1) * 4 + get_local_id(0)] = a[get_global_id(0) + 9 * get_global_id(1)];
+}
+kernel void one_row_each(global int *a, local int *s, int w) {
+    s[get_local_id(0)] = a[get_global_id(1) * w + get_global_id(0)];
 }
 kernel void two_halves(global int *a, local int *s) {
     s[get_local_id(0)] = a[get_global_id(0)];

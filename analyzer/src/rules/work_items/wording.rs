@@ -19,9 +19,18 @@ pub(crate) fn callee<'a>(cx: &Context<'a>, site: Site) -> &'a str {
     cx.token_text(site.range.first)
 }
 
-/// `work-item 3`, or `work-item (3, 1)`.
+/// `work-item 3`, or `work-item (3, 1)`, with its group unless that is the first.
 pub(crate) fn work_item(item: WorkItem) -> String {
-    format!("work-item {}", coordinates(&item.local[..item.dimensions]))
+    describe(item, item.group != [0; 3])
+}
+
+fn describe(item: WorkItem, with_group: bool) -> String {
+    let [local, group] = [item.local, item.group].map(|ids| coordinates(&ids[..item.dimensions]));
+    if with_group {
+        format!("work-item {local} of group {group}")
+    } else {
+        format!("work-item {local}")
+    }
 }
 
 fn coordinates(ids: &[u32]) -> String {
@@ -43,10 +52,7 @@ pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagno
     };
     let who = |side: Side| match side.by {
         None => "the copy".to_owned(),
-        Some(item) if crosses_groups(race) => {
-            format!("{} of group {}", work_item(item), coordinates(&item.group[..item.dimensions]))
-        }
-        Some(item) => work_item(item),
+        Some(item) => describe(item, crosses_groups(race)),
     };
     let message = format!(
         "race on `{}`: {} {} what {} {}",
@@ -59,7 +65,7 @@ pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagno
     let mut diagnostic =
         at(rule, marked.site, message).label(format!("{} {} here", who(marked), verb(marked.kind)));
     if other.site.range != marked.site.range {
-        let when = if race.wraps_around { " in the next iteration" } else { "" };
+        let when = if race.wraps_around { ", one iteration apart" } else { "" };
         diagnostic = diagnostic
             .related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
     }
