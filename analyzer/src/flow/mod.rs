@@ -92,7 +92,7 @@ impl Flow {
 /// Whether a helper can be wrong whoever calls it. Most cannot, and get no trace.
 fn has_faults_of_its_own(cx: &Context<'_>) -> bool {
     let (effects, has_loop) = (Effects::of(cx), has_loop(cx));
-    effects.has_collective
+    (effects.has_collective && (effects.asks_id || effects.has_atomic))
         || (effects.has_atomic && has_loop)
         || has_subscript(cx, |index, length| {
             index.map_or(effects.asks_id || has_loop, |it| it as u64 >= length)

@@ -3,9 +3,12 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::builtin::Role;
 use super::mentions::{Use, mentions};
 use crate::sema::model::LocalId;
+use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, ExprKind, Name, StmtKind};
 use crate::token::{TokenId, TokenRange};
 use crate::types::{Kind, Length};
@@ -60,8 +63,8 @@ pub(super) struct Variables {
     writes: Vec<(TokenId, LocalId)>,
     /// By `LocalId`: whether a pointer to it exists.
     pub has_pointer: Vec<bool>,
-    /// The label of each `goto`.
-    pub gotos: Vec<Name>,
+    /// By label: the last `goto` to it.
+    pub last_gotos: FxHashMap<Symbol, TokenId>,
 }
 
 impl Variables {
@@ -77,7 +80,11 @@ impl Variables {
                 }
             }
             writes.sort_unstable();
-            Self { writes, has_pointer, gotos: gotos(cx).collect() }
+            Self {
+                writes,
+                has_pointer,
+                last_gotos: gotos(cx).map(|it| (it.symbol, it.token)).collect(),
+            }
         })
     }
 

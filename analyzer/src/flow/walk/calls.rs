@@ -19,6 +19,11 @@ const BUDGET_FOR_VALUES: usize = 1_500;
 /// A larger helper that only computes a value will hardly yield an index.
 const LARGEST_VALUE_HELPER: usize = 200;
 
+/// How many functions one analysis may look into to learn their effects.
+const MOST_SURVEYED: usize = 2_048;
+/// A helper's own analysis gets this fraction of each budget: its callers go over it again.
+const HELPER_SHARE: usize = 32;
+
 impl<'a> Walker<'a> {
     pub(super) fn call(&mut self, expr: ExprId, arguments: &[ExprId]) -> Term {
         let cx = self.cx;
@@ -38,10 +43,17 @@ impl<'a> Walker<'a> {
         }
     }
 
+    fn share_of(&self, budget: usize) -> usize {
+        if self.trace.is_kernel { budget } else { budget / HELPER_SHARE }
+    }
+
     /// The effects of a function and of all that it calls.
     fn effects_of(&mut self, function: &Context<'a>) -> Effects {
         if let Some(&known) = self.effects.get(&function.id) {
             return known;
+        }
+        if self.effects.len() >= self.share_of(MOST_SURVEYED) {
+            return Effects::ALL;
         }
         let mut effects = Effects::of(function);
         // Ends a recursion.
@@ -75,7 +87,7 @@ impl<'a> Walker<'a> {
             0
         };
         let is_recursive = callee.id == self.cx.id || self.callers.contains(&callee.id);
-        self.expanded + size <= budget && !is_recursive
+        self.expanded + size <= self.share_of(budget) && !is_recursive
     }
 
     fn expand(&mut self, call: ExprId, callee: Context<'a>, arguments: &[ExprId]) -> Term {

@@ -40,7 +40,7 @@ impl Walker<'_> {
     fn dispatch(&mut self, id: StmtId) {
         let ast = self.cx.ast;
         match ast[id].kind {
-            StmtKind::Compound(list) if !self.frame.variables.gotos.is_empty() => {
+            StmtKind::Compound(list) if !self.frame.variables.last_gotos.is_empty() => {
                 self.labeled(&ast[list])
             }
             StmtKind::Compound(list) => ast[list].iter().for_each(|&child| self.statement(child)),
@@ -229,8 +229,8 @@ impl Walker<'_> {
     /// Which of `statements` holds the last `goto` to `label`.
     fn last_goto(&self, label: Symbol, statements: &[StmtId]) -> Option<usize> {
         let ast = self.cx.ast;
-        let gotos = self.frame.variables.gotos.iter().filter(|goto| goto.symbol == label);
-        let token = gotos.map(|goto| goto.token).max()?;
-        statements.iter().position(|&id| ast[id].range.contains(token))
+        let &token = self.frame.variables.last_gotos.get(&label)?;
+        let at = statements.partition_point(|&id| ast[id].range.last < token);
+        ast[*statements.get(at)?].range.contains(token).then_some(at)
     }
 }
