@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::linear::Linear;
 use super::sources::Sources;
 use super::term::{Node, Query, Term};
-use super::trace::{AccessKind, Action, Event, Extent, Trace};
+use super::trace::{AccessKind, Action, Event, Extent, Object, Trace};
 use crate::types::Space;
 
 /// The most work-items in a group that is replayed, and in one whose size is a guess.
@@ -76,13 +76,20 @@ impl Launch {
         Self { groups: vec![[0; 3]], ..self.clone() }
     }
 
-    /// A guessed size with its other dimensions cut to one, for kernels that need a certain shape.
-    pub fn flattened(&self) -> Self {
+    /// The same in another shape, for kernels that need a certain one: the range is far wider than
+    /// high, and a group of guessed size is one row.
+    pub fn reshaped(&self) -> Self {
+        const WIDE: u32 = 16;
         let first = self.size.iter().position(|&it| it > 1).filter(|_| !self.is_size_required);
         let size = first.map_or(self.size, |first| {
             std::array::from_fn(|it| if it == first { self.size[it] } else { 1 })
         });
-        Self { size, ..self.clone() }
+        let mut launch = Self { size, ..self.clone() };
+        if self.group_count[0] > 1 && self.groups.len() > 2 {
+            launch.group_count[0] = WIDE;
+            launch.groups.push([WIDE - 1, 0, 0]);
+        }
+        launch
     }
 
     pub fn group_size(&self) -> usize {
@@ -135,11 +142,12 @@ fn spread_of_groups(trace: &Trace, used: Sources) -> Sources {
 }
 
 fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
-    let has_local_scratch =
-        trace.objects.iter().any(|it| it.space == Space::Local && it.size.is_none());
+    let is_scratch =
+        |it: &Object| it.space == Space::Local && (it.size.is_none() || trace.asks_about_groups);
+    let has_local_scratch = trace.objects.iter().any(is_scratch);
     let has_collective = trace.collectives().next().is_some();
     // Groups extend only in the dimensions in which the kernel tells its work-items apart. One that
-    // takes a `local` buffer but neither divides it nor meets has it to itself.
+    // knows of groups, yet neither divides its `local` memory nor meets, has that to itself.
     let is_used = |dimension| match used.any(Sources::ASKED_LOCAL_IDS) {
         true => used.any(Sources::asked_local_id(dimension)),
         false => used.any(Sources::local_id(dimension)) && (has_collective || !has_local_scratch),

@@ -26,6 +26,7 @@ impl Linear {
                     form.constant = form.constant.wrapping_add(times(value));
                 }
                 Node::Convert(ty, inner) if ty.size() >= 2 => pending.push((inner, factor)),
+                Node::Within(inner, _) => pending.push((inner, factor)),
                 Node::Binary(op, _, a, b) => match (op, terms[a], terms[b]) {
                     (Op::Add, ..) => pending.extend([(a, factor), (b, factor)]),
                     (Op::Subtract, ..) => pending.extend([(a, factor), (b, times(-1))]),

@@ -27,10 +27,10 @@ pub(crate) use self::faults::divergence::{Cause, Divergence};
 pub(crate) use self::faults::fences::WeakFence;
 pub(crate) use self::faults::polling::SpinWait;
 pub(crate) use self::faults::races::{Race, Side};
-pub(crate) use self::faults::unset_local::UnsetLocal;
+pub(crate) use self::faults::unset_memory::UnsetMemory;
 pub(crate) use self::faults::unset_private::UnsetPrivate;
 use self::faults::{
-    bounds, copies, divergence, fences, polling, races, unset_local, unset_private,
+    bounds, copies, divergence, fences, polling, races, unset_memory, unset_private,
 };
 use self::launch::Launch;
 pub(crate) use self::launch::WorkItem;
@@ -50,7 +50,7 @@ pub(crate) struct Flow {
     pub copy_faults: Vec<CopyFault>,
     pub spin_waits: Vec<SpinWait>,
     pub overruns: Vec<Overrun>,
-    pub unset_locals: Vec<UnsetLocal>,
+    pub unset_memory: Vec<UnsetMemory>,
     pub unset_privates: Vec<UnsetPrivate>,
 }
 
@@ -73,6 +73,7 @@ impl Flow {
         (self.divergences, self.spin_waits) = (divergences, spin_waits);
         self.overruns = bounds::find(trace, &launch);
         self.copy_faults = copies::find(trace, &launch);
+        self.unset_memory = unset_memory::behind_pointers(trace);
         if !trace.is_kernel {
             return;
         }
@@ -84,7 +85,7 @@ impl Flow {
             let is_excused = |object| {
                 !self.overruns.is_empty() || self.races.iter().any(|it| it.object == object)
             };
-            self.unset_locals = unset_local::find(trace, &launch, is_excused);
+            self.unset_memory.extend(unset_memory::find(trace, &launch, is_excused));
         }
     }
 }

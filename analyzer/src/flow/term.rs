@@ -18,6 +18,8 @@ impl Term {
     pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(1);
     pub const UNKNOWN: Self = Self(2);
+    /// The contents of a variable that has had no write.
+    pub const UNSET: Self = Self(3);
 
     pub fn index(self) -> usize {
         self.0 as usize
@@ -57,6 +59,8 @@ pub(super) enum Node {
     Fresh(Sources),
     Binary(Op, Scalar, Term, Term),
     Convert(Scalar, Term),
+    /// An index, where it is below this length. Made-up inputs may push it beyond.
+    Within(Term, u32),
     Not(Term),
     And(Term, Term),
     Or(Term, Term),
@@ -91,7 +95,7 @@ impl Node {
             | Self::Argument(_)
             | Self::Address(..)
             | Self::Fresh(_) => SmallVec::new(),
-            Self::Convert(_, a) | Self::Not(a) => smallvec![a],
+            Self::Convert(_, a) | Self::Within(a, _) | Self::Not(a) => smallvec![a],
             Self::Binary(_, _, a, b)
             | Self::And(a, b)
             | Self::Or(a, b)
@@ -128,7 +132,8 @@ impl Index<Term> for Terms {
 impl Terms {
     pub fn with_capacity(capacity: usize) -> Self {
         let mut terms = Self { entries: Vec::with_capacity(capacity) };
-        for node in [Node::Constant(0), Node::Constant(1), Node::Fresh(Sources::UNKNOWN)] {
+        let unknown = Node::Fresh(Sources::UNKNOWN);
+        for node in [Node::Constant(0), Node::Constant(1), unknown, unknown] {
             terms.add(node);
         }
         terms
@@ -182,7 +187,7 @@ impl Terms {
             Node::Binary(_, _, a, b) | Node::And(a, b) | Node::Or(a, b) | Node::Insert(a, _, b) => {
                 of(a) | of(b)
             }
-            Node::Convert(_, a) | Node::Not(a) => of(a),
+            Node::Convert(_, a) | Node::Within(a, _) | Node::Not(a) => of(a),
             Node::Select(condition, a, b) => of(condition) | of(a) | of(b),
             Node::Load(address, stored) if of(address).any(Sources::LOCAL_IDS) => {
                 of(address) | of(stored) | Sources::DATA | Sources::ITEM_DATA

@@ -20,6 +20,8 @@ pub(super) struct Trace {
     pub objects: Vec<Object>,
     /// Where terms that differ between work-items arose, or were given a name.
     pub origins: Vec<(Term, Origin)>,
+    /// Reads, through a pointer, of a private variable that has no value.
+    pub unset_reads: Vec<(ObjectId, Site)>,
     pub is_kernel: bool,
     /// Whether it asks for a local id, a group id, or the size or number of groups.
     pub asks_about_groups: bool,
@@ -64,6 +66,8 @@ pub(super) struct Guard {
     pub holds: Term,
     /// The condition as written. A join of several paths has none.
     pub written: Option<TokenRange>,
+    /// It is a loop's own condition.
+    pub is_loop: bool,
 }
 
 pub(super) struct Object {

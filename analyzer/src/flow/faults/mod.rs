@@ -7,7 +7,7 @@ pub(super) mod fences;
 pub(super) mod polling;
 pub(super) mod races;
 mod shadow;
-pub(super) mod unset_local;
+pub(super) mod unset_memory;
 pub(super) mod unset_private;
 
 /// The most faults of one kind that are reported for one function.

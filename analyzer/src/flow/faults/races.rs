@@ -78,10 +78,9 @@ pub(in crate::flow) fn find(
     // A race that goes away under other arguments, or between groups of another shape, may be one
     // that the host avoids.
     let other = Launch { inputs: Inputs::PowersOfTwo(1024), ..launch.clone() };
-    for (space, launch) in [(Space::Local, other.first_group()), (Space::Global, other.flattened())]
+    for (space, launch) in [(Space::Local, other.first_group()), (Space::Global, other.reshaped())]
     {
         if races.iter().any(|race| race.space == space) {
-            let launch = if trace.asks_about_groups { launch } else { other.clone() };
             let (again, _) = search(launch);
             races.retain(|race| {
                 race.space != space || again.iter().any(|it| it.object == race.object)

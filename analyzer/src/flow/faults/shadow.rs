@@ -52,7 +52,9 @@ struct Cell {
 
 #[derive(Default)]
 pub(super) struct Shadow {
-    cells: FxHashMap<i64, Cell>,
+    /// By location: an index into `cells`, which are too large to move as the table grows.
+    indices: FxHashMap<i64, u32>,
+    cells: Vec<Cell>,
 }
 
 impl Shadow {
@@ -64,7 +66,11 @@ impl Shadow {
         fence: u32,
         is_suspect: impl Fn(Touch) -> bool,
     ) -> Option<Touch> {
-        let cell = self.cells.entry(location).or_default();
+        let index = *self.indices.entry(location).or_insert_with(|| {
+            self.cells.push(Cell::default());
+            self.cells.len() as u32 - 1
+        });
+        let cell = &mut self.cells[index as usize];
         let races = |&earlier: &Touch| touch.overlaps(earlier, fence) && is_suspect(earlier);
         let write = Some(cell.write).filter(races);
         let read = || cell.reads.0.into_iter().find(races);

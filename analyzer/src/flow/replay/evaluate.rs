@@ -121,6 +121,9 @@ impl Replay<'_> {
             Node::Convert(ty, value) => {
                 self.evaluate(value, depth).map(|it| if it == UNKNOWN { it } else { ty.wrap(it) })
             }
+            Node::Within(index, length) => self
+                .evaluate(index, depth)
+                .map(|it| if (0..length.into()).contains(&it) { it } else { UNKNOWN }),
             Node::Not(value) => self.evaluate(value, depth).map(negation),
             Node::And(a, b) => self.logical(a, b, 0, depth),
             Node::Or(a, b) => self.logical(a, b, 1, depth),

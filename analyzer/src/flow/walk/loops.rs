@@ -71,8 +71,14 @@ impl Walker<'_> {
     /// Goes on with the work-items that pass a loop's condition.
     fn test(&mut self, condition: ExprId) -> Term {
         let holds = self.truth(condition);
-        self.narrow(self.guard, holds, Some(self.cx.range(condition)));
+        self.narrow_by_loop(holds, Some(self.cx.range(condition)));
         holds
+    }
+
+    fn narrow_by_loop(&mut self, condition: Term, written: Option<TokenRange>) {
+        let known = self.trace.guards.len();
+        self.narrow(self.guard, condition, written);
+        self.trace.guards[known..].iter_mut().for_each(|guard| guard.is_loop = true);
     }
 
     fn iteration(&mut self, body: StmtId) {
@@ -136,7 +142,7 @@ impl Walker<'_> {
             results: Vec::new(),
             only_test: None,
         });
-        self.narrow(self.guard, running, None);
+        self.narrow_by_loop(running, None);
         index
     }
 

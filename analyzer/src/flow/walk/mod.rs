@@ -88,8 +88,14 @@ enum Target {
 
 pub(super) fn trace(cx: &Context<'_>) -> Option<Trace> {
     let (_, function) = cx.function()?;
-    let root =
-        |holds| Guard { parent: GuardId::ALWAYS, depth: 0, condition: holds, holds, written: None };
+    let root = |holds| Guard {
+        parent: GuardId::ALWAYS,
+        depth: 0,
+        condition: holds,
+        holds,
+        written: None,
+        is_loop: false,
+    };
     let trace = Trace {
         terms: Terms::with_capacity(cx.ast.exprs.len()),
         guards: vec![root(Term::ONE), root(Term::ZERO)],
@@ -97,6 +103,7 @@ pub(super) fn trace(cx: &Context<'_>) -> Option<Trace> {
         loops: Vec::new(),
         objects: Vec::new(),
         origins: Vec::new(),
+        unset_reads: Vec::new(),
         is_kernel: function.is_kernel,
         asks_about_groups: false,
         has_memory_fence: false,
@@ -212,7 +219,14 @@ impl Walker<'_> {
                 let Guard { depth, holds, .. } = self.trace[parent];
                 let holds = self.terms().and(holds, condition);
                 let depth = depth + 1;
-                self.trace.guards.push(Guard { parent, depth, condition, holds, written });
+                self.trace.guards.push(Guard {
+                    parent,
+                    depth,
+                    condition,
+                    holds,
+                    written,
+                    is_loop: false,
+                });
                 GuardId(self.trace.guards.len() as u32 - 1)
             }
         };

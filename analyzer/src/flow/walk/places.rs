@@ -5,7 +5,7 @@ use crate::flow::mentions::{is_one_run, member_offset};
 use crate::flow::outline::checked_length;
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Part, Term};
-use crate::flow::trace::{Access, AccessKind, Action, Extent, Idiom, Subscript};
+use crate::flow::trace::{Access, AccessKind, Action, Extent, Idiom, Site, Subscript};
 use crate::limits::with_stack;
 use crate::sema::model::{DeclId, GlobalId, Meaning};
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
@@ -79,7 +79,8 @@ impl Walker<'_> {
         };
         let position = self.value(index);
         let size = self.size_of(cx.type_of(expr));
-        let element = self.displaced(whole, position, size);
+        let inside = self.kept_inside(base, position);
+        let element = self.displaced(whole, inside, size);
         let is_unsigned = cx.type_of(index).arithmetic().is_some_and(Scalar::is_unsigned);
         let subscript = match (checked_length(&cx, base), element, size) {
             _ if self.addressed == Some(expr) => None,
@@ -95,6 +96,17 @@ impl Walker<'_> {
             self.check_bounds(subscript, cx.range(expr));
         }
         element
+    }
+
+    /// Keeps an index into a struct's array from reaching the next struct.
+    fn kept_inside(&mut self, array: ExprId, index: Term) -> Term {
+        let is_member = matches!(self.cx.ast[array].kind, ExprKind::Member { .. });
+        match checked_length(&self.cx, array).and_then(|length| length.try_into().ok()) {
+            Some(length) if is_member && self.trace.terms.as_constant(index).is_none() => {
+                self.terms().add(Node::Within(index, length))
+            }
+            _ => index,
+        }
     }
 
     pub(super) fn check_bounds(&mut self, subscript: Subscript, range: TokenRange) {
@@ -160,6 +172,9 @@ impl Walker<'_> {
     }
 
     pub(super) fn load_as(&mut self, place: Place, ty: Type, at: TokenRange, idiom: Idiom) -> Term {
+        if let Place::Memory(address) = place {
+            self.check_set(address, at);
+        }
         let (whole, offset) = match self.resolved(place, ty) {
             Place::Variable(slot) => return self.read(slot),
             Place::Inside(slot, offset) => (self.read(slot), offset),
@@ -177,6 +192,16 @@ impl Walker<'_> {
                 self.terms().mix(whole, offset)
             }
             None => self.terms().blur(whole, offset),
+        }
+    }
+
+    /// Notes a read through a pointer of a private variable that nothing can have written.
+    fn check_set(&mut self, address: Term, range: TokenRange) {
+        let Some(id) = self.trace.terms.object(address) else { return };
+        let object = &self.trace[id];
+        let is_followed = !object.has_escaped && !object.is_aliased;
+        if object.slot.is_some_and(|slot| self.is_unset(slot)) && is_followed && self.is_live() {
+            self.trace.unset_reads.push((id, Site { range, call: self.frame.call }));
         }
     }
 

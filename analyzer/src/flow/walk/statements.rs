@@ -86,8 +86,11 @@ impl Walker<'_> {
             let Some(id @ DeclId::Local(variable)) = declared else { continue };
             let decl = cx.decl(id);
             if matches!(decl.kind, DeclKind::Variable) {
-                let initializer = declarator.initializer.filter(|_| self.is_live());
-                let value = initializer.map_or(Term::UNKNOWN, |it| self.converted(it, decl.ty));
+                let value = match declarator.initializer {
+                    _ if !self.is_live() => Term::UNKNOWN,
+                    Some(initializer) => self.converted(initializer, decl.ty),
+                    None => Term::UNSET,
+                };
                 self.declare(variable, value);
             }
         }

@@ -75,10 +75,26 @@ impl Walker<'_> {
 
     pub(super) fn read(&mut self, slot: usize) -> Term {
         let Slot { latest, guard, merged, written_at, has_pointer, .. } = self.slots[slot];
+        if merged == Term::UNSET {
+            return Term::UNKNOWN;
+        }
         let value = if self.holds(guard) { latest } else { merged };
         let is_before_loop = self.open_loops.last().is_some_and(|running| written_at <= running.0);
         // What the rest of the loop writes through pointers is not known yet.
         if has_pointer && is_before_loop { self.forgotten(value) } else { value }
+    }
+
+    /// Whether a variable has had no write, and at most one loop's condition stands between its
+    /// declaration and this point. Any other condition may be what keeps it from being read too early.
+    pub(super) fn is_unset(&self, slot: usize) -> bool {
+        let Slot { merged, scope, .. } = self.slots[slot];
+
+        let mut since =
+            self.trace.conditions(self.guard).take_while(|it| it.depth > self.trace[scope].depth);
+        // A loop has two guards: that it is running, and its test.
+        merged == Term::UNSET
+            && since.by_ref().take(2).all(|guard| guard.is_loop)
+            && since.next().is_none()
     }
 
     pub(super) fn write(&mut self, index: usize, value: Term) {

@@ -1,6 +1,7 @@
 use crate::diagnostic::Diagnostic;
-use crate::flow::{Flow, UnsetLocal, UnsetPrivate};
+use crate::flow::{Flow, UnsetMemory, UnsetPrivate};
 use crate::rules::work_items::wording;
+use crate::types::Space;
 use crate::unit::Context;
 
 declare_rule! {
@@ -22,15 +23,15 @@ declare_rule! {
     /// }
     /// ```
     /// The rule also reports a variable that only one side of an `if` sets, when the read follows both
-    /// sides. It assumes that a private variable is written once a pointer to it exists, and skips
-    /// private variables in functions with `goto`. It tells the elements of a `local` array apart only
+    /// sides. It follows a pointer to a private variable only from a kernel, and only until a condition
+    /// stands in the way, and it skips private variables in functions with `goto`. It tells the elements of a `local` array apart only
     /// under `reqd_work_group_size`.
     name: "uninitialized", severity: Warning, spec: "local-or-local", checks: [Flow(check)]
 }
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.unset_privates.iter().map(|unset| report_private(cx, unset)));
-    found.extend(flow.unset_locals.iter().map(|unset| report_local(cx, unset)));
+    found.extend(flow.unset_memory.iter().map(|unset| report_memory(cx, unset)));
 }
 
 fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
@@ -55,9 +56,12 @@ fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
     diagnostic.related(declared.token, format!("`{name}` is declared here without one"))
 }
 
-fn report_local(cx: &Context<'_>, unset: &UnsetLocal) -> Diagnostic {
+fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {
     let name = cx.token_text(unset.object);
-    let message = match unset.by {
+    if unset.space == Space::Private {
+return wording::at(&RULE, unset.site, format!("`{name}` is read through a pointer before it is given a value")).related(unset.object, format!("`{name}` is declared here without one"));
+}
+let message = match unset.by {
         None => format!("`{name}` is read before any work-item has written to it"),
         Some(item) => format!(
             "{} reads a part of `{name}` that nothing has written",
@@ -98,7 +102,19 @@ int lanes(void) { int2 v; v.x = 1; return v.y; }
     }
 
     #[test]
-    fn accepts_what_some_write_may_reach() {
+    fn follows_a_pointer_into_a_helper() {
+        check(r"
+void add(int *sum, int x) { *sum += x; }
+//                          ^^^^ warning: uninitialized
+void add_or_set(int *sum, int x, bool adds) { if (adds) *sum += x; else *sum = x; }
+kernel void totals(global int *a, int n) {
+    int unset, set;
+    for (int i = 0; i < n; i++) { add(&unset, a[i]); add_or_set(&set, a[i], i > 0); }
+    a[0] = unset + set;
+}");
+    }
+
+    #[test] fn accepts_what_some_write_may_reach() {
         check(r"
 void set(int *x) { *x = 1; }
 int written(int c) {

@@ -90,6 +90,15 @@ kernel void one_group_per_row(global int *a, global int *firsts, local int *s, i
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0) firsts[get_global_id(1)] = s[1];
 }
+typedef struct { int words[4]; } Key;
+kernel void members(global Key *keys, int length) {
+    for (int k = 0; k < length; k += 4) keys[get_global_id(0)].words[k] += 1;
+}
+kernel void upper_half(global int *a) {
+    size_t x = get_global_id(0), y = get_global_id(1), side = get_global_size(0);
+    a[y * side + x] = 1;
+    a[(y + side / 2) * side + x] = 2;
+}
 kernel void chequered(global int *a, int w, uint pattern) {
     int y = get_global_id(1), x = 2 * get_global_id(0) + ((pattern >> (y & 7)) & 1);
     a[(y + 1) * w + x] = a[y * w + x];

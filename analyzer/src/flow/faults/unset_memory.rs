@@ -1,4 +1,4 @@
-//! Reads of `local` memory that no work-item has written.
+//! Reads of memory that nothing has written: `local` memory, and private variables behind pointers.
 
 use rustc_hash::FxHashSet;
 
@@ -10,10 +10,11 @@ use crate::token::TokenId;
 use crate::types::Space;
 
 #[derive(Debug)]
-pub(crate) struct UnsetLocal {
+pub(crate) struct UnsetMemory {
     pub site: Site,
     /// Where the array, variable or buffer is declared.
     pub object: TokenId,
+    pub space: Space,
     /// Set if other parts of it are written: the work-item that reads one that is not.
     pub by: Option<WorkItem>,
 }
@@ -34,7 +35,7 @@ struct Watcher<'a> {
     knowledge: Vec<Knowledge>,
     first_write: Vec<usize>,
     written: FxHashSet<i64>,
-    faults: Vec<UnsetLocal>,
+    faults: Vec<UnsetMemory>,
 }
 
 /// `is_excused` tells which objects, by their declaration, have another fault that explains this.
@@ -42,7 +43,7 @@ pub(in crate::flow) fn find(
     trace: &Trace,
     launch: &Launch,
     is_excused: impl Fn(TokenId) -> bool,
-) -> Vec<UnsetLocal> {
+) -> Vec<UnsetMemory> {
     let knowledge = trace.objects.iter().map(|object| {
         if object.space != Space::Local || object.has_escaped || object.is_aliased {
             Knowledge::Nothing
@@ -69,6 +70,18 @@ pub(in crate::flow) fn find(
         replay(trace, &launch.first_group(), &wanted, &mut watcher);
     }
     watcher.faults
+}
+
+pub(in crate::flow) fn behind_pointers(trace: &Trace) -> Vec<UnsetMemory> {
+    let mut reported = FxHashSet::default();
+    let firsts = trace
+        .unset_reads
+        .iter()
+        .map(|&(object, site)| (trace[object].declared, site))
+        .filter(|&(object, _)| reported.insert(object));
+    firsts
+        .map(|(object, site)| UnsetMemory { site, object, space: Space::Private, by: None })
+        .collect()
 }
 
 fn reads(access: &Access) -> bool {
@@ -117,7 +130,7 @@ impl Watcher<'_> {
     fn report(&mut self, index: usize, object: usize, by: Option<WorkItem>) {
         self.knowledge[object] = Knowledge::Nothing;
         let (site, object) = (self.trace.events[index].site, self.trace.objects[object].declared);
-        self.faults.push(UnsetLocal { site, object, by });
+        self.faults.push(UnsetMemory { site, object, space: Space::Local, by });
     }
 
     /// The first lane that reads a location inside the object that nobody wrote.
