@@ -55,7 +55,8 @@ mod tests {
 
     #[test]
     fn follows_loops_and_switches() {
-        check(r"
+        check(
+            r"
 enum side { LEFT, RIGHT };
 int both(int x) { if (x) return 1; else return 2; }
 int forever(int x) { while (1) { if (x++ > 3) return x; } }
@@ -70,6 +71,7 @@ int breaks(int x) { for (;;) { if (x) break; return 1; } }
 int searches(int x) { for (int i = 0; i < x; i++) if (i * i == x) return i; }
 // expect: warning: missing-return
 float empty(void) {}
-//                 ^ warning: missing-return");
+//                 ^ warning: missing-return",
+        );
     }
 }

@@ -48,7 +48,8 @@ mod tests {
 
     #[test]
     fn uses_constants_loops_and_ids() {
-        check(r"
+        check(
+            r"
 constant int WEIGHTS[3] = {1, 2, 1};
 int constants(void) {
     int a[4] = {0};
@@ -86,12 +87,14 @@ kernel void before_the_start(global const int *in, global int *out, int n) {
     int i = get_global_id(0);
     if (i < n) out[i] = in[i - 1];
     // expect: warning: out-of-bounds
-}");
+}",
+        );
     }
 
     #[test]
     fn is_silent_where_a_guard_or_the_host_decides() {
-        check(r"
+        check(
+            r"
 #define N 4
 typedef struct { int count; int rest[1]; } List;
 kernel void far(global int *out, int w, int h, int d) {
@@ -109,6 +112,7 @@ kernel void guarded(global int *out, global List *list, int n) {
     for (int k = 0; k <= N; k++) if (k < N) a[k] = k;
     for (int k = N - 1; k >= 0; k--) a[k] = k;
     out[i] = a[n] + (l > 0 ? s[l - 1] : 0) + s[max(l - 1, 0)] + s[l + 1];
-}");
+}",
+        );
     }
 }

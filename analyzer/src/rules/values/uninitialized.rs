@@ -59,9 +59,14 @@ fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {
     let name = cx.token_text(unset.object);
     if unset.space == Space::Private {
-return wording::at(&RULE, unset.site, format!("`{name}` is read through a pointer before it is given a value")).related(unset.object, format!("`{name}` is declared here without one"));
-}
-let message = match unset.by {
+        return wording::at(
+            &RULE,
+            unset.site,
+            format!("`{name}` is read through a pointer before it is given a value"),
+        )
+        .related(unset.object, format!("`{name}` is declared here without one"));
+    }
+    let message = match unset.by {
         None => format!("`{name}` is read before any work-item has written to it"),
         Some(item) => format!(
             "{} reads a part of `{name}` that nothing has written",
@@ -78,7 +83,8 @@ mod tests {
 
     #[test]
     fn finds_private_values_parts_and_branches() {
-        check(r"
+        check(
+            r"
 typedef struct { int a, b; } Pair;
 int parts(int c) {
     int4 v; Pair p; int list[4], counts[4], x, y, z;
@@ -98,12 +104,14 @@ int parts(int c) {
     //                           ^^^^^^^ warning: uninitialized
 }
 int lanes(void) { int2 v; v.x = 1; return v.y; }
-//                                        ^^^ warning: uninitialized");
+//                                        ^^^ warning: uninitialized",
+        );
     }
 
     #[test]
     fn follows_a_pointer_into_a_helper() {
-        check(r"
+        check(
+            r"
 void add(int *sum, int x) { *sum += x; }
 //                          ^^^^ warning: uninitialized
 void add_or_set(int *sum, int x, bool adds) { if (adds) *sum += x; else *sum = x; }
@@ -111,11 +119,14 @@ kernel void totals(global int *a, int n) {
     int unset, set;
     for (int i = 0; i < n; i++) { add(&unset, a[i]); add_or_set(&set, a[i], i > 0); }
     a[0] = unset + set;
-}");
+}",
+        );
     }
 
-    #[test] fn accepts_what_some_write_may_reach() {
-        check(r"
+    #[test]
+    fn accepts_what_some_write_may_reach() {
+        check(
+            r"
 void set(int *x) { *x = 1; }
 int written(int c) {
     int a, b, d, e, f, g, previous, step, list[4], sum = sizeof(a);
@@ -131,12 +142,14 @@ int written(int c) {
     for (int i = 0; i < c; i++) { if (i > 0) sum += previous; previous = i; }
     for (int i = 0; i < c; i += step) step = 2;
     return sum + a + b + e + f + g + list[0] + (int)whole;
-}");
+}",
+        );
     }
 
     #[test]
     fn finds_local_memory_that_nobody_writes() {
-        check(r"
+        check(
+            r"
 kernel void counts(global int *out, local int *bins) {
     atomic_inc(&bins[out[get_global_id(0)]]);
     // expect: warning: uninitialized
@@ -149,6 +162,7 @@ kernel void half_filled(global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = all[l] + s[l];
     //                               ^^^^ warning: uninitialized
-}");
+}",
+        );
     }
 }

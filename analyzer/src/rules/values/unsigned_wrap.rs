@@ -209,7 +209,8 @@ mod tests {
 
     #[test]
     fn finds_useless_tests_and_wrapping_indices() {
-        check(r"
+        check(
+            r"
 kernel void counts_down(global int *a, uint n) {
     for (uint k = n; k >= 0; k--) a[k] = 0;
     //               ^^^^^^ warning: unsigned-wrap
@@ -233,18 +234,21 @@ kernel void steps_back(global const int *in, global int *out) {
     uint i = get_global_id(0);
     out[i] = in[i - 1];
     //       ^^^^^^^^^ warning: unsigned-wrap
-}");
+}",
+        );
     }
 
     #[test]
     fn accepts_harmless_tests_and_guarded_indices() {
-        check(r"
+        check(
+            r"
 kernel void guarded(global const int *in, global int *out, uint n) {
     uint i = get_global_id(0), left = i - 1;
     if (i < 0) return;
     if (left >= 0 && left < n) out[i] = in[left];
     if (i > 0) out[i] += in[i - 1] + (in + 1)[(size_t)i - 2];
     for (uint k = n; k-- > 0;) out[i] += in[k];
-}");
+}",
+        );
     }
 }

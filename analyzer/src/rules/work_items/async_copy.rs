@@ -78,7 +78,8 @@ mod tests {
 
     #[test]
     fn follows_each_event() {
-        check(r"
+        check(
+            r"
 kernel void overwrites(global int *a, local int *s, local int *t) {
     event_t done = async_work_group_copy(s, a, 8, 0);
     // expect: warning: async-copy
@@ -110,12 +111,14 @@ kernel void changes_the_source(global int *a, local int *s) {
     s[get_local_id(0)] = 0;
     // expect: warning: async-copy
     wait_group_events(1, &done);
-}");
+}",
+        );
     }
 
     #[test]
     fn accepts_shared_events_and_double_buffers() {
-        check(r"
+        check(
+            r"
 void finish(event_t done) { wait_group_events(1, &done); }
 kernel void joins(global int *a, local int *s, local int *t) {
     event_t done = async_work_group_copy(s, a, 8, 0);
@@ -131,6 +134,7 @@ kernel void prefetches(global int *a, global int *b, int n) {
         b[get_global_id(0)] += s[r % 2][get_local_id(0)];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-}");
+}",
+        );
     }
 }

@@ -98,7 +98,8 @@ mod tests {
 
     #[test]
     fn follows_every_kind_of_jump() {
-        check(r"
+        check(
+            r"
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 kernel void skips(global int *a, int n) {
     for (int r = 0; r < n; r++) {
@@ -150,12 +151,14 @@ kernel void passes_a_constant(void) {
     if (get_global_id(0) >= 1000) return;
     SYNC;
     // expect: warning: barrier-divergence
-}");
+}",
+        );
     }
 
     #[test]
     fn follows_helpers_and_their_results() {
-        check(r"
+        check(
+            r"
 int meet(void) {
     barrier(CLK_LOCAL_MEM_FENCE);
     // expect: warning: barrier-divergence
@@ -173,12 +176,14 @@ void store(global int *a, int i, int n) { if (i >= n) return; a[i] = 0; }
 kernel void returns_in_helper(global int *a, int n) {
     store(a, get_global_id(0), n);
     barrier(CLK_LOCAL_MEM_FENCE);
-}");
+}",
+        );
     }
 
     #[test]
     fn is_silent_where_work_items_agree() {
-        check(r"
+        check(
+            r"
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 typedef struct { int id, count; } Task;
 kernel void agrees(global int *a, int n, int2 size) {
@@ -205,12 +210,14 @@ kernel void has_one_size(int n) {
     for (int k = get_local_id(0); k < 1024; k += 64) SYNC;
     if (get_local_id(1) == 0 && get_global_id(0) / 64 < n) SYNC;
     if (get_global_id(0) < 4096) SYNC;
-}");
+}",
+        );
     }
 
     #[test]
     fn covers_collectives_and_their_arguments() {
-        check(r"
+        check(
+            r"
 // options: -cl-std=CL2.0
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 kernel void collects(global int *a, local int *s) {
@@ -229,19 +236,22 @@ kernel void collects(global int *a, local int *s) {
     event_t copied = async_work_group_copy(s, a + get_global_id(0), 8, 0);
     // expect: warning: barrier-divergence
     wait_group_events(1, &copied);
-}");
+}",
+        );
     }
 
     #[test]
     fn shows_the_chain_back_to_the_id_once() {
-        let found = findings(r"
+        let found = findings(
+            r"
 kernel void k(int n) {
     int i = get_global_id(0);
     int row = i / 2;
     if (row >= n) return;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (n > 2) barrier(CLK_LOCAL_MEM_FENCE);
-}");
+}",
+        );
         let [finding] = &found[..] else { panic!("{found:?}") };
         let chain: Vec<_> = finding.related.iter().map(|it| it.location.text()).collect();
         assert_eq!(chain, ["row >= n", "row", "i", "get_global_id(0)"]);

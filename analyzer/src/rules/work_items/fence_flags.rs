@@ -65,7 +65,8 @@ mod tests {
 
     #[test]
     fn blames_only_a_barrier_that_is_relied_on() {
-        check(r"
+        check(
+            r"
 // options: -cl-std=CL2.0
 kernel void exchanges(global int *a, local int *s) {
     s[get_local_id(0)] = a[get_global_id(0)];
@@ -86,13 +87,16 @@ kernel void paints(read_write image1d_t image, global int4 *out) {
     barrier(CLK_GLOBAL_MEM_FENCE);
     // expect: warning: fence-flags
     out[l] = read_imagei(image, l ^ 1);
-}");
+}",
+        );
     }
 
     #[test]
     fn adds_the_flag() {
         let kernel = |flags| {
-            format!("kernel void k(global int *a, local int *s) {{ s[get_local_id(0)] = 1; barrier({flags}); a[get_global_id(0)] = s[0]; }}")
+            format!(
+                "kernel void k(global int *a, local int *s) {{ s[get_local_id(0)] = 1; barrier({flags}); a[get_global_id(0)] = s[0]; }}"
+            )
         };
         assert_eq!(fixed(&kernel("0")), kernel("CLK_LOCAL_MEM_FENCE"));
         let both = kernel("CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE");

@@ -40,7 +40,8 @@ mod tests {
 
     #[test]
     fn finds_races_within_and_across_groups() {
-        check(r"
+        check(
+            r"
 kernel void in_place(global float *a, int n) {
     int i = get_global_id(0);
     if (i > 0 && i < n - 1) a[i] = a[i - 1] + a[i + 1];
@@ -73,12 +74,14 @@ kernel void row_sums(global const int *a, global int *sums, int w) {
 kernel void appends(global const int *a, global int *list, global int *length) {
     if (a[get_global_id(0)] > 0) list[(*length)++] = 1;
     // expect: warning: global-race
-}");
+}",
+        );
     }
 
     #[test]
     fn is_silent_where_each_has_its_own() {
-        check(r"
+        check(
+            r"
 kernel void task(global int *a) { a[0] += a[1]; }
 kernel void one_group(global int *a, global int *b) {
     a[get_local_id(0)] += 1;
@@ -134,6 +137,7 @@ kernel void last_group_sums(global int *parts, global int *done) {
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (is_last && get_local_id(0) == 0) parts[0] += parts[1];
-}");
+}",
+        );
     }
 }

@@ -47,7 +47,8 @@ mod tests {
 
     #[test]
     fn finds_each_kind_of_race_once() {
-        check(r"
+        check(
+            r"
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 kernel void lock_step(global int *a, volatile local int *s) {
     int l = get_local_id(0);
@@ -105,12 +106,14 @@ kernel void copies_too_soon(global int *a, local int *s) {
     event_t done = async_work_group_copy(a, s, get_local_size(0), 0);
     // expect: warning: local-race
     wait_group_events(1, &done);
-}");
+}",
+        );
     }
 
     #[test]
     fn is_silent_on_correct_sharing() {
-        check(r"
+        check(
+            r"
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 kernel void same_value(global int *a, local int *s, int n) {
     local int found;
@@ -154,17 +157,20 @@ kernel void double_buffers(global int *a, local int *s, int n) {
         side = 1 - side;
     }
     a[n * size + l] = sum;
-}");
+}",
+        );
     }
 
     #[test]
     fn names_a_witness() {
-        let found = findings(r"
+        let found = findings(
+            r"
 kernel void k(global int *a, local int *day) {
     size_t l = get_local_id(0);
     day[l] = a[l];
     if (l > 0) a[l] = day[l - 1];
-}");
+}",
+        );
         assert_eq!(found[0].message, "race on `day`: work-item 1 reads what work-item 0 writes");
         assert_eq!(found[0].related[0].location.text(), "day[l]");
     }

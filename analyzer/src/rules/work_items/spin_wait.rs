@@ -43,7 +43,8 @@ mod tests {
 
     #[test]
     fn finds_locks_flags_and_home_made_barriers() {
-        check(r"
+        check(
+            r"
 // options: -cl-std=CL2.0
 void lock(volatile global int *mutex) {
     while (atomic_xchg(mutex, 1)) {}
@@ -64,18 +65,21 @@ kernel void grid_barrier(volatile global int *arrived) {
 kernel void turn(global atomic_int *now) {
     for (;;) if (atomic_load(now) == get_group_id(0)) break;
     // expect: warning: spin-wait
-}");
+}",
+        );
     }
 
     #[test]
     fn accepts_loops_that_end_by_themselves() {
-        check(r"
+        check(
+            r"
 kernel void ends(volatile global int *a, volatile global int *b, global int *own, int n) {
     while (atomic_inc(a) < n) {}
     for (int tries = 0; tries < 9 && atomic_cmpxchg(a, 0, 1); tries++) {}
     int slot = get_global_id(0);
     while (atomic_cmpxchg(&b[slot], 0, 1) != 0) slot++;
     while (own[get_global_id(0)] > 1) own[get_global_id(0)] /= 2;
-}");
+}",
+        );
     }
 }

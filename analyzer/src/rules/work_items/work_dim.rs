@@ -33,13 +33,15 @@ mod tests {
 
     #[test]
     fn accepts_only_three_dimensions() {
-        check(r"
+        check(
+            r"
 size_t sizes(uint any) {
     return get_local_size(0) + get_num_groups(2) + get_group_id(any)
         + get_local_size(1 + 2)
         //               ^^^^^ warning: work-dim
         + get_local_id(-1);
         //             ^^ warning: work-dim
-}");
+}",
+        );
     }
 }
