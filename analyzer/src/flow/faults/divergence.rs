@@ -82,7 +82,8 @@ fn suspect(trace: &Trace, event: usize, collective: &Collective) -> Option<Suspe
 fn trials(trace: &Trace, launch: &Launch) -> Vec<Launch> {
     const MOST_GROUPS: usize = 4;
     let single = launch.first_group();
-    let inputs = [Inputs::Near(1), Inputs::Near(2), Inputs::Large, Inputs::Near(37)];
+    let inputs =
+        [Inputs::Near(1), Inputs::Near(2), Inputs::Near(7), Inputs::Large, Inputs::Near(37)];
     let mut trials = Vec::from(inputs.map(|inputs| Launch { inputs, ..single.clone() }));
     trials.push(Launch { switches: Some(0), ..single.clone() });
     let conditions =
