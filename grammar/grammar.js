@@ -57,6 +57,7 @@ export default grammar({
     [$._type_name, $._expression],
     [$._type_name, $._declarator],
     [$._declarator, $.pointer_declarator],
+    [$.enum_specifier],
   ],
 
   rules: {

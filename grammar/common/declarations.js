@@ -19,10 +19,14 @@ export const declarations = ({ terminal, name, typeName, braces }) => ({
   declaration: ($) =>
     prec.dynamic(
       2,
-      seq($._specifiers, optional(commaSeparated(field('declarator', $._declared))), ';'),
+      seq(
+        $._specifiers,
+        optional(seq($._declared, repeat(seq(',', repeat($.attribute_specifier), $._declared)))),
+        ';',
+      ),
     ),
 
-  _declared: ($) => choice($._annotated_declarator, $.init_declarator),
+  _declared: ($) => field('declarator', choice($._annotated_declarator, $.init_declarator)),
 
   init_declarator: ($) =>
     seq(
@@ -119,22 +123,23 @@ export const declarations = ({ terminal, name, typeName, braces }) => ({
 
   bitfield_clause: ($) => seq(':', $._expression, repeat($.attribute_specifier)),
 
+  // In `_Generic(x, enum e: 1)`, the `:` starts no underlying type.
   enum_specifier: ($) =>
-    prec.right(
-      seq(
-        terminal('enum'),
-        repeat($.attribute_specifier),
-        choice(
-          $._tag,
-          seq(
-            optional($._tag),
-            optional(seq(':', field('underlying_type', $.type_descriptor))),
-            field('body', $.enumerator_list),
-            repeat($.attribute_specifier),
-          ),
+    seq(
+      terminal('enum'),
+      repeat($.attribute_specifier),
+      choice(
+        $._tag,
+        seq(
+          optional($._tag),
+          optional(seq(':', field('underlying_type', $.type_descriptor))),
+          $._enum_body,
         ),
       ),
     ),
+
+  _enum_body: ($) =>
+    prec.right(seq(field('body', $.enumerator_list), repeat($.attribute_specifier))),
 
   enumerator_list: ($) => braces($, optional(seq(commaSeparated($.enumerator), optional(',')))),
 

@@ -15,13 +15,22 @@ export default grammar({
 
   extras: () => [],
 
-  inline: ($) => [$._specifier, $._declared, $._literal, $._condition, $._tag],
+  // A node that is never built costs no time.
+  inline: ($) => [
+    $._expression,
+    $._string,
+    $._specifier,
+    $._declared,
+    $._literal,
+    $._condition,
+    $._tag,
+  ],
 
-  // All of these arise only at an undeclared name.
+  // All but the last arise only at an undeclared name.
   conflicts: ($) => [
-    [$._type_name, $._expression],
-    [$._type_name, $._declarator],
-    [$._declarator, $.pointer_declarator],
+    [$._type_name, $._undeclared_name],
+    [$._undeclared_name, $.pointer_declarator],
+    [$.enum_specifier],
   ],
 
   rules: {
@@ -36,7 +45,7 @@ export default grammar({
 
     ...sharedRules({
       terminal: (name) => TERMINALS[name][0],
-      name: ($) => choice($.identifier, alias($.undeclared, $.identifier)),
+      name: ($) => choice($.identifier, $._undeclared_name),
       typeName: ($) => $.undeclared,
       braces: ($) => $._braces,
     }),
@@ -47,6 +56,7 @@ export default grammar({
     vector_literal: ($) =>
       seq('V', $.type_descriptor, ')', '(', commaSeparated($._expression), ')'),
 
+    _undeclared_name: ($) => alias($.undeclared, $.identifier),
     _braces: () => /B/,
     _literal: ($) => $.number_literal,
     _string: ($) => $.string_literal,

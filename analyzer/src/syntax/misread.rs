@@ -1,10 +1,10 @@
-//! Fragments that are refused because a word is not what its author took it for: a keyword that
-//! is a name in C, a name that is a keyword in GNU C, or a macro that is not defined here.
+//! Fragments that are refused because a word is misread: a keyword that is a name in C, a name that
+//! is a keyword in GNU C, a type's name that is declared anew, or a macro that is not defined here.
 
 use super::fragment::{Fragment, Role};
 use super::parser::Parser;
 use super::repair::Repair;
-use super::shape::{self, Shape};
+use super::shape::{self, Kind, Shape};
 use super::words::{Word, mark};
 use crate::diagnostic::Diagnostic;
 use crate::rules::parsing::{reserved_name, syntax};
@@ -83,6 +83,36 @@ impl Parser<'_> {
         self.misused.push(symbol);
         let purpose = self.word(token).and_then(Word::reserved_as).unwrap_or_default();
         self.report(reserved_name::misused(token, self.spelling(token), purpose));
+    }
+
+    /// The scan sees only the usual ways to declare a type's name anew, and not `int (point);`.
+    pub fn take_type_as_declarator(&self, fragment: &mut Fragment, fault: usize) -> Option<Shape> {
+        let name = fragment.token_from(fault);
+        (fragment.marks.get(fault) == Some(&mark::TYPE)
+            && matches!(self.word(name)?, Word::Name(_)))
+        .then_some(())?;
+        let mut edited = fragment.clone();
+        for (mark, atom) in edited.marks.iter_mut().zip(&fragment.atoms).skip(fault) {
+            if *mark == mark::TYPE && self.symbol(atom.range.first) == self.symbol(name) {
+                *mark = mark::NAME;
+            }
+        }
+        let shape = shape::parse(&edited.marks)?;
+        let mut around =
+            shape.iter().filter(|node| (node.first..=node.last).contains(&(fault as u32)));
+        let parent = around.nth_back(1)?;
+        let is_declared = match parent.kind {
+            Kind::Declaration
+            | Kind::WrappedDeclarator
+            | Kind::PointerDeclarator
+            | Kind::Attribute => true,
+            Kind::ArrayDeclarator | Kind::FunctionDeclarator => parent.first as usize == fault,
+            _ => false,
+        };
+        is_declared.then(|| {
+            *fragment = edited;
+            shape
+        })
     }
 
     /// `asm volatile (...)` and `typeof(a) b`.

@@ -36,7 +36,8 @@ impl Parser<'_> {
         let mut fault = shape::first_fault(&fragment.marks);
         let mut repair = None;
         if fragment.len() <= LONGEST_REPAIRED {
-            if let Some(shape) = self.allow_for_macro(fragment, fault) {
+            let redeclared = self.take_type_as_declarator(fragment, fault);
+            if let Some(shape) = redeclared.or_else(|| self.allow_for_macro(fragment, fault)) {
                 return Some(shape);
             }
             while let Some(next_fault) = self.take_keyword_as_name(fragment, fault) {
@@ -293,10 +294,8 @@ fn unclosed(marks: &[u8]) -> SmallVec<[u8; 8]> {
     let mut closers = SmallVec::new();
     for &mark in marks {
         match mark {
-            b'[' => closers.push(b']'),
             b')' | b']' => drop(closers.pop()),
-            _ if mark::opens_group(mark) => closers.push(b')'),
-            _ => {}
+            _ => closers.extend(mark::closer_of(mark)),
         }
     }
     closers

@@ -9,7 +9,10 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
+
+use super::words::mark;
 
 /// The bytes of fragments that a thread remembers, before it starts afresh.
 const CACHE_BYTES: usize = 1 << 18;
@@ -119,10 +122,24 @@ pub(super) fn parse(text: &[u8]) -> Option<Shape> {
         if let Some(known) = shapes.cache.get(text) {
             return known.clone();
         }
-        let shape = shapes.parse(text).map(|tree| shapes.flatten(&tree));
+        // Failing is far slower than succeeding, and most attempts at a repair fail this way.
+        let tree = is_balanced(text).then(|| shapes.parse(text)).flatten();
+        let shape = tree.map(|tree| shapes.flatten(&tree));
         shapes.remember(text, shape.clone());
         shape
     })
+}
+
+fn is_balanced(text: &[u8]) -> bool {
+    let mut closers = SmallVec::<[u8; 16]>::new();
+    let is_nested = text.iter().all(|&mark| match mark {
+        b')' | b']' => closers.pop() == Some(mark),
+        _ => {
+            closers.extend(mark::closer_of(mark));
+            true
+        }
+    });
+    is_nested && closers.is_empty()
 }
 
 /// The first byte of a refused fragment that no valid one has after the same start.

@@ -47,8 +47,12 @@ pub(super) mod mark {
         )
     }
 
-    pub fn opens_group(mark: u8) -> bool {
-        matches!(mark, b'(' | b'[' | VECTOR)
+    pub fn closer_of(mark: u8) -> Option<u8> {
+        match mark {
+            b'(' | VECTOR => Some(b')'),
+            b'[' => Some(b']'),
+            _ => None,
+        }
     }
 }
 
@@ -170,7 +174,9 @@ impl Word {
             "break" => Self::Break,
             "continue" => Self::Continue,
             "__extension__" | "_Nonnull" | "_Nullable" | "_Null_unspecified" | "__cdecl"
-            | "__stdcall" | "__fastcall" => Self::Ignored,
+            | "__stdcall" | "__fastcall" | "__real" | "__real__" | "__imag" | "__imag__" => {
+                Self::Ignored
+            }
             _ => return None,
         })
     }

@@ -40,18 +40,25 @@ impl Parser<'_> {
             self.specifier(child, &mut specifiers);
             specifiers_end = child.range().last;
         }
-        self.check_tag_is_ended(&mut specifiers);
+        self.check_tag_is_ended(&specifiers);
         let is_member = node.mark_before() == Some(mark::MEMBER);
         let declares = !is_member && node.kind() != Kind::TypeName;
-        let mut declarators: Vec<Declarator> = Vec::new();
+        let (mut declarators, mut leading) = (Vec::<Declarator>::new(), Vec::new());
         for child in children {
             match (child.kind(), declarators.last_mut()) {
                 (Kind::Compound, _) => range.last = child.first_token().previous().max(range.first),
-                (Kind::Attributes, Some(last)) => self.attributes(child, &mut last.attributes),
+                (Kind::Attributes, Some(last)) if node.kind() == Kind::Function => {
+                    self.attributes(child, &mut last.attributes)
+                }
+                (Kind::Attributes, _) => self.attributes(child, &mut leading),
                 (Kind::BitWidth, Some(last)) if child.mark_before() != Some(b',') => {
                     self.bit_width(child, last);
                 }
-                _ => declarators.push(self.declarator(child, declares.then_some(&specifiers))),
+                _ => {
+                    let mut declarator = self.declarator(child, declares.then_some(&specifiers));
+                    declarator.attributes.append(&mut leading);
+                    declarators.push(declarator);
+                }
             }
         }
         if declarators.is_empty() && node.kind() != Kind::Declaration {
@@ -61,8 +68,7 @@ impl Parser<'_> {
     }
 
     /// In `struct s { ... } int f();` the fault is a missing `;`, not two types.
-    fn check_tag_is_ended(&mut self, specifiers: &mut [Specifier]) {
-        let [.., _, _] = specifiers else { return };
+    fn check_tag_is_ended(&mut self, specifiers: &[Specifier]) {
         let body = specifiers.iter().enumerate().find_map(|(index, it)| match &it.kind {
             SpecifierKind::Record(record) if record.members.is_some() => {
                 Some((index, record.range))

@@ -75,6 +75,9 @@ fn a_type_name_can_be_hidden() {
             ("float x, *T, V[2];", "float 'x,* 'T,[2] 'V;"),
             ("for (int T = 0; T; T++) T; T x;", "for int 'T = 0; T; <PostIncrement T> T; T 'x;"),
             ("struct T { T T; } x; x.T; T y;", "struct T {T 'T;} 'x; x.T; T 'y;"),
+            ("int (T); T++;", "int 'T; <PostIncrement T>;"),
+            ("for (int i, T, j = T;;);", "for int 'i, 'T, 'j = T;; ;"),
+            ("int __attribute__((V)) x, __attribute__((y)) z;", "int @V() 'x, 'z @y();"),
             ("T: goto T;", "T: goto T;"),
             ("enum { T, U = T * 2 }; T * a;", "enum {T, U = <T Multiply 2>}; <T Multiply a>;"),
             ("void g(int T); T x;", "void(int 'T) 'g; T 'x;"),
@@ -130,6 +133,7 @@ fn newer_and_rarer_expressions() {
             ("int (^g)(int) = ^(int T) { return T; };", "int(int)^ 'g = ^(int 'T) {return T;};"),
             ("g(^{ a; }, ^T (void) { });", "g(^() {a;}, ^T(void) {});"),
             ("_Generic(a, T: 1, default: 2);", "<a selects type T, 1, default, 2>;"),
+            ("_Generic(a, enum e: 1);", "<a selects type enum e, 1>;"),
             ("__builtin_astype(a, V);", "__builtin_astype(a, type V);"),
             (
                 "T x[] = { [0 ... 1].y = 1, y: {2}, {}, };",
