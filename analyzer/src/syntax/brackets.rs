@@ -93,6 +93,13 @@ impl Parser<'_> {
         false
     }
 
+    /// Whether the tokens that are left close more braces than are open.
+    pub fn has_surplus_brace(&self) -> bool {
+        let rest = &self.input.tokens[self.at.index()..self.end.index()];
+        let count = |kind| rest.iter().filter(|token| token.kind == kind).count();
+        count(TokenKind::RightBrace) > count(TokenKind::LeftBrace) + self.depth
+    }
+
     /// The last `}` that closes nothing, between `from` and the next function definition.
     pub fn stray_brace(&self, from: TokenId) -> Option<TokenId> {
         let (mut depth, mut stray) = (0_usize, None);

@@ -3,7 +3,7 @@
 use super::ast::{Ast, Name};
 use super::fragment::{Fragment, Node, Role};
 use super::names::{Names, Scopes};
-use super::words::{Meaning, Word};
+use super::words::{Meaning, Word, mark};
 use super::{Input, shape};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -90,6 +90,18 @@ impl<'a> Parser<'a> {
         self.scopes.get(symbol).or_else(|| self.names.declared(symbol, token)).or_else(|| {
             if let Word::Name(builtin) = self.names.word(symbol) { builtin } else { None }
         })
+    }
+
+    pub fn starts_declaration(&self, token: TokenId) -> bool {
+        match self.word(token) {
+            Some(Word::Name(_)) => match self.meaning(token) {
+                Some(meaning) => meaning != Meaning::Value,
+                None => {
+                    matches!(self.kind(token.next()), Some(TokenKind::Identifier | TokenKind::Star))
+                }
+            },
+            keyword => keyword.is_some_and(|keyword| mark::is_specifier(keyword.mark())),
+        }
     }
 
     /// From `first` to the last token consumed.

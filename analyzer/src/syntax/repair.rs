@@ -15,6 +15,9 @@ use crate::token::{TokenId, TokenKind, TokenRange};
 /// Each attempt parses the fragment again, so a longer one is only reported.
 const LONGEST_REPAIRED: usize = 4096;
 
+/// How many tokens before a fault its cause is sought.
+const LOOK_BACK: usize = 8;
+
 pub(super) struct Repair {
     fragment: Fragment,
     shape: Shape,
@@ -83,7 +86,9 @@ impl Parser<'_> {
             .or_else(|| self.insert_one(fragment, fault))
             .or_else(|| self.replace_one(fragment, fault))
             .or_else(|| self.delete_one(fragment, fault))
+            .or_else(|| self.close_earlier(fragment, fault))
             .or_else(|| self.complete(fragment, fault))
+            .or_else(|| self.drop_initializer(fragment, fault))
     }
 
     /// `f(int x) { ... }`
@@ -113,7 +118,11 @@ impl Parser<'_> {
         let is_header = fragment.role == Role::TopLevel
             && fragment.marks[fault - 1] == b')'
             && !fragment.marks[..fault].contains(&b'=');
-        let expected = if is_header { Expected::SemicolonOrBody } else { Expected::Semicolon };
+        let expected = match fragment.marks[fault - 1] {
+            mark::RETURN => Expected::SemicolonOrValue,
+            _ if is_header && !self.starts_declaration(token) => Expected::SemicolonOrBody,
+            _ => Expected::Semicolon,
+        };
         Repair::attempt(edited, || self.expected(expected, token))
     }
 
@@ -204,6 +213,29 @@ impl Parser<'_> {
         let mut edited = fragment.clone();
         edited.remove(fault);
         Repair::attempt(edited, || syntax::superfluous(self.input, atom.range.first))
+    }
+
+    /// The one bracket that is left open was meant to close before the fault: `(float (a + b)`.
+    fn close_earlier(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let [closer] = unclosed(&fragment.marks)[..] else { return None };
+        let found = fragment.token_from(fault);
+        (fault.saturating_sub(LOOK_BACK).max(1)..fault).rev().find_map(|index| {
+            let mut edited = fragment.clone();
+            edited.supply(index, closer);
+            let spelling = char::from(closer);
+            Repair::attempt(edited, || syntax::unclosed_bracket(self.input, spelling, found))
+        })
+    }
+
+    /// At least the name is declared: `int a = ?!;` becomes `int a = 0;`.
+    fn drop_initializer(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
+        let equal = fragment.marks[..fault].iter().position(|&mark| mark == b'=')?;
+        let mut edited = fragment.clone();
+        edited.truncate(equal + 1);
+        for &mark in [mark::NUMBER].iter().chain(ending(fragment)) {
+            edited.supply(edited.len(), mark);
+        }
+        Repair::attempt(edited, || self.unexpected(fragment, fault))
     }
 
     /// Keeps what precedes the fault, as in half-typed code: `f(a, ` becomes `f(a, 0);`.

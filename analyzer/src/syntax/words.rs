@@ -29,6 +29,7 @@ pub(super) mod mark {
     pub const ARROW: u8 = b'>';
     pub const FOR: u8 = b'F';
     pub const GOTO: u8 = b'J';
+    pub const RETURN: u8 = b'R';
     /// A pair of braces with all that they hold.
     pub const BRACES: u8 = b'B';
     /// The first `(` of a vector literal.
@@ -208,7 +209,7 @@ impl Word {
             Self::Case => b'C',
             Self::Default => b'D',
             Self::Goto => mark::GOTO,
-            Self::Return => b'R',
+            Self::Return => mark::RETURN,
             Self::Break => b'K',
             Self::Continue => b'N',
             Self::LocalLabel | Self::Ignored => mark::STRAY,

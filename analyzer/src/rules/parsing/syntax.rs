@@ -19,11 +19,13 @@ declare_rule! {
     name: "syntax", severity: Error, spec: "the-opencl-c-programming-language"
 }
 
+/// A missing `Semicolon` or `Body` is reported on the line that it would end, as clang does. The
+/// others are reported at the token that stands in their place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[rustfmt::skip]
 pub(crate) enum Expected {
     Semicolon, Comma, Colon, Equal, LeftBracket, LeftParen, RightParen, RightBracket, LeftBrace, RightBrace, While,
-    Expression, Name, Type, Statement, Declaration, SemicolonOrBody,
+    Expression, Name, Type, Statement, Declaration, Body, SemicolonOrBody, SemicolonOrValue,
 }
 
 impl Expected {
@@ -37,7 +39,7 @@ impl Expected {
             Self::LeftParen => "`(`",
             Self::RightParen => "`)`",
             Self::RightBracket => "`]`",
-            Self::LeftBrace => "`{`",
+            Self::LeftBrace | Self::Body => "`{`",
             Self::RightBrace => "`}`",
             Self::While => "`while`",
             Self::Expression => "an expression",
@@ -46,12 +48,13 @@ impl Expected {
             Self::Statement => "a statement",
             Self::Declaration => "a declaration",
             Self::SemicolonOrBody => "`;` or a body",
+            Self::SemicolonOrValue => "`;` or a value",
         }
     }
 
     /// The text that is likely to be all that is missing.
     fn punctuation(self) -> Option<&'static str> {
-        let text = self.description().strip_prefix('`')?.strip_suffix('`')?;
+        let (text, _) = self.description().strip_prefix('`')?.split_once('`')?;
         match self {
             Self::While => None,
             Self::Equal => Some(" ="),
@@ -86,7 +89,7 @@ fn show(input: Input<'_>, token: TokenId) -> (String, Place) {
 /// Something is missing before `found`.
 pub(crate) fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> Diagnostic {
     let (wanted, previous) = (expected.description(), found.previous());
-    let trails = matches!(expected, Expected::Semicolon | Expected::LeftBrace);
+    let trails = matches!(expected, Expected::Semicolon | Expected::Body);
     let ends_line = trails && input.starts_line(found);
     let diagnostic = if ends_line {
         let (shown, place) = show(input, previous);
@@ -97,7 +100,7 @@ pub(crate) fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> 
     };
     let safety = if ends_line { Safety::Safe } else { Safety::Unsafe };
     diagnostic.fix(expected.punctuation().map(|text| {
-        Suggestion::new(safety, format!("insert {wanted}")).insert_after(previous, text)
+        Suggestion::new(safety, format!("insert `{}`", text.trim())).insert_after(previous, text)
     }))
 }
 
@@ -113,6 +116,11 @@ pub(crate) fn mistyped(input: Input<'_>, expected: Expected, found: TokenId) -> 
 pub(crate) fn unexpected(input: Input<'_>, found: TokenId) -> Diagnostic {
     let (shown, place) = show(input, found);
     RULE.at(place, format!("did not expect {shown} here"))
+}
+
+pub(crate) fn unclosed_bracket(input: Input<'_>, closer: char, found: TokenId) -> Diagnostic {
+    let (shown, place) = show(input, found);
+    RULE.at(place, format!("a `{closer}` is missing somewhere before {shown}"))
 }
 
 /// The statement is sound without `found`.

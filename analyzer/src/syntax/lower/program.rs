@@ -5,7 +5,7 @@ use crate::syntax::ast::{DeclarationId, DerivedKind, Root, StmtId, StmtKind};
 use crate::syntax::fragment::{Fragment, Node};
 use crate::syntax::parser::Parser;
 use crate::syntax::shape::{self, Kind};
-use crate::syntax::words::{Meaning, Word, mark};
+use crate::syntax::words::{Word, mark};
 use crate::token::{TokenId, TokenKind, TokenRange};
 use crate::types::Space;
 
@@ -65,18 +65,6 @@ impl Parser<'_> {
             || self.is_function_header(token, self.end)
     }
 
-    pub(super) fn starts_declaration(&self, token: TokenId) -> bool {
-        match self.word(token) {
-            Some(Word::Name(_)) => match self.meaning(token) {
-                Some(meaning) => meaning != Meaning::Value,
-                None => {
-                    matches!(self.kind(token.next()), Some(TokenKind::Identifier | TokenKind::Star))
-                }
-            },
-            keyword => keyword.is_some_and(|keyword| mark::is_specifier(keyword.mark())),
-        }
-    }
-
     /// Makes a function of a header, statements and a `}` that nothing opened.
     fn supply_opening_brace(&mut self, fragment: &mut Fragment, fault: usize) {
         let found = fragment.token_from(fault);
@@ -86,7 +74,9 @@ impl Parser<'_> {
         function.push(mark::BRACES, TokenRange { first: found.previous(), last });
         function.end = last.next();
         if shape::parse(&function.marks).is_some() {
-            self.report(self.expected(Expected::LeftBrace, found));
+            let expected =
+                if self.starts_declaration(found) { Expected::Body } else { Expected::LeftBrace };
+            self.report(self.expected(expected, found));
             *fragment = function;
         }
     }

@@ -68,6 +68,11 @@ impl Parser<'_> {
     /// The body of a branch or a loop, which can be neither missing nor a declaration.
     fn body(&mut self) -> StmtId {
         let first = self.at;
+        if self.starts_declaration(first) && self.has_surplus_brace() {
+            self.report(self.expected(Expected::LeftBrace, first));
+            self.at = first.previous();
+            return limits::with_stack(|| self.compound());
+        }
         let follows_fault = self.follows_fault();
         let is_missing = self.is_done();
         let body = self.in_scope(Self::governed);

@@ -28,6 +28,11 @@ fn a_missing_semicolon_is_reported_on_the_line_that_lacks_it() {
             ("a = 1\nb = 2;", "1: syntax: expected `;` after `1`", "<a = 1>; <b = 2>;"),
             ("int x\nT y;", "1: syntax: expected `;` after `x`", "int 'x; T 'y;"),
             ("g(a)\nif (a) b;", "1: syntax: expected `;` after `)`", "g(a); <if a b;>"),
+            (
+                "return\nif (a);",
+                "2: syntax: expected `;` or a value before `if`",
+                "return; <if a ;>",
+            ),
             ("return a", "1: syntax: expected `;` before `}`", "return a;"),
             ("do {} while (a)\nb;", "1: syntax: expected `;` after `)`", "do {} while a; b;"),
             ("for (a; b) c;", "1: syntax: expected `;` before `)`", "for a; b; c;"),
@@ -63,6 +68,13 @@ fn one_wrong_token_is_repaired() {
             ("T x (T)a;", "1: syntax: expected `=` before `(`", "T 'x = <a as T>;"),
             ("for int i;;) a;", "1: syntax: expected `(` before `int`", "for int 'i;; a;"),
             ("asm volatile(\"\");", "1: syntax: `asm` is not a keyword in OpenCL C", "asm  : ;"),
+            (
+                "T x = (T (a + b);",
+                "1: syntax: a `)` is missing somewhere before `a`",
+                "T 'x = <(<a Add b>) as T>;",
+            ),
+            ("T x[2 = {1};", "1: syntax: a `]` is missing somewhere before `{`", "T[2] 'x = {1};"),
+            ("T x = (T a b c;", "1: syntax: did not expect `a` here", "T 'x = ?;"),
             ("case 1; a;", "1: syntax: expected `:`, found `;`", "case 1: a;"),
         ],
     );
@@ -123,6 +135,11 @@ fn unbalanced_braces_cost_one_error() {
                 "void() 'f {<if 1 {f();}>} void() 'g {}",
             ),
             (
+                "void f() { while (1)\nint x; x; } }",
+                "2: syntax: expected `{` before `int`",
+                "void() 'f {while 1 {int 'x; x;}}",
+            ),
+            (
                 "void f() {\n1;",
                 "2: syntax: expected `}` before the end of the file",
                 "void() 'f {1;}",
@@ -156,7 +173,7 @@ fn faults_at_program_scope_keep_the_names_declared() {
             ("void f(int x,) {}", "1: syntax: expected a type before `)`", "void(int 'x, ?) 'f {}"),
             (
                 "void f()\nvoid g() {}",
-                "2: syntax: expected `;` or a body before `void`",
+                "1: syntax: expected `;` after `)`",
                 "void() 'f; void() 'g {}",
             ),
             (
