@@ -3,7 +3,7 @@
 
 use super::fragment::{Fragment, Role};
 use super::parser::Parser;
-use super::repair::Repair;
+use super::repair::{MOST_REREADINGS, Repair};
 use super::shape::{self, Kind, Shape};
 use super::words::{Word, mark};
 use crate::diagnostic::Diagnostic;
@@ -117,16 +117,17 @@ impl Parser<'_> {
 
     /// `asm volatile (...)` and `typeof(a) b`.
     pub fn take_name_as_keyword(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
-        (0..fault).find_map(|index| {
+        let (index, token, mark) = (0..fault).find_map(|index| {
             let token = self.undeclared_name_at(fragment, index)?;
-            let mut edited = fragment.clone();
-            edited.marks[index] = match self.spelling(token) {
-                "asm" => mark::ASM,
-                "typeof" => mark::TYPEOF,
-                _ => return None,
-            };
-            Repair::attempt(edited, || syntax::bare_gnu_keyword(token, self.spelling(token)))
-        })
+            match self.spelling(token) {
+                "asm" => Some((index, token, mark::ASM)),
+                "typeof" => Some((index, token, mark::TYPEOF)),
+                _ => None,
+            }
+        })?;
+        let mut edited = fragment.clone();
+        edited.marks[index] = mark;
+        Repair::attempt(edited, || syntax::bare_gnu_keyword(token, self.spelling(token)))
     }
 
     fn undeclared_name_at(&self, fragment: &Fragment, index: usize) -> Option<TokenId> {
@@ -140,7 +141,7 @@ impl Parser<'_> {
     pub fn allow_for_macro(&mut self, fragment: &mut Fragment, fault: usize) -> Option<Shape> {
         let edited = self.macro_as_statement(fragment, fault).into_iter();
         let externals = (0..=fault).rev().flat_map(|index| self.without_external(fragment, index));
-        let (edited, shape) = edited.chain(externals).find_map(|edited| {
+        let (edited, shape) = edited.chain(externals.take(MOST_REREADINGS)).find_map(|edited| {
             let shape = shape::parse(&edited.marks).filter(|shape| shape.len() > 1)?;
             Some((edited, shape))
         })?;

@@ -15,6 +15,9 @@ use crate::token::{TokenId, TokenKind, TokenRange};
 /// Each attempt parses the fragment again, so a longer one is only reported.
 const LONGEST_REPAIRED: usize = 4096;
 
+/// How many of a fragment's words are tried with another meaning.
+pub(super) const MOST_REREADINGS: usize = 16;
+
 /// How many tokens before a fault its cause is sought.
 const LOOK_BACK: usize = 8;
 
@@ -43,7 +46,8 @@ impl Parser<'_> {
             if let Some(shape) = redeclared.or_else(|| self.allow_for_macro(fragment, fault)) {
                 return Some(shape);
             }
-            while let Some(next_fault) = self.take_keyword_as_name(fragment, fault) {
+            for _ in 0..MOST_REREADINGS {
+                let Some(next_fault) = self.take_keyword_as_name(fragment, fault) else { break };
                 if let Some(shape) = shape::parse(&fragment.marks) {
                     self.repaired.push(fragment.without_body());
                     return Some(shape);
