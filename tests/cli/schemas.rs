@@ -3,8 +3,15 @@
 use crate::support::{BAD, Folder, Run};
 
 fn is_valid(folder: &Folder, schema: &str, file: &str) -> bool {
-    let run =
-        Run::of(folder.command_of("check-jsonschema", file).args(["--schemafile", schema]), "");
+    let run = Run::of(
+        folder.command_of("check-jsonschema", file).args([
+            "--regex-variant",
+            "nonunicode",
+            "--schemafile",
+            schema,
+        ]),
+        "",
+    );
     println!("{}{}", run.stdout, run.stderr);
     run.status == 0
 }
