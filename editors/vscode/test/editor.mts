@@ -20,7 +20,9 @@ import { type Browser, chromium, type Locator, type Page } from 'playwright-core
 const extension = path.resolve(import.meta.dirname, '..');
 
 /** How long anything may take, in milliseconds. */
-const PATIENCE = 120_000;
+const PATIENCE = 240_000;
+
+const ENTRY = '.quick-input-list .monaco-list-row';
 
 const USER_SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -124,29 +126,52 @@ export class Editor {
   }
 
   /** Waits for an element that holds `text`. */
-  async see(selector: string, text: string | RegExp): Promise<Locator> {
+  async see(selector: string, text: string | RegExp, timeout = PATIENCE): Promise<Locator> {
     const element = this.page.locator(selector).filter({ hasText: text, visible: true }).first();
-    await element.waitFor();
+    await element.waitFor({ timeout });
     return element;
   }
 
-  async open(file: string): Promise<void> {
-    await (await this.see('.explorer-folders-view .monaco-list-row', file)).click();
-    await this.see('.tab.active', file);
+  /** Repeats `action` until it has that effect: a busy editor drops keys and closes menus. */
+  async provoke(selector: string, text: string | RegExp, action: () => unknown): Promise<Locator> {
+    const deadline = Date.now() + PATIENCE;
+    for (let timeout = 5_000; ; timeout *= 2) {
+      await action();
+      try {
+        return await this.see(selector, text, timeout);
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+      await this.page.keyboard.press('Escape');
+    }
   }
 
-  async clickWord(word: string): Promise<void> {
-    await (await this.see('.view-line span span', word)).click();
+  async open(file: string): Promise<void> {
+    const row = await this.see('.explorer-folders-view .monaco-list-row', file);
+    await this.provoke('.tab.active', file, () => row.click());
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.provoke('.statusbar-item', `Ln ${line}, Col ${column}`, async () => {
+      await this.type(`:${line}:${column}`, new RegExp(`line ${line}`));
+      await this.page.keyboard.press('Enter');
+    });
   }
 
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(`>${title}`);
-    await this.pick(title);
+    await (await this.type(`>${title}`, title)).click();
+  }
+
+  /** Types into the palette, until it offers `entry`. */
+  private type(text: string, entry: string | RegExp): Promise<Locator> {
+    return this.provoke(ENTRY, entry, async () => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(text);
+    });
   }
 
   async pick(entry: string): Promise<void> {
-    await (await this.see('.quick-input-list .monaco-list-row', entry)).click();
+    await (await this.see(ENTRY, entry)).click();
   }
 }
 

@@ -1,7 +1,7 @@
 /** One session in the real editor. Each test goes on from where the last one ended. */
 
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
 import { after, before, test } from 'node:test';
 
@@ -29,33 +29,33 @@ test('an untrusted workspace is checked, but cannot choose the binary', async ()
 });
 
 test('a missing binary gets advice, and the server starts once that is followed', async () => {
-  editor.setWorkspaceSettings({ 'cllint.path': 'no/such/cllint' });
+  rmSync(planted);
   await editor.command('Manage Workspace Trust');
   await (await editor.see('.workspace-trust-editor .monaco-button', /^Trust(?! Parent)/)).click();
-  await editor.see('.notification-toast', 'Correct or clear it');
+  await editor.see('.notification-list-item', 'Correct or clear it');
   await editor.command('Notifications: Clear All Notifications');
   await editor.command('View: Close All Editors');
   await editor.open('fill.cl');
   await editor.see(STATUS, 'cllint: not running');
-  editor.setWorkspaceSettings({});
-  await editor.see(STATUS, 'cllint: CL1.2');
+  await editor.provoke(STATUS, 'cllint: CL1.2', () => editor.setWorkspaceSettings({}));
 });
 
 test('a fault is listed, and a builtin has a hover', async () => {
-  await editor.page.keyboard.press('Control+Shift+M');
+  await editor.command('Problems: Focus on Problems View');
   await editor.see(PROBLEM, 'image-access');
-  await editor.clickWord('write_imagef');
-  await editor.command('Show or Focus Hover');
-  await editor.see('.monaco-hover', /write_imagef\(.*image2d_t/);
+  await editor.goTo(5, 11);
+  await editor.provoke('.monaco-hover', /write_imagef\(.*image2d_t/, () =>
+    editor.command('Show or Focus Hover'),
+  );
   await editor.page.screenshot({ path: process.env.CLLINT_SCREENSHOT });
   await editor.page.keyboard.press('Escape');
 });
 
 test('the quick fix removes the fault', async () => {
-  await editor.page.keyboard.press('F8');
-  await editor.page.keyboard.press('Escape');
-  await editor.page.keyboard.press('Control+.');
-  await editor.see('.action-widget .monaco-list-row.focused', 'write_only');
+  await editor.goTo(5, 19);
+  await editor.provoke('.action-widget .monaco-list-row.focused', 'write_only', () =>
+    editor.page.keyboard.press('Control+.'),
+  );
   await editor.page.keyboard.press('Enter');
   await editor.see('.view-line', /write_only\simage2d_t\sout/);
   await editor.page.locator('.squiggly-error').waitFor({ state: 'detached' });
@@ -77,7 +77,7 @@ test('a chosen device shows what only its driver sees', async () => {
 });
 
 test('the rule of the finding at the cursor is explained', async () => {
-  await editor.clickWord('only_the_driver_sees_this');
+  await editor.goTo(5, 14);
   await editor.command('cllint: Explain a Rule');
   await editor.see('.tab', 'device-build.md');
 });
