@@ -9,6 +9,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::request::WorkDoneProgressCreate;
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri, WorkDoneProgressCreateParams};
 
+use crate::convert;
 use crate::engine::{BuildJob, Running};
 use crate::extensions::refusal;
 use crate::scheduler::Scheduler;
@@ -45,7 +46,7 @@ impl Built {
             Outcome::Skipped => MessageType::WARNING,
             Outcome::Failed => MessageType::ERROR,
         };
-        client.show_message(kind, &self.message).await;
+        client.show_message(kind, convert::message(&self.message)).await;
     }
 }
 

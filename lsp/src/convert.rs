@@ -92,6 +92,11 @@ pub(crate) fn tag(rule: &Rule) -> Option<DiagnosticTag> {
     }
 }
 
+/// VS Code makes links of `[text](target)` in a message, and a link can run a command.
+pub(crate) fn message(text: &str) -> String {
+    text.replace("](", "] (")
+}
+
 pub(crate) fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }

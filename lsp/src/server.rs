@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::builds::{self, Built, Devices};
+use crate::convert;
 use crate::engine::{Engine, Found, Notice};
 use crate::extensions::{self, DocumentParams, ExplainParams, Explanation, RuleSummary, Status};
 use crate::scheduler::Scheduler;
@@ -36,7 +37,7 @@ pub(crate) async fn deliver(
                 client.send_notification::<notification::PublishDiagnostics>(params).await;
             }
             Notice::Status(status) => client.send_notification::<Status>(status).await,
-            Notice::Message(kind, text) => client.show_message(kind, text).await,
+            Notice::Message(kind, text) => client.show_message(kind, convert::message(&text)).await,
             Notice::RefreshTokens => {
                 tokio::spawn(async move { client.semantic_tokens_refresh().await });
             }

@@ -190,3 +190,19 @@ fn a_header_gains_a_context_when_a_new_include_is_saved() {
     client.notify("textDocument/didSave", client.document("k.cl"));
     assert_eq!(client.errors("h.h"), NONE);
 }
+
+#[test]
+fn text_from_the_settings_makes_no_link_in_a_message() {
+    let mut client = Client::start(&[("k.cl", ""), ("cllint.toml", "'[a](command:b)' = 1")]);
+    client.open("k.cl");
+    let message = client.wait_for("window/showMessage")["params"]["message"].take();
+    assert!(message.as_str().unwrap().contains("[a] (command:b)"), "{message}");
+}
+
+#[test]
+fn an_unfinished_macro_call_is_one_error() {
+    let mut client =
+        Client::start(&[("k.cl", "#define M(a) a\nvoid f(int x) {\n    x = M(x\n}\n")]);
+    client.open("k.cl");
+    assert_eq!(client.errors("k.cl"), ["3 preprocessor"]);
+}

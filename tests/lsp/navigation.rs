@@ -87,3 +87,16 @@ fn workspace_symbols_come_from_closed_files_as_they_are_now() {
     assert_eq!(search("twice"), ["lib/twice.cl:2", "shared.h:1"]);
     assert_eq!(search("four"), ["shared.h:2"]);
 }
+
+#[test]
+fn a_header_that_is_included_by_another_path_answers_once_it_is_opened() {
+    let mut client = Client::start(&[
+        ("sub/k.cl", "#define T int\n#include \"../h.h\"\n"),
+        ("h.h", "T f(T n);"),
+    ]);
+    client.open("sub/k.cl");
+    client.diagnostics("sub/k.cl");
+    client.open("h.h");
+    let definition = client.ask("definition", "h.h", "|T f");
+    assert_eq!(places(&client, &definition), ["sub/k.cl:1"]);
+}

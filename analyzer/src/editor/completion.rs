@@ -208,7 +208,22 @@ impl<'a> View<'a> {
         own_macros.retain(|it| matches!(it.origin, Origin::Macro(_)));
         let newer = if self.unit.target.version >= Version::V2_0 { KEYWORDS_SINCE_2_0 } else { "" };
         let keywords = [KEYWORDS, newer].into_iter().flat_map(|words| plain(words, Kind::Keyword));
-        declared.chain(own_macros).chain(keywords).chain(self.builtin_candidates()).collect()
+        let near = self.words_of_definition(offset).into_iter();
+        declared
+            .chain(own_macros)
+            .chain(keywords)
+            .chain(self.builtin_candidates())
+            .chain(near)
+            .collect()
+    }
+
+    /// A macro's body has no scope yet, so the words before `offset` stand in for its own names.
+    fn words_of_definition(&self, offset: u32) -> Vec<Candidate<'a>> {
+        let text = self.text();
+        let Some(directive) = text.directive_at(offset) else { return Vec::new() };
+        let before = directive.lexemes.start + 3..text.count_before(offset);
+        let words = before.filter(|&it| text.kind(it) == Some(TokenKind::Identifier));
+        words.flat_map(|word| plain(text.spelling(word), Kind::Variable)).collect()
     }
 
     /// Tags after `struct`, `union` and `enum`, and labels after `goto`.

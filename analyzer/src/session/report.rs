@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::finding::{Edit, Finding, Location};
 use crate::limits::FINDINGS;
 use crate::lint::Lints;
@@ -40,7 +40,11 @@ impl Report {
         let is_reliable = |token: TokenId| end.is_none_or(|end| token < end);
         let judged = unit.items.iter().filter(|item| is_reliable(item.range.first));
         let of_items = judged.flat_map(|item| &item.diagnostics).chain(lints.all());
-        let of_items = of_items.filter(|it| it.place.first_token().is_none_or(is_reliable));
+        let of_items = of_items.filter(|it| match it.place {
+            // What is missing there may be in the part that was lost.
+            Place::After(token) => is_reliable(token.next()),
+            place => place.first_token().is_none_or(is_reliable),
+        });
         let unresolved = || unit.items.iter().flat_map(|item| &item.model.unresolved);
         let undeclared =
             unresolved().filter(|(name, is_external)| !is_external && is_reliable(name.token));

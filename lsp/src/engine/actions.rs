@@ -20,7 +20,7 @@ impl Engine {
         let own: Vec<_> = analysis
             .findings
             .iter()
-            .filter(|finding| finding.location.file.path() == path)
+            .filter(|finding| self.files.key(finding.location.file.path()) == path)
             .collect();
         let lines = params.range.start.line..=params.range.end.line;
         let mut near = own.clone();

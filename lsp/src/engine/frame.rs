@@ -58,16 +58,16 @@ impl Engine {
         self.analysis(&path);
         let subject = &self.documents.get(&path)?.analysis.as_ref()?.subject;
         let (document, encoding) = (self.files.buffer(&path)?, self.abilities.encoding);
+        // A session may still hold the same text as it read it from disk, by another path.
+        let is_document = |file: &Arc<SourceFile>| self.files.key(file.path()) == path;
         for (checked, kernel) in subject.parts() {
-            let mut readers = checked
-                .builds
-                .iter()
-                .filter(|build| build.report.files.iter().any(|file| file.path() == path));
+            let mut readers =
+                checked.builds.iter().filter(|build| build.report.files.iter().any(is_document));
             let program = &readers.next().or(checked.builds.first())?.program;
             let frame = Frame { document, kernel, program, encoding };
             if is_wanted(&frame) {
                 let mut views = self.sessions.current(program, &self.files).views();
-                ask(&views.find(|view| view.file().path() == path)?, &frame);
+                ask(&views.find(|view| is_document(view.file()))?, &frame);
             }
         }
         self.sessions.trim(subject.builds().count());

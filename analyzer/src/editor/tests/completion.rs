@@ -85,6 +85,7 @@ fn swizzles_fit_the_vector() {
 
 #[test]
 fn directives_have_their_own_words() {
+    offers("#define M(size) int sum = s$0", "size sum sin", "");
     offers("#$0", "include define pragma", "float");
     offers("#pragma OPENCL EXTENSION cl_$0", "cl_khr_fp64", "");
     offers("#pragma OPENCL EXTENSION cl_khr_fp64 : $0", "enable", "cl_khr_fp64");
