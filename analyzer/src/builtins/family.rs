@@ -200,6 +200,11 @@ impl Overload {
         self.family.requirement().and(named.map(arithmetic_requirement).unwrap_or_default())
     }
 
+    /// What its family and all of its types need.
+    pub fn full_requirement(&self) -> Requirement {
+        self.family.requirement().and(self.type_requirement())
+    }
+
     pub(super) fn type_requirement(&self) -> Requirement {
         let types = self.parameters.iter().copied().chain([self.result]);
         types.map(signature_requirement).fold(Requirement::default(), Requirement::and)

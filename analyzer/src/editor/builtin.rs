@@ -170,6 +170,6 @@ impl View<'_> {
         if general.contains("gentype") {
             description += &format!("\n\nIn general it is `{general}`. {}", gentypes(family, name));
         }
-        with_facts(markdown, &description, &overload.requirement(), &family.link())
+        with_facts(markdown, &description, &overload.full_requirement(), &family.link())
     }
 }
