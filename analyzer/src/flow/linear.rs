@@ -54,3 +54,26 @@ impl Linear {
         step.atoms.iter().all(|&(atom, _)| !terms.sources(atom).any(iteration)).then_some(step)
     }
 }
+
+/// The comparisons in a condition, each as the difference of its sides and with its sources.
+pub(super) fn comparisons(terms: &Terms, condition: Term) -> Vec<(Linear, Sources)> {
+    const MOST_STEPS: usize = 16;
+    let (mut found, mut pending) = (Vec::new(), vec![condition]);
+    for _ in 0..MOST_STEPS {
+        let Some(term) = pending.pop() else { break };
+        match terms[term] {
+            Node::Not(inner) | Node::Convert(_, inner) => pending.push(inner),
+            Node::And(a, b) | Node::Or(a, b) => pending.extend([a, b]),
+            Node::Binary(op, ty, a, b) if op.is_comparison() && ty.is_integer() => {
+                let (mut difference, right) = (Linear::of(terms, a), Linear::of(terms, b));
+                difference.constant = difference.constant.wrapping_sub(right.constant);
+                difference
+                    .atoms
+                    .extend(right.atoms.iter().map(|&(it, by)| (it, by.wrapping_neg())));
+                found.push((difference, terms.sources(term)));
+            }
+            _ => {}
+        }
+    }
+    found
+}

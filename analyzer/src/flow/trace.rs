@@ -160,7 +160,7 @@ impl AccessKind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Idiom {
     Plain,
-    /// Either half of `x++` or `x += constant`.
+    /// Either half of `x++`, of `x += constant`, or of any update of a histogram's bin.
     Count,
     /// An atomic function that gives the same answer until someone else changes the location.
     Poll,

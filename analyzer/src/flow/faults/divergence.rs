@@ -6,7 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MOST_FAULTS;
-use crate::flow::launch::{Inputs, Launch, comparisons};
+use crate::flow::launch::{Inputs, Launch};
+use crate::flow::linear::comparisons;
 use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
 use crate::flow::sources::Sources;
 use crate::flow::term::Term;
@@ -81,21 +82,21 @@ fn suspect(trace: &Trace, event: usize, collective: &Collective) -> Option<Suspe
 /// constants that global ids are compared with.
 fn trials(trace: &Trace, launch: &Launch) -> Vec<Launch> {
     const MOST_GROUPS: usize = 4;
-    let single = launch.first_group();
+    let single = Launch { mirror: None, ..launch.first_group() };
     let inputs =
         [Inputs::Near(1), Inputs::Near(2), Inputs::Near(7), Inputs::Large, Inputs::Near(37)];
     let mut trials = Vec::from(inputs.map(|inputs| Launch { inputs, ..single.clone() }));
     trials.push(Launch { switches: Some(0), ..single.clone() });
     let conditions =
         trace.guards.iter().filter(|it| trace.sources(it.condition).any(Sources::GROUP_IDS));
-    let bounds = conditions.flat_map(|guard| comparisons(trace, guard.condition)).filter_map(
-        |(difference, sources)| {
+    let bounds = conditions
+        .flat_map(|guard| comparisons(&trace.terms, guard.condition))
+        .filter_map(|(difference, sources)| {
             let factor = difference.atoms.iter().map(|&(_, by)| by.unsigned_abs()).min()?;
             let bound =
                 u32::try_from(difference.constant.unsigned_abs().checked_div(factor)?).ok()?;
             (bound > 1 && bound < 1 << 30).then_some((bound, sources))
-        },
-    );
+        });
     for (bound, sources) in bounds.take(MOST_GROUPS) {
         let group: [u32; 3] = std::array::from_fn(|it| {
             if sources.any(Sources::group_id(it)) { bound / launch.size[it] } else { 0 }

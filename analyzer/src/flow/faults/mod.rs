@@ -6,7 +6,6 @@ pub(super) mod divergence;
 pub(super) mod fences;
 pub(super) mod polling;
 pub(super) mod races;
-mod shadow;
 pub(super) mod unset_memory;
 pub(super) mod unset_private;
 

@@ -110,7 +110,9 @@ impl Replay<'_> {
     fn compute(&mut self, term: Term, node: Node, depth: u32) -> Lanes {
         match node {
             Node::Query(query, dimension) => self.query(query, dimension.into()),
-            Node::Argument(number) => Lanes::Same(self.input(term, number.into())),
+            Node::Argument(number) => Lanes::Same(
+                self.launch.argument(number).unwrap_or_else(|| self.input(term, number.into())),
+            ),
             Node::Address(object, offset) => {
                 Lanes::Same((i64::from(object.0 + 1) << OBJECT_BITS).wrapping_add(offset))
             }

@@ -163,9 +163,9 @@ impl Walker<'_> {
     /// `target op= amount`. Yields the old value and the new.
     fn update(&mut self, op: BinaryOp, target: ExprId, amount: Operand) -> (Term, Term) {
         let (ty, range) = (self.cx.type_of(target), self.cx.range(target));
-        let counts = op == BinaryOp::Add && self.trace.terms.as_constant(amount.0).is_some();
-        let idiom = if counts { Idiom::Count } else { Idiom::Plain };
         let place = self.place(target);
+        let counts = op == BinaryOp::Add && self.trace.terms.as_constant(amount.0).is_some();
+        let idiom = if counts || self.is_bin(place) { Idiom::Count } else { Idiom::Plain };
         let old = self.load_as(place, ty, range, idiom);
         let mut new = self.operate(op, (old, ty), amount);
         if let (Some(own), Some(other)) = (ty.arithmetic(), amount.1.arithmetic()) {

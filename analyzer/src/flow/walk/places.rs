@@ -1,6 +1,8 @@
 //! Lvalues: where they are, and what reading and writing them does.
 
 use super::Walker;
+use crate::flow::arithmetic::Op;
+use crate::flow::linear::Linear;
 use crate::flow::mentions::{is_one_run, member_offset};
 use crate::flow::outline::checked_length;
 use crate::flow::sources::Sources;
@@ -134,6 +136,17 @@ impl Walker<'_> {
                 Place::Temporary(value, terms.offset(offset, index, size))
             }
         }
+    }
+
+    /// Whether data chooses among a few locations, as in `bins[x % 16]` or `bins[(int)(x * scale)]`.
+    pub(super) fn is_bin(&self, place: Place) -> bool {
+        let terms = &self.trace.terms;
+        let Place::Memory(address) = place else { return false };
+        let reduces = |&(atom, _): &(Term, i64)| {
+            matches!(terms[atom], Node::Binary(Op::Remainder | Op::BitAnd, ..) | Node::Mix(..))
+        };
+        terms.sources(address).any(Sources::ITEM_DATA)
+            && Linear::of(terms, address).atoms.iter().all(reduces)
     }
 
     pub(super) fn address_of(&mut self, place: Place) -> Term {

@@ -71,6 +71,12 @@ kernel void row_sums(global const int *a, global int *sums, int w) {
     sums[get_global_id(1)] += a[get_global_id(1) * w + get_global_id(0)];
     // expect: warning: global-race
 }
+kernel void weighs(global const int *a, global float *bins) {
+    bins[a[get_global_id(0)] % 16] += a[get_global_id(0) + 1];
+    // expect: warning: global-race
+}
+kernel void reverses(global int *a, int n) { a[get_global_id(0)] = a[n - 1 - get_global_id(0)]; }
+// expect: warning: global-race
 kernel void appends(global const int *a, global int *list, global int *length) {
     if (a[get_global_id(0)] > 0) list[(*length)++] = 1;
     // expect: warning: global-race
@@ -113,6 +119,11 @@ kernel void rows(global float *a, int w, int h, int channels) {
 }
 kernel void strides(global int *a, int n) {
     for (int k = get_global_id(0); k < n; k += get_global_size(0)) a[k]++;
+}
+kernel void swaps_ends(global int *a, int n) {
+    int i = get_global_id(0), kept = a[i];
+    a[i] = a[n - 1 - i];
+    a[n - 1 - i] = kept;
 }
 kernel void pairs(global int *a, int distance) {
     int i = get_global_id(0), low = i & (distance - 1), at = 2 * i - low;

@@ -4,12 +4,13 @@
 //! only where a group or global id does. A work-group size that is not required is guessed from
 //! the constants in the kernel, and errs on the small side: fewer work-items have fewer races.
 
-use rustc_hash::FxHashMap;
+mod hints;
 
+use self::hints::Hints;
 use super::linear::Linear;
 use super::sources::Sources;
-use super::term::{Node, Query, Term};
-use super::trace::{AccessKind, Action, Event, Extent, Object, Trace};
+use super::term::{Node, Query};
+use super::trace::{Access, Action, Event, Object, Subscript, Trace};
 use crate::types::Space;
 
 /// The most work-items in a group that is replayed, and in one whose size is a guess.
@@ -26,6 +27,15 @@ pub(super) struct Launch {
     pub inputs: Inputs,
     /// A value for the inputs that are part of no address, and so may be switches.
     pub switches: Option<i64>,
+    pub mirror: Option<Mirror>,
+}
+
+/// An argument that is the number of values that an id takes.
+#[derive(Clone, Copy)]
+pub(super) struct Mirror {
+    argument: u32,
+    id: Query,
+    dimension: usize,
 }
 
 /// How arguments, and data that all work-items share, are made up.
@@ -63,6 +73,7 @@ impl Launch {
             group_count: [1; 3],
             inputs: Inputs::Large,
             switches: None,
+            mirror: mirror(trace),
         };
         let spread = spread_of_groups(trace, used);
         for dimension in (0..3).filter(|&it| spread.any(Sources::group_id(it))) {
@@ -92,6 +103,13 @@ impl Launch {
         launch
     }
 
+    /// The value of an argument, if the launch determines it.
+    pub fn argument(&self, number: u32) -> Option<i64> {
+        let Mirror { id, dimension, .. } = self.mirror.filter(|it| it.argument == number)?;
+        let groups = if id == Query::GlobalId { self.group_count[dimension] } else { 1 };
+        Some(i64::from(self.size[dimension]) * i64::from(groups))
+    }
+
     pub fn group_size(&self) -> usize {
         self.size.iter().product::<u32>() as usize
     }
@@ -115,16 +133,50 @@ impl Launch {
 }
 
 fn sources(trace: &Trace, event: &Event) -> Sources {
+    // A local id that was merely passed to some helper does not show what it is for.
+    let of = |term| match trace.sources(term) {
+        vague if vague.any(Sources::UNKNOWN) => vague.without(Sources::ASKED_LOCAL_IDS),
+        sources => sources,
+    };
     let own = match &event.action {
-        Action::Access(access) => trace.sources(access.address) | trace.sources(access.value),
-        Action::Subscript(subscript) => trace.sources(subscript.position),
-        Action::Collective(collective) => {
-            collective.uniform.iter().fold(Sources::NONE, |all, &(it, _)| all | trace.sources(it))
+        Action::Access(access) => of(access.address) | of(access.value),
+        Action::Subscript(Subscript { position, .. }) | Action::Image { position, .. } => {
+            of(*position)
         }
-        Action::Image { position, .. } => trace.sources(*position),
+        Action::Collective(collective) => {
+            collective.uniform.iter().fold(Sources::NONE, |all, &(it, _)| all | of(it))
+        }
         Action::Loop(_) | Action::Return => Sources::NONE,
     };
-    own | trace.sources(trace.reached(event))
+    own | of(trace.reached(event))
+}
+
+/// An argument `n` that is a number of work-items, going by a reversal such as
+/// `a[id] = a[n - 1 - id]`. One that also writes from the far end needs only half as many.
+fn mirror(trace: &Trace) -> Option<Mirror> {
+    const MOST_ACCESSES: usize = 64;
+    let accesses = || trace.accesses().take(MOST_ACCESSES).map(|(.., access)| access);
+    let mirror_of = |access: &Access| {
+        let form = trace
+            .sources(access.address)
+            .any(Sources::DECREASED)
+            .then(|| Linear::of(&trace.terms, access.address))?;
+        let [(a, by), (b, against)] = form.atoms[..] else { return None };
+        let (count, id) = if by > 0 { (a, b) } else { (b, a) };
+        match (trace.terms[count], trace.terms[id]) {
+            (
+                Node::Argument(argument),
+                Node::Query(id @ (Query::LocalId | Query::GlobalId), dimension),
+            ) if by.checked_neg() == Some(against) => {
+                Some(Mirror { argument, id, dimension: dimension.into() })
+            }
+            _ => None,
+        }
+    };
+    let (mirror, object) =
+        accesses().find_map(|it| Some((mirror_of(it)?, trace.terms.object(it.address))))?;
+    let mut others = accesses().filter(|it| trace.terms.object(it.address) == object);
+    others.all(|it| mirror_of(it).is_some() != it.kind.writes()).then_some(mirror)
 }
 
 /// The group ids that vary. A group that works together on a result with, say, only a row number
@@ -170,135 +222,4 @@ fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
         size.iter_mut().max().into_iter().for_each(|largest| *largest /= 2);
     }
     size
-}
-
-/// What the kernel's constants say about its work-group size, by dimension.
-#[derive(Default)]
-struct Hints {
-    at_most: [Option<i64>; 3],
-    compared_with: [i64; 3],
-}
-
-impl Hints {
-    fn gather(trace: &Trace) -> Self {
-        const MOST_EVENTS: usize = 512;
-        let mut hints = Self::default();
-        let mut written: FxHashMap<_, Vec<i64>> = FxHashMap::default();
-        for event in trace.events.iter().take(MOST_EVENTS) {
-            let (position, length, is_write) = match &event.action {
-                Action::Access(it) => (it.address, None, it.kind == AccessKind::Write),
-                Action::Subscript(it) => match it.extent {
-                    Extent::Elements(length) => (it.position, i64::try_from(length).ok(), false),
-                    Extent::Bytes(_) => continue,
-                },
-                _ => continue,
-            };
-            let form = unrolled(trace, position);
-            for &(atom, factor) in form.atoms.iter().filter(|&&(_, factor)| factor > 0) {
-                let Node::Query(Query::LocalId, dimension) = trace.terms[atom] else { continue };
-                let dimension = usize::from(dimension);
-                if selects_work_items(trace, event, dimension) {
-                    continue;
-                }
-                hints.fit_strides(trace, &form, dimension, factor);
-                if let Some(length) = length {
-                    hints.limit(dimension, (length - form.constant.max(0) - 1) / factor + 1, 2);
-                }
-                if is_write {
-                    let key = (trace.terms.object(position), dimension, factor);
-                    written.entry(key).or_default().push(form.constant / factor);
-                }
-            }
-        }
-        for ((_, dimension, _), mut starts) in written {
-            // Writes to `tile[l]` and `tile[l + 64]` mean at most 64 work-items.
-            starts.sort_unstable();
-            starts.windows(2).for_each(|it| hints.limit(dimension, it[1].saturating_sub(it[0]), 8));
-        }
-        trace
-            .guards
-            .iter()
-            .take(MOST_EVENTS)
-            .for_each(|it| hints.note_comparison(trace, it.condition));
-        hints
-    }
-
-    /// A limit below `least` is more likely a mistake, or means something else.
-    fn limit(&mut self, dimension: usize, limit: i64, least: i64) {
-        if limit >= least {
-            self.at_most[dimension] =
-                Some(self.at_most[dimension].map_or(limit, |it| it.min(limit)));
-        }
-    }
-
-    /// `row * 16 + l` means at most 16 work-items.
-    fn fit_strides(&mut self, trace: &Trace, form: &Linear, dimension: usize, factor: i64) {
-        for &(other, stride) in &form.atoms {
-            let least = match trace.terms[other] {
-                Node::Query(Query::LocalId | Query::GroupId | Query::GlobalId, _) => 2,
-                Node::Carried { .. } => 4,
-                _ => continue,
-            };
-            self.limit(dimension, stride / factor, least);
-        }
-    }
-
-    fn note_comparison(&mut self, trace: &Trace, condition: Term) {
-        for (difference, _) in comparisons(trace, condition) {
-            if let [(atom, 1 | -1)] = difference.atoms[..]
-                && let Node::Query(Query::LocalId, dimension) = trace.terms[atom]
-            {
-                let compared = &mut self.compared_with[usize::from(dimension)];
-                *compared = difference.constant.saturating_abs().clamp(*compared, 1 << 20);
-            }
-        }
-    }
-}
-
-/// The comparisons in a condition, each as the difference of its sides and with its sources.
-pub(super) fn comparisons(trace: &Trace, condition: Term) -> Vec<(Linear, Sources)> {
-    const MOST_STEPS: usize = 16;
-    let (mut found, mut pending) = (Vec::new(), vec![condition]);
-    for _ in 0..MOST_STEPS {
-        let Some(term) = pending.pop() else { break };
-        match trace.terms[term] {
-            Node::Not(inner) | Node::Convert(_, inner) => pending.push(inner),
-            Node::And(a, b) | Node::Or(a, b) => pending.extend([a, b]),
-            Node::Binary(op, ty, a, b) if op.is_comparison() && ty.is_integer() => {
-                let (mut difference, right) =
-                    (Linear::of(&trace.terms, a), Linear::of(&trace.terms, b));
-                difference.constant = difference.constant.wrapping_sub(right.constant);
-                difference
-                    .atoms
-                    .extend(right.atoms.iter().map(|&(it, by)| (it, by.wrapping_neg())));
-                found.push((difference, trace.sources(term)));
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
-/// An affine form in which a loop counter is its start plus a multiple of its constant step.
-fn unrolled(trace: &Trace, term: Term) -> Linear {
-    let mut form = Linear::of(&trace.terms, term);
-    for index in 0..form.atoms.len() {
-        let (atom, factor) = form.atoms[index];
-        let Node::Carried { first, .. } = trace.terms[atom] else { continue };
-        let step = Linear::step(&trace.terms, atom).filter(|step| step.atoms.is_empty());
-        form.atoms[index].1 = step.map_or(0, |step| factor.wrapping_mul(step.constant));
-        let start = Linear::of(&trace.terms, first);
-        form.atoms.extend(start.atoms.iter().map(|&(it, by)| (it, by.wrapping_mul(factor))));
-    }
-    form
-}
-
-/// Whether only some local ids reach the event, as under `if (l < 16)`.
-fn selects_work_items(trace: &Trace, event: &Event, dimension: usize) -> bool {
-    const NEAREST: usize = 16;
-    trace.conditions(event.guard).take(NEAREST).any(|guard| {
-        let sources = trace.sources(guard.condition);
-        sources.any(Sources::local_id(dimension))
-            && !sources.any(Sources::GROUP_IDS | Sources::LOOPS | Sources::DATA)
-    })
 }

@@ -1,134 +1,22 @@
-//! Two work-items that touch one location, one of them writing, with no barrier between.
+//! Watches a replay's accesses and barriers for races.
 
-use super::MOST_FAULTS;
-use super::fences::WeakFence;
 use super::shadow::{Shadow, Touch};
-use crate::flow::launch::{Inputs, Launch, WorkItem};
-use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
+use super::{Race, Side};
+use crate::flow::faults::MOST_FAULTS;
+use crate::flow::faults::fences::WeakFence;
+use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
 use crate::flow::sources::Sources;
 use crate::flow::term::ObjectId;
 use crate::flow::trace::{
-    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Site,
-    Trace, fence,
+    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Trace,
+    fence,
 };
-use crate::token::TokenId;
 use crate::types::Space;
-
-#[derive(Debug)]
-pub(crate) struct Race {
-    /// Where the array, variable or buffer is declared.
-    pub object: TokenId,
-    pub space: Space,
-    /// In the order in which they ran.
-    pub sides: [Side; 2],
-    /// The second ran in a later iteration of a loop.
-    pub wraps_around: bool,
-    /// The group size of the witness, unless the kernel requires it.
-    pub assumed_size: Option<[u32; 3]>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Side {
-    pub site: Site,
-    pub kind: AccessKind,
-    /// `None` for an asynchronous copy.
-    pub by: Option<WorkItem>,
-}
 
 /// The lane of an asynchronous copy, which any work-item may carry out.
 const COPY_LANE: u16 = u16::MAX;
 /// How many locations of one wide access are looked at.
 const WIDEST: u64 = 16;
-
-/// Looks at the events before `end`. The barriers in `divergent` count as working.
-pub(in crate::flow) fn find(
-    trace: &Trace,
-    launch: &Launch,
-    end: usize,
-    divergent: &[usize],
-) -> (Vec<Race>, Vec<WeakFence>) {
-    let grains = grains(trace);
-    let is_watched = |access: &Access| {
-        trace.terms.object(access.address).is_some_and(|it| grains[it.0 as usize].is_some())
-            && is_predictable(trace, access)
-    };
-    let accesses = || trace.accesses().filter(|&(index, _, it)| index < end && is_watched(it));
-    let mut wanted: Vec<_> = accesses().map(|(index, ..)| index).collect();
-    if wanted.is_empty() || launch.lanes() == 1 {
-        return Default::default();
-    }
-    let watched = wanted.clone();
-    wanted.extend(trace.collectives().map(|(index, ..)| index).filter(|&index| index < end));
-    let search = |mut launch: Launch| {
-        let mut detector = Detector::new(trace, &grains, divergent, &watched);
-        for switches in [None, Some(1), Some(0)] {
-            launch.switches = switches;
-            detector.restart();
-            if !replay(trace, &launch, &wanted, &mut detector)
-                || !detector.has_switched_off_access()
-            {
-                break;
-            }
-        }
-        (detector.races, detector.weak_fences)
-    };
-    let has_global = accesses().any(|(.., it)| trace.space_of(it.address) == Some(Space::Global));
-    let (mut races, weak_fences) =
-        search(if has_global { launch.clone() } else { launch.first_group() });
-    // A race that goes away under other arguments, or between groups of another shape, may be one
-    // that the host avoids.
-    let other = Launch { inputs: Inputs::PowersOfTwo(1024), ..launch.clone() };
-    for (space, launch) in [(Space::Local, other.first_group()), (Space::Global, other.reshaped())]
-    {
-        if races.iter().any(|race| race.space == space) {
-            let (again, _) = search(launch);
-            races.retain(|race| {
-                race.space != space || again.iter().any(|it| it.object == race.object)
-            });
-        }
-    }
-    (races, weak_fences)
-}
-
-/// By object: the size of its smallest access, if its accesses can race at all.
-fn grains(trace: &Trace) -> Vec<Option<u64>> {
-    let mut uses = vec![(u64::MAX, [false; 4]); trace.objects.len()];
-    for (_, _, access) in trace.accesses().filter(|(.., access)| access.size > 0) {
-        if let Some(object) = trace.terms.object(access.address) {
-            let (grain, kinds) = &mut uses[object.0 as usize];
-            *grain = access.size.min(*grain);
-            kinds[access.kind as usize] = true;
-        }
-    }
-    let smallest = uses.iter().map(|&(grain, _)| grain).min();
-    let has_copies = trace.collectives().any(|(.., it)| matches!(it.kind, CollectiveKind::Copy(_)));
-    let objects = uses.iter().zip(&trace.objects);
-    let grains = objects.map(|(&(grain, kinds), object)| {
-        let has = |kind: AccessKind| kinds[kind as usize];
-        let may_race = has(AccessKind::Write)
-            || (has(AccessKind::Read)
-                && (has(AccessKind::Atomic) || (has_copies && object.space == Space::Local)));
-        if object.is_aliased && object.slot.is_none() {
-            smallest
-        } else {
-            may_race.then_some(grain)
-        }
-    });
-    grains.collect()
-}
-
-/// Whether a replay's address for the access is one that a real launch could have.
-fn is_predictable(trace: &Trace, access: &Access) -> bool {
-    let sources = trace.sources(access.address);
-    let is_local = trace.space_of(access.address) == Some(Space::Local);
-    if access.size == 0 || sources.any(Sources::UNKNOWN) {
-        false
-    } else if sources.any(Sources::ITEM_DATA) {
-        is_local || access.idiom == Idiom::Count || access.kind == AccessKind::Atomic
-    } else {
-        !sources.any(Sources::OPAQUE) && (is_local || !sources.any(Sources::DATA))
-    }
-}
 
 /// The latest barrier that ordered an address space, and the latest that failed to.
 #[derive(Clone, Copy, Default)]
@@ -137,7 +25,7 @@ struct Fence {
     weak: Option<(u32, usize)>,
 }
 
-struct Detector<'a> {
+pub(super) struct Detector<'a> {
     trace: &'a Trace,
     grains: &'a [Option<u64>],
     divergent: &'a [usize],
@@ -149,8 +37,8 @@ struct Detector<'a> {
     fences: [Fence; 2],
     /// The objects with a race that is reported, which explains any more until the next barrier.
     muted: Vec<ObjectId>,
-    races: Vec<Race>,
-    weak_fences: Vec<WeakFence>,
+    pub races: Vec<Race>,
+    pub weak_fences: Vec<WeakFence>,
 }
 
 impl Observer for Detector<'_> {
@@ -186,7 +74,7 @@ impl Observer for Detector<'_> {
 }
 
 impl<'a> Detector<'a> {
-    fn new(
+    pub fn new(
         trace: &'a Trace,
         grains: &'a [Option<u64>],
         divergent: &'a [usize],
@@ -208,12 +96,12 @@ impl<'a> Detector<'a> {
         }
     }
 
-    fn restart(&mut self) {
+    pub fn restart(&mut self) {
         (self.shadow, self.fences, self.muted) = Default::default();
     }
 
     /// Whether an access was never made that other arguments might lead to.
-    fn has_switched_off_access(&self) -> bool {
+    pub fn has_switched_off_access(&self) -> bool {
         let unvisited = self.trace.events.iter().zip(&self.is_unvisited).filter(|(_, it)| **it);
         let mut guards = unvisited.map(|(event, _)| self.trace.sources(self.trace.reached(event)));
         guards.any(|it| it.any(Sources::ARGUMENT | Sources::DATA) && !it.any(Sources::UNKNOWN))
