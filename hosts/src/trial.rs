@@ -149,7 +149,9 @@ impl Trial {
     fn supplied_headers(&self, report: &Report) -> impl Iterator<Item = String> {
         let is_open = self.kernel.is_open();
         // PyOpenCL adds the folder of its own headers.
-        let is_supplied = move |name: &&String| is_open || name.starts_with("pyopencl-");
+        let is_supplied = move |name: &&String| {
+            is_open || name.starts_with("pyopencl-") || name.contains(HOLE_PREFIX)
+        };
         report.missing_includes.iter().filter(is_supplied).cloned()
     }
 

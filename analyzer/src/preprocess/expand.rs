@@ -65,6 +65,7 @@ impl Run<'_> {
         let start = self.output.next_token();
         let expansion = ExpansionId(self.output.expansions.len() as u32 + 1);
         self.rescan.steps_before_use = self.state.expansion_steps;
+        self.rescan.carried_space = 0;
         self.rescan.pending.push(first);
         while let Some(token) = self.next_pending() {
             if let Some(token) = self.replace(token) {

@@ -20,6 +20,7 @@ fn a_hole_silences_only_what_depends_on_it() {
         ("", "{t}{n} v = ({t}{n})(1.{d}f, {x}.5f); a[i] = convert_{t}(v.s{k});"),
         ("#define N {n}\n#if N > 4\n#error\n#endif", "int t[N] = {{{values}}}; a[i] = t[i];"),
         ("#include <pyopencl-complex.h>", "cfloat_t c = cfloat_new(1, 2); a[i] = c.real;"),
+        ("#include <{header}>", "a[i] = from_header();"),
         ("{preamble}", "a[i] = helper(table[i]);"),
         ("", "int x;\n{body}\na[i] = x + declared_there;"),
         ("", "int x; {body}; a[i] = x;"),

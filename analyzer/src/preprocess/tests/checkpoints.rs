@@ -28,6 +28,15 @@ fn a_resumed_run_equals_a_fresh_one() {
 }
 
 #[test]
+fn a_token_does_not_depend_on_whether_its_name_was_met_before() {
+    let fixture = Fixture::of("#define E\n( E(a(a");
+    let [_, _, first, _, second] = fixture.output().tokens[..] else {
+        panic!("{}", fixture.text())
+    };
+    assert_eq!(first.flags, second.flags);
+}
+
+#[test]
 fn a_checkpoint_is_void_once_anything_before_it_changes() {
     let (fixture, checkpoint) = first_run();
     let can_resume = |source: &str, files| {
