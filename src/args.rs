@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use cllint_analyzer::project::{load_target, rule_named};
+use cllint_analyzer::project::{Overrides, load_target, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
 
 use crate::output::Format;
@@ -112,6 +112,16 @@ pub struct CheckArgs {
 }
 
 impl CheckArgs {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            config: self.config.clone(),
+            options: self.options.clone(),
+            targets: self.targets.clone(),
+            select: self.select.clone(),
+            ignore: self.ignore.clone(),
+        }
+    }
+
     /// What `cllint FOLDER` gives.
     pub fn for_folder(folder: &Path) -> Self {
         Self { paths: vec![folder.to_owned()], ..Cli::parse_from(["cllint"]).check }

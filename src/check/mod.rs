@@ -10,7 +10,7 @@ mod summary;
 use std::path::Path;
 
 use anyhow::Result;
-use cllint_analyzer::project::{Overrides, Project};
+use cllint_analyzer::project::Project;
 use cllint_analyzer::{Finding, Severity};
 
 pub use batch::Batch;
@@ -25,13 +25,7 @@ use baseline::Baseline;
 use summary::Summary;
 
 pub fn run(args: &CheckArgs) -> Result<Status> {
-    let project = Project::new(Overrides {
-        config: args.config.clone(),
-        options: args.options.clone(),
-        targets: args.targets.clone(),
-        select: args.select.clone(),
-        ignore: args.ignore.clone(),
-    });
+    let project = Project::new(args.overrides());
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let (inputs, mut failures) = inputs::collect(args, &project);
     let stdin = inputs::read_stdin(&inputs)?;
@@ -63,15 +57,14 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     }
 
     let mut findings = output::arrange(findings, &paths);
-    if let Some(path) = &args.write_baseline {
+    summary.in_baseline = match (&args.write_baseline, baseline) {
         // A baseline that lacks a file's findings would fail a later run for no reason.
-        if failures.is_empty() {
+        (Some(path), _) if failures.is_empty() => {
             Baseline::of(&findings, &project).write(path)?;
-            summary.in_baseline = std::mem::take(&mut findings).len();
+            std::mem::take(&mut findings).len()
         }
-    } else if let Some(baseline) = baseline {
-        summary.in_baseline = baseline.hide(&mut findings, &project);
-    }
+        (_, baseline) => baseline.map_or(0, |it| it.hide(&mut findings, &project)),
+    };
     summary.count(&findings);
     let status = status(args, &findings, &failures);
     let is_stdout_taken = args.diff || args.fix && stdin.is_some();
