@@ -33,9 +33,11 @@ impl Deref for GlobalScope<'_> {
 
 /// The block scopes of one name space: each name's innermost binding and depth, and an undo log.
 struct Bindings<T> {
-    innermost: FxHashMap<Symbol, (T, u32)>,
-    hidden: Vec<(Symbol, u32, Option<(T, u32)>)>,
+    innermost: FxHashMap<Symbol, AtDepth<T>>,
+    hidden: Vec<(Symbol, u32, Option<AtDepth<T>>)>,
 }
+
+type AtDepth<T> = (T, u32);
 
 impl<T> Default for Bindings<T> {
     fn default() -> Self {

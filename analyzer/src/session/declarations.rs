@@ -6,6 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::edit::BodyEdit;
+use crate::limits::FINDINGS;
 use crate::lint::open_items;
 use crate::preprocess::Output;
 use crate::sema::model::{Globals, ItemId, Model};
@@ -17,6 +18,9 @@ use crate::unit::{Item, Source, Unit};
 
 /// Below this many tokens, starting threads costs more than it saves.
 const TOKENS_FOR_THREADS: usize = 20_000;
+
+/// The declarations between two looks at the number of syntax errors.
+const BATCH: usize = 512;
 
 pub(crate) fn is_worth_threads(ranges: impl Iterator<Item = TokenRange>) -> bool {
     ranges.map(|range| range.last.index() - range.first.index()).sum::<usize>() > TOKENS_FOR_THREADS
@@ -104,27 +108,46 @@ impl Declarations {
             );
             (id, parsed, model, kept)
         }));
-        let finish = |(id, mut parsed, mut model, kept)| {
-            if let Some(item) = kept {
-                return item;
+        self.check_bodies(environment, input, headers, is_large);
+    }
+
+    fn check_bodies(
+        &mut self,
+        environment: Environment<'_>,
+        input: Input<'_>,
+        headers: Vec<Header>,
+        is_large: bool,
+    ) {
+        let mut headers = headers.into_iter().peekable();
+        let mut repairs = 0;
+        while headers.peek().is_some() {
+            // Mending is slow. Past this point the file is junk, and the cap on findings says so.
+            let is_junk = repairs > 2 * FINDINGS;
+            let finish = |(id, mut parsed, mut model, kept): Header| {
+                if kept.is_none()
+                    && !is_junk
+                    && let Some(body) = syntax::parse_body(input, &self.names, &mut parsed)
+                {
+                    let work = work(id, &mut parsed, &mut model);
+                    sema::check_body(environment, &self.globals, work, body);
+                }
+                kept.unwrap_or_else(|| into_item(parsed, model))
+            };
+            let (first, batch) = (self.items.len(), headers.by_ref().take(BATCH));
+            if is_large {
+                self.items.par_extend(Vec::from_iter(batch).into_par_iter().map(finish));
+            } else {
+                self.items.extend(batch.map(finish));
             }
-            if let Some(body) = syntax::parse_body(input, &self.names, &mut parsed) {
-                sema::check_body(
-                    environment,
-                    &self.globals,
-                    work(id, &mut parsed, &mut model),
-                    body,
-                );
-            }
-            into_item(parsed, model)
-        };
-        if is_large {
-            self.items.par_extend(headers.into_par_iter().map(finish));
-        } else {
-            self.items.extend(headers.into_iter().map(finish));
+            let mended =
+                self.items[first..].iter().map(|it| it.repaired.len().min(it.diagnostics.len()));
+            repairs += mended.sum::<usize>();
         }
     }
 }
+
+/// A declaration whose body is still to be checked, unless the last check's item is kept.
+type Header = (ItemId, Parsed, Model, Option<Item>);
 
 fn work<'a>(id: ItemId, parsed: &'a mut Parsed, model: &'a mut Model) -> Work<'a> {
     let Parsed { ast, range, diagnostics, repaired, .. } = parsed;

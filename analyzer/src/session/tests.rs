@@ -141,3 +141,13 @@ fn findings_past_the_limit_are_counted_and_errors_kept() {
     assert_eq!(errors, ["type-mismatch"]);
     assert!(found.iter().any(|it| it.rule.name == "limit" && it.message.starts_with("11 more")));
 }
+
+#[test]
+fn a_file_of_broken_functions_is_not_mended_to_its_end() {
+    let source = String::from_iter((0..4000).map(|n| format!("void f{n}(int a) {{ a = ; }}\n")));
+    let read = crate::testing::with_unit(&source, |unit| {
+        unit.contexts().filter_map(|it| it.body()).count()
+    });
+    assert!((2 * FINDINGS..4000).contains(&read), "{read}");
+    assert!(findings(&source).iter().any(|it| it.rule.name == "limit"));
+}

@@ -25,7 +25,7 @@ impl Generator {
         let names = builtins::names(target).into_iter().filter(|it| it.1 == NameKind::Function);
         // Conversions are most of the names and all alike. clang declares Intel's only in a header.
         let is_sampled = |name: &String| {
-            !name.starts_with("intel_") && !(name.starts_with("convert_") && name.contains("_rt"))
+            !(name.starts_with("intel_") || name.starts_with("convert_") && name.contains("_rt"))
         };
         let functions = names.map(|it| it.0).filter(is_sampled).collect();
         Self { grammar, functions, target: target.clone(), random: Rng::with_seed(seed) }

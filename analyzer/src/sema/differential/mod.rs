@@ -34,7 +34,7 @@ fn errors_by_line(version: Version, source: &str) -> BTreeMap<usize, String> {
 
 fn disagreements(batch: usize, seed: usize) -> Vec<String> {
     let version = Version::ALL[batch % Version::ALL.len()];
-    let first_line = if batch / Version::ALL.len() % 2 == 0 { PRAGMAS } else { "" };
+    let first_line = if (batch / Version::ALL.len()).is_multiple_of(2) { PRAGMAS } else { "" };
     let mut generator =
         generate::Generator::new(&Target::for_version(version), (seed << 32 | batch) as u64);
     let programs = Vec::from_iter((0..BATCH).map(|number| generator.program(number)));

@@ -1,9 +1,0 @@
-#!/usr/bin/env bash
-# Compares accept or reject with clang on generated programs.
-set -euo pipefail
-source .ci/lib.sh
-
-need_apt clang-22
-CLLINT_CLANG_23=$(need_conda clang23 clang=23)/bin/clang
-export CLLINT_CLANG_23
-cargo test --locked -p cllint-analyzer --features external-tools --lib sema::differential
