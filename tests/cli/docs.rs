@@ -137,3 +137,9 @@ fn every_option_is_documented() {
         help.split([' ', '\n', ',']).filter(|word| word.starts_with("--") && *word != "--help");
     assert_eq!(Vec::from_iter(options.filter(|option| !page.contains(option))), [""; 0]);
 }
+
+#[test]
+fn the_readme_shows_what_the_example_gives() {
+    let folder = Folder::with(&[("examples/fill.cl", &read("../examples/fill.cl"))]);
+    assert!(read("../README.md").contains(folder.run("examples/fill.cl").stdout.trim_end()));
+}
