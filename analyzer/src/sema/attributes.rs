@@ -89,12 +89,13 @@ impl<'a> Checker<'a> {
             _ => self.require_integer(operand, "an alignment").map(|bytes| bytes as u64),
         };
         match bytes {
-            Some(bytes) if bytes != 0 && !bytes.is_power_of_two() => {
+            // `_Alignas(0)` asks for nothing.
+            Some(0) if self.token_text(TokenId(self.range(operand).first.0 - 2)) == "_Alignas" => {}
+            Some(bytes) if !bytes.is_power_of_two() => {
                 let message =
                     format!("the alignment `{}` is not a power of two", self.quote(operand));
                 self.report(TYPE_MISMATCH.at(self.range(operand), message));
             }
-            Some(0) => {}
             _ => all.alignment = all.alignment.max(bytes),
         }
     }

@@ -5,7 +5,7 @@ use super::model::ExprFacts;
 use super::rule::*;
 use super::{Checker, Destination};
 use crate::rules::typing::vector_literal;
-use crate::syntax::ast::{DeclarationId, ExprId, ExprList};
+use crate::syntax::ast::{DeclarationId, ExprId, ExprKind, ExprList};
 use crate::types::{Kind, Opaque, Scalar, Space, Type};
 
 impl Checker<'_> {
@@ -37,6 +37,7 @@ impl Checker<'_> {
             Kind::Unknown | Kind::Void => true,
             Kind::Vector(..) => is_number || from.kind == to.kind,
             Kind::Pointer(_) | Kind::Block(_) => from.is_scalar() && !from.is_floating(),
+            Kind::Atomic(inner) => self.can_cast(operand, from, *inner),
             Kind::Opaque(Opaque::Event) => self.is_zero(operand),
             Kind::Opaque(Opaque::NdRange) => from.kind == to.kind,
             // GNU C casts to a union from the type of any of its members.
@@ -71,7 +72,7 @@ impl Checker<'_> {
     /// Checks that `components`, which have been checked, fill a vector exactly.
     pub(super) fn vector_components(&mut self, literal: ExprId, ty: Type, components: &[ExprId]) {
         let Kind::Vector(element, lanes) = ty.kind else { return };
-        let mut count = Some(0);
+        let (mut count, mut excess) = (Some(0), None);
         for &component in components {
             let given = self.facts(component).ty;
             let width = match given.kind {
@@ -79,6 +80,8 @@ impl Checker<'_> {
                 Kind::Vector(..) => {
                     return self.report(vector_literal::wrong_element(self, component, element));
                 }
+                // Braces hold one scalar.
+                _ if matches!(self.ast[component].kind, ExprKind::InitList(_)) => Some(1),
                 Kind::Unknown => None,
                 _ if given.arithmetic().is_none() => {
                     let (text, given, ty) =
@@ -92,10 +95,13 @@ impl Checker<'_> {
                     Some(1)
                 }
             };
+            if count >= Some(usize::from(lanes)) {
+                excess = excess.or(Some(component));
+            }
             count = count.zip(width).map(|(count, width)| count + width);
         }
         if let Some(count) = count.filter(|&count| count != usize::from(lanes)) {
-            self.report(vector_literal::wrong_count(self, literal, ty, count));
+            self.report(vector_literal::wrong_count(self, excess.unwrap_or(literal), ty, count));
         }
     }
 }

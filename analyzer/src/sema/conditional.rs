@@ -1,7 +1,7 @@
 //! Conditions, and the `?:` operator (C99 6.5.15, OpenCL C 6.5.9).
 
 use super::Checker;
-use super::conversions::space_fits;
+use super::conversions::{space_fits, spaces_overlap};
 use super::model::ExprFacts;
 use super::operators::Operand;
 use super::rule::*;
@@ -106,16 +106,18 @@ impl Checker<'_> {
     fn either_pointer(&mut self, then: Operand, otherwise: Operand) -> Option<Type> {
         let (a, b) = (then.ty.pointee()?, otherwise.ty.pointee()?);
         let qualifiers = a.qualifiers.with(b.qualifiers);
-        if a.is_void() != b.is_void() {
-            // clang takes the address space of the `void` pointer, whatever the other's is.
-            let void = if a.is_void() { a } else { b };
-            return Some(Type::pointer_to(void.qualified(qualifiers, None)));
+        if (a.is_void() || b.is_void()) && a.space != b.space {
+            // clang lets this pass, and gives the result an arbitrary address space.
+            if !spaces_overlap(a, b) && !a.involves_unknown() && !b.involves_unknown() {
+                self.report(address_space::disjoint(self, then.expr, otherwise.expr).warning());
+            }
+            return Some(Type::UNKNOWN);
         }
         if a.involves_unknown() || b.involves_unknown() || !self.require_overlap(then, otherwise) {
             return Some(Type::UNKNOWN);
         }
         let pointee = if a.matches(b) { a } else { Type::VOID };
-        if !a.matches(b) {
+        if pointee.is_void() && !a.is_void() && !b.is_void() {
             self.report(self.branch_mismatch(then.expr, then, otherwise).compiler_warning());
         }
         let space = if space_fits(a, b) { b.space } else { a.space };

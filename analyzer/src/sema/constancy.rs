@@ -107,7 +107,13 @@ impl Checker<'_> {
             (ExprKind::Binary(_, left, right), _) => self.worst(&[left, right]),
             (ExprKind::Comma(left, right), _) => self.worst(&[left, right]).max(Folded),
             (ExprKind::Conditional { condition, then, otherwise }, _) => {
-                self.short_circuit_constancy(condition, &[then, otherwise])
+                let whole = self.short_circuit_constancy(condition, &[then, otherwise]);
+                // Which branch a table's entry chooses is not worked out, so either may be it.
+                let may_fold = whole == Runtime
+                    && self.facts(condition).constant.is_none()
+                    && self.constancy(condition) == Folded
+                    && [then, otherwise].iter().any(|&it| self.facts(it).constant.is_some());
+                if may_fold { Folded } else { whole }
             }
             (ExprKind::Index(base, index), _) => {
                 self.content_constancy(base).max(self.constancy(index)).max(Folded)

@@ -218,7 +218,7 @@ impl Checker<'_> {
                 );
                 ADDRESS_SPACE.at(declared.place, message)
             }
-            _ => return ty.unqualified(),
+            _ => return ty,
         };
         self.reject_type(error)
     }

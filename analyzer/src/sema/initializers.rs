@@ -112,7 +112,9 @@ impl Checker<'_> {
             let is_list = matches!(self.ast[value].kind, ExprKind::InitList(_));
             if !is_list {
                 self.expression(value);
-                if elements.len() == 1 && self.is_string_for(ty, value) {
+                if position == 0 && designators.is_empty() && self.is_string_for(ty, value) {
+                    self.expressions(&elements[1..]);
+                    elements.iter().skip(1).take(1).for_each(|&it| self.excess_element(ty, it));
                     return self.initialize_from_value(ty, value, Destination::Element);
                 }
             }

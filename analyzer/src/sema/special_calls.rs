@@ -125,8 +125,14 @@ impl Checker<'_> {
         let (block, sizes) = match *rest {
             [count, waited, event, block, ref sizes @ ..] if !is_block(count) => {
                 self.expect_integer(call, count)?;
-                self.expect_events(call, waited)?;
+                if self.value_type(waited).kind != Kind::Opaque(Opaque::ClkEvent) {
+                    self.expect_events(call, waited)?;
+                }
                 self.expect_events(call, event)?;
+                if sizes.is_empty() {
+                    // clang does not count the block's parameters in this form.
+                    return self.enqueued_block(call, block).map(drop);
+                }
                 (block, sizes)
             }
             [block, ref sizes @ ..] => (block, sizes),

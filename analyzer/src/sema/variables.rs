@@ -259,7 +259,7 @@ impl Checker<'_> {
 
     fn check_sampler_value(&mut self, value: ExprId) {
         let ty = self.facts(value).ty;
-        if ty.arithmetic().is_some_and(|it| it.size() != 4) {
+        if ty.arithmetic().is_some_and(|it| it.size() != 4) && self.named(value).is_none() {
             let message = format!(
                 "a sampler is made from a 32-bit integer, not from a `{}`",
                 self.show(ty.unqualified())

@@ -23,7 +23,7 @@ impl Type {
                 !differ && a.element.matches(b.element)
             }
             (Kind::Function(a), Kind::Function(b)) | (Kind::Block(a), Kind::Block(b)) => {
-                a.result.matches(b.result) && a.takes_the_same_as(&b)
+                a.result.is_compatible(b.result) && a.takes_the_same_as(&b)
             }
             _ => false,
         }

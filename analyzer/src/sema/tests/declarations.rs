@@ -166,3 +166,21 @@ constant int bare[2] = 1;
 "#,
     );
 }
+
+#[test]
+fn rare_declarations_get_the_verdict_of_clang() {
+    check_errors(
+        r#"
+int f(void);
+const int f(void);
+//        ^ error: redefinition
+constant int odd __attribute__((aligned(0))) = 1;
+//                                      ^ error: type-mismatch
+_Alignas(0) constant int plain = 1;
+constant float2 pair = {{1}, {2}}, triple = {1, 2, 3};
+//                                                 ^ error: vector-literal
+constant char name[4] = {"a", 1};
+//                            ^ warning: type-mismatch
+"#,
+    );
+}
