@@ -7,7 +7,7 @@ use super::operators::Operand;
 use super::rule::*;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::ExprId;
-use crate::types::{Kind, Scalar, Type};
+use crate::types::{Kind, Scalar, Space, Type};
 
 impl Checker<'_> {
     /// Checks the condition of an `if` or a loop.
@@ -107,11 +107,14 @@ impl Checker<'_> {
         let (a, b) = (then.ty.pointee()?, otherwise.ty.pointee()?);
         let qualifiers = a.qualifiers.with(b.qualifiers);
         if (a.is_void() || b.is_void()) && a.space != b.space {
-            // clang lets this pass, and gives the result an arbitrary address space.
-            if !spaces_overlap(a, b) && !a.involves_unknown() && !b.involves_unknown() {
+            if a.involves_unknown() || b.involves_unknown() {
+                return Some(Type::UNKNOWN);
+            } else if !spaces_overlap(a, b) {
                 self.report(address_space::disjoint(self, then.expr, otherwise.expr).warning());
             }
-            return Some(Type::UNKNOWN);
+            return Some(Type::pointer_to(
+                Type::VOID.qualified(qualifiers, merged(a.space?, b.space?)),
+            ));
         }
         if a.involves_unknown() || b.involves_unknown() || !self.require_overlap(then, otherwise) {
             return Some(Type::UNKNOWN);
@@ -123,4 +126,13 @@ impl Checker<'_> {
         let space = if space_fits(a, b) { b.space } else { a.space };
         Some(Type::pointer_to(pointee.qualified(qualifiers, space)))
     }
+}
+
+/// If one branch is a `void` pointer, clang does not compare the address spaces. It joins their
+/// numbers bit by bit, and the two past `generic` are kinds of `global`.
+fn merged(a: Space, b: Space) -> Option<Space> {
+    use Space::*;
+    const FROM_ONE: [Space; 7] = [Global, Local, Constant, Private, Generic, Global, Global];
+    let number = |space| FROM_ONE.iter().position(|&it| it == space).map(|index| index + 1);
+    Some(FROM_ONE[(number(a)? | number(b)?) - 1])
 }

@@ -108,12 +108,16 @@ impl Checker<'_> {
             (ExprKind::Comma(left, right), _) => self.worst(&[left, right]).max(Folded),
             (ExprKind::Conditional { condition, then, otherwise }, _) => {
                 let whole = self.short_circuit_constancy(condition, &[then, otherwise]);
-                // Which branch a table's entry chooses is not worked out, so either may be it.
-                let may_fold = whole == Runtime
-                    && self.facts(condition).constant.is_none()
-                    && self.constancy(condition) == Folded
-                    && [then, otherwise].iter().any(|&it| self.facts(it).constant.is_some());
-                if may_fold { Folded } else { whole }
+                let is_fixed = |branch: ExprId| match self.facts(condition).constant {
+                    Some(test) => (branch == otherwise) == test.is_zero(),
+                    // The value of a table's entry is not worked out, so either may be taken.
+                    None => self.content_is_fixed(condition),
+                } && self.content_is_fixed(branch);
+                if whole == Runtime && (is_fixed(then) || is_fixed(otherwise)) {
+                    Folded
+                } else {
+                    whole
+                }
             }
             (ExprKind::Index(base, index), _) => {
                 self.content_constancy(base).max(self.constancy(index)).max(Folded)
@@ -142,6 +146,14 @@ impl Checker<'_> {
             _ => self.constancy(branch),
         };
         branches.iter().map(of_branch).fold(self.constancy(condition), Constancy::max)
+    }
+
+    /// It does not look into a nested `?:` again, which would take exponential time.
+    fn content_is_fixed(&self, branch: ExprId) -> bool {
+        let is_entry =
+            matches!(self.ast[self.ast.without_parens(branch)].kind, ExprKind::Index(..));
+        self.facts(branch).constant.is_some()
+            || is_entry && self.content_constancy(self.root_of(branch)) != Runtime
     }
 
     /// Of what an array, struct or vector holds, or a pointer points to.
