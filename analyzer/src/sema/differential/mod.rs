@@ -1,6 +1,6 @@
 //! Compares accept or reject with clang on generated programs, for every version.
 //!
-//! `CLLINT_PROGRAMS` and `CLLINT_SEED` set the number of programs and the seed.
+//! `CLLINT_PROGRAM_COUNT` and `CLLINT_SEED` set the number of programs and the seed.
 
 mod generate;
 
@@ -61,7 +61,7 @@ fn disagreements(batch: usize, seed: usize) -> Vec<String> {
 #[test]
 fn verdicts_agree_with_clang() {
     let (batches, seed) =
-        (setting("CLLINT_PROGRAMS", 6_000).div_ceil(BATCH), setting("CLLINT_SEED", 1));
+        (setting("CLLINT_PROGRAM_COUNT", 6_000).div_ceil(BATCH), setting("CLLINT_SEED", 1));
     let mut all: Vec<_> =
         (0..batches).into_par_iter().flat_map(|batch| disagreements(batch, seed)).collect();
     all.sort();
