@@ -159,9 +159,9 @@ impl<'a> View<'a> {
     }
 
     fn result_type(&self, scope: &Scope<'_>, callee: &str) -> Option<Type> {
-        match scope.find(callee).map(|decl| decl.ty.kind) {
-            Some(Kind::Function(signature) | Kind::Block(signature)) => Some(signature.result),
-            _ => super::builtin::fixed_result(callee, self.unit.target),
+        match scope.find(callee).and_then(|decl| decl.ty.signature()) {
+            Some(signature) => Some(signature.result),
+            None => super::builtin::fixed_result(callee, self.unit.target),
         }
     }
 

@@ -330,9 +330,6 @@ pub(super) fn is_handle(ty: Type) -> bool {
 }
 
 fn depth(ty: Type) -> usize {
-    std::iter::successors(Some(ty), |ty| match ty.kind {
-        Kind::Function(signature) | Kind::Block(signature) => Some(signature.result),
-        _ => ty.pointee(),
-    })
-    .count()
+    std::iter::successors(Some(ty), |ty| ty.signature().map(|it| it.result).or(ty.pointee()))
+        .count()
 }

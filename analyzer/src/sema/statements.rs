@@ -12,7 +12,7 @@ use crate::limits::with_stack;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, Name, StmtId, StmtKind};
 use crate::token::TokenId;
-use crate::types::{Kind, Scalar, Type};
+use crate::types::{Scalar, Type};
 
 /// The state of the function or block whose statements are being checked.
 #[derive(Default)]
@@ -45,10 +45,8 @@ impl Body {
 impl Checker<'_> {
     pub(super) fn function_body(&mut self, statements: StmtId) {
         let decl = self.model.function.map(|id| self.decl(DeclId::Global(id)));
-        let result = match decl.map(|decl| decl.ty.kind) {
-            Some(Kind::Function(signature)) => signature.result,
-            _ => Type::UNKNOWN,
-        };
+        let result =
+            decl.and_then(|decl| decl.ty.signature()).map_or(Type::UNKNOWN, |it| it.result);
         // In `KERNEL void f()`, an undeclared macro may stand for `kernel`.
         let may_be_kernel =
             result.is_unknown() || decl.and_then(|it| it.function()).is_some_and(|it| it.is_kernel);

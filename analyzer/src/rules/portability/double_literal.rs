@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::sema::model::Meaning;
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::token::TokenId;
-use crate::types::{Kind, Scalar, Type};
+use crate::types::{Scalar, Type};
 use crate::unit::Context;
 
 declare_rule! {
@@ -56,10 +56,7 @@ fn is_double(ty: Type) -> bool {
 /// Whether the function has a `double` that is not made from a literal.
 fn means_double(cx: &Context<'_>) -> bool {
     let declares = |ty: Type| is_double(ty.pointee().unwrap_or(ty).innermost_element());
-    let result = cx.function().and_then(|(decl, _)| match decl.ty.kind {
-        Kind::Function(signature) => Some(signature.result),
-        _ => None,
-    });
+    let result = cx.function().and_then(|(decl, _)| decl.ty.signature()).map(|it| it.result);
     cx.model.locals.iter().map(|local| local.ty).chain(result).any(declares)
         || cx.ast.all_exprs().any(|(id, expr)| {
             let is_derived = matches!(
