@@ -16,10 +16,15 @@
 //! choice. A number is the width `n`, which is 1 where the choice is left empty. A type's name, or
 //! the type after the `=` in `read_image{f=float}`, is the element of the type `named`.
 
+#[path = "src/builtins/hash.rs"]
+mod hash;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::{env, fs};
+
+use hash::hash;
 
 const DATA: &str = "src/builtins/data";
 
@@ -142,7 +147,8 @@ impl Catalog {
 
     fn into_source(mut self) -> String {
         let mut names = std::mem::take(&mut self.names);
-        names.sort_by(|a, b| a.0.spelling.cmp(&b.0.spelling));
+        names.sort_by_cached_key(|(name, _)| (hash(&name.spelling), name.spelling.clone()));
+        let hashes = Vec::from_iter(names.iter().map(|(name, _)| hash(&name.spelling).to_string()));
         let names = Vec::from_iter(names.into_iter().map(|(name, entry)| {
             let (text, width) = (self.store(&name.spelling), name.width);
             let element = name.element.map_or("None".into(), |it| format!("Some(Scalar::{it})"));
@@ -158,6 +164,7 @@ impl Catalog {
             format!("static {name}: [{ty}; {}] = [\n{}\n];\n", rows.len(), rows.join(",\n"))
         };
         format!("static TEXT: &str = {:?};\n", self.text)
+            + &table("HASHES", "u32", &hashes)
             + &table("NAMES", "Name", &names)
             + &table("ENTRIES", "Entry", &entries)
             + &table("FORMS", "Form", &self.forms)

@@ -204,8 +204,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall<'a>> {
-        let count = if self.model.builtin_calls.is_empty() { 0 } else { self.ast.exprs.len() };
-        (0..count as u32).filter_map(|index| self.builtin_call(ExprId(index)))
+        let facts = (0..).map(ExprId).zip(&self.model.exprs);
+        let calls = facts.filter(|(_, facts)| matches!(facts.meaning, Meaning::Builtin(_)));
+        calls.filter_map(|(expr, _)| self.builtin_call(expr))
     }
 
     pub fn layout(&self, ty: Type) -> Option<Layout> {

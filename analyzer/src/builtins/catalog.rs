@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::hash::hash;
 use super::requirement::Requirement;
 use crate::rules::specification_url;
 use crate::types::Scalar;
@@ -60,12 +61,15 @@ pub(super) struct Form {
     requirement: Text,
 }
 
+/// Most names are the program's own, and are ruled out without a look at any text.
 pub(super) fn find(name: &str) -> impl Iterator<Item = &'static Name> {
-    let first = NAMES.partition_point(|it| it.text.get() < name);
-    NAMES[first..].iter().take_while(move |it| it.text.get() == name)
+    let wanted = hash(name);
+    let first = HASHES.partition_point(|&it| it < wanted);
+    let count = HASHES[first..].iter().take_while(|&&it| it == wanted).count();
+    NAMES[first..first + count].iter().filter(move |it| it.text.get() == name)
 }
 
-/// Sorted.
+/// Equal names are neighbours.
 pub(super) fn all() -> &'static [Name] {
     &NAMES
 }

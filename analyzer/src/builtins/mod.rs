@@ -10,6 +10,7 @@
 mod against_clang;
 mod catalog;
 mod family;
+mod hash;
 mod macros;
 mod requirement;
 mod template;
