@@ -17,6 +17,12 @@ pub(crate) const INCLUDED_BYTES: usize = 256 << 20;
 /// The tokens of one program, after expansion.
 pub(crate) const TOKENS: usize = 8_000_000;
 
+/// The tokens that one program reads and does not keep: those of directives, and stray blanks.
+pub(crate) const DIRECTIVE_TOKENS: usize = 8_000_000;
+
+/// The `#pragma OPENCL EXTENSION` lines of one program.
+pub(crate) const EXTENSION_PRAGMAS: usize = 10_000;
+
 /// The work on one outermost use of a macro. A step is about one token copied.
 pub(crate) const STEPS_PER_MACRO_USE: usize = 10_000_000;
 

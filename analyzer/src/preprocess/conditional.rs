@@ -7,6 +7,7 @@ use super::Run;
 use super::evaluate::{self, Evaluator};
 use super::lexer::{Lexer, flag};
 use super::output::{Group, Region, Tested};
+use crate::rules::preprocessing::limit::Limit;
 use crate::source::{FileId, Span};
 use crate::symbol::Symbol;
 use crate::token::{Token, TokenKind};
@@ -201,8 +202,7 @@ impl Run<'_> {
             Ok(is_true) => is_true,
             Err(_) if is_guessed => false,
             Err(evaluate::Fault::TooDeep) => {
-                let limit = crate::rules::preprocessing::limit::Limit::ConditionDepth;
-                self.exceed(limit, self.output.spelled_span(directive));
+                self.exceed(Limit::ConditionDepth, self.output.spelled_span(directive));
                 false
             }
             Err(evaluate::Fault::Invalid(at, message)) => {

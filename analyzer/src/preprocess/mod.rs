@@ -26,6 +26,8 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use lexer::Lexer;
 pub(crate) use macros::{Macro, MacroId};
@@ -37,7 +39,7 @@ use crate::rules::preprocessing::limit::Limit;
 use crate::rules::preprocessing::preprocessor;
 use crate::session::Program;
 use crate::source::{FileId, Loader, SourceFile, Span};
-use crate::symbol::Symbols;
+use crate::symbol::{Symbol, Symbols};
 use crate::token::{Token, TokenKind};
 use conditional::Conditional;
 use expand::Rescan;
@@ -73,9 +75,10 @@ struct State {
     prepended: usize,
     /// The files with `#pragma once`.
     once: Vec<FileId>,
-    /// What `#pragma push_macro` has saved.
+    /// What `#pragma pack(push)` has saved.
     saved_packings: Vec<Option<u64>>,
-    saved_macros: Vec<(crate::symbol::Symbol, macros::Binding)>,
+    /// What `#pragma push_macro` has saved.
+    saved_macros: FxHashMap<Symbol, Vec<macros::Binding>>,
     counter: u32,
     /// Whether the main file has had a token outside a directive.
     has_main_code: bool,
@@ -84,6 +87,7 @@ struct State {
     /// Whether the main file's name has had an effect.
     uses_main_path: bool,
     bytes_included: usize,
+    directive_tokens: usize,
     expansion_steps: usize,
     errors: usize,
     /// A limit was exceeded, so nothing more is read.
@@ -101,7 +105,7 @@ struct OpenFile {
     outer_conditionals: usize,
     /// What `#line` adds to line numbers, and the string literal that it gave as the name.
     line_shift: i64,
-    presumed_name: Option<crate::symbol::Symbol>,
+    presumed_name: Option<Symbol>,
     /// The `-I` folder at which `#include_next` goes on.
     next_folder: usize,
 }
@@ -130,12 +134,13 @@ impl State {
             prepended: 0,
             once: Vec::new(),
             saved_packings: Vec::new(),
-            saved_macros: Vec::new(),
+            saved_macros: FxHashMap::default(),
             counter: 0,
             has_main_code: false,
             main_seen: 0,
             uses_main_path: false,
             bytes_included: 0,
+            directive_tokens: 0,
             expansion_steps: 0,
             errors: 0,
             is_halted: false,

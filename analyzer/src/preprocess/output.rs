@@ -152,16 +152,17 @@ impl Output {
 
     /// Whether `#pragma OPENCL EXTENSION` has enabled `extension` (or `all`) at this token.
     pub fn is_enabled(&self, extension: &str, at: TokenId) -> bool {
-        let mut earlier = self.extension_pragmas.iter().rev().filter(|pragma| pragma.from <= at);
+        let pragmas = &self.extension_pragmas;
+        let earlier = &pragmas[..pragmas.partition_point(|pragma| pragma.from <= at)];
         // `all` can only disable.
         let decides =
             |it: &&ExtensionPragma| it.name == extension || it.name == "all" && !it.is_enabled;
-        earlier.find(decides).is_some_and(|it| it.is_enabled)
+        earlier.iter().rfind(decides).is_some_and(|it| it.is_enabled)
     }
 
     /// The largest alignment that `#pragma pack` allows a member at this token.
     pub fn packing(&self, at: TokenId) -> Option<u64> {
-        self.packings.iter().rfind(|(from, _)| *from <= at)?.1
+        self.packings[..self.packings.partition_point(|(from, _)| *from <= at)].last()?.1
     }
 
     /// Whether the token comes from a macro's body, not from the file or a macro's argument.

@@ -2,6 +2,8 @@
 
 use super::Run;
 use super::output::{ExtensionPragma, spell};
+use crate::limits;
+use crate::rules::preprocessing::limit::Limit;
 use crate::source::FileId;
 use crate::token::{Token, TokenKind};
 
@@ -98,6 +100,9 @@ impl Run<'_> {
                 return self.warn(behavior, message);
             }
         };
+        if self.output.extension_pragmas.len() == limits::EXTENSION_PRAGMAS {
+            return self.exceed(Limit::ExtensionPragmas, self.output.written_span(name));
+        }
         self.output.extension_pragmas.push(ExtensionPragma {
             name: self.text(name).to_owned(),
             is_enabled,
@@ -110,11 +115,11 @@ impl Run<'_> {
     fn save_or_restore(&mut self, name: &str, is_push: bool) {
         let name = self.symbols.intern(name);
         self.macro_named(name);
-        let saved = &mut self.state.saved_macros;
+        let saved = self.state.saved_macros.entry(name).or_default();
         if is_push {
-            saved.push((name, self.output.macros.get(name)));
-        } else if let Some(index) = saved.iter().rposition(|entry| entry.0 == name) {
-            self.output.macros.bind(name, saved.remove(index).1);
+            saved.push(self.output.macros.get(name));
+        } else if let Some(binding) = saved.pop() {
+            self.output.macros.bind(name, binding);
         }
     }
 }

@@ -4,6 +4,7 @@ use super::Run;
 use super::lexer::{Lexeme, Lexer, flag, single_token};
 use super::macros::Binding;
 use crate::limits;
+use crate::rules::preprocessing::limit::Limit;
 use crate::source::FileId;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{ExpansionId, Token, TokenKind};
@@ -82,7 +83,7 @@ impl Run<'_> {
         })
     }
 
-    /// The current file's next token, after any directives.
+    /// The current file's next token for the macro that is being used, after any directives.
     pub(super) fn next_in_file(&mut self) -> Option<Token> {
         while !self.state.is_halted {
             let file = &mut self.state.file;
@@ -92,7 +93,7 @@ impl Run<'_> {
             if starts_directive(token) {
                 self.directive(token);
             } else if !self.is_odd_blank(token) {
-                return Some(token);
+                return self.spend(1, token).then_some(token);
             }
         }
         None
@@ -132,11 +133,22 @@ impl Run<'_> {
         let mut flags = 0;
         loop {
             let token = self.spellings.token(lexer.next_in_line()?, lexer, file, self.symbols);
-            if !self.is_odd_blank(token) {
+            if file.is_file() && !self.count_directive_token(token) {
+                return None;
+            } else if !self.is_odd_blank(token) {
                 return Some(Token { flags: token.flags | flags, ..token });
             }
             flags = flag::AFTER_SPACE;
         }
+    }
+
+    /// Returns whether the budget allows it.
+    pub(super) fn count_directive_token(&mut self, token: Token) -> bool {
+        self.state.directive_tokens += 1;
+        if self.state.directive_tokens > limits::DIRECTIVE_TOKENS {
+            self.exceed(Limit::DirectiveTokens, self.output.spelled_span(token));
+        }
+        !self.state.is_halted
     }
 }
 

@@ -3,7 +3,9 @@
 use super::Run;
 use super::lexer::{flag, single_token};
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::limits;
 use crate::rules::preprocessing::preprocessor;
+use crate::source::Span;
 use crate::token::{Token, TokenKind};
 
 /// A character, its name, and the ASCII text that it stands for.
@@ -69,13 +71,16 @@ impl Run<'_> {
         let text = self.text(token);
         if text.starts_with("/*") {
             let span = self.output.spelled_span(token);
-            let opening = crate::source::Span { end: span.end.min(span.start + 2), ..span };
+            let opening = Span { end: span.end.min(span.start + 2), ..span };
             self.report(preprocessor::malformed_token(opening, "this comment has no `*/`"));
             self.output.end_reliable_part();
             return true;
         }
         let is_blank = is_blank(text);
-        if is_blank && self.output.diagnostics.len() < crate::limits::PREPROCESSOR_ERRORS {
+        if is_blank
+            && self.count_directive_token(token)
+            && self.output.diagnostics.len() < limits::PREPROCESSOR_ERRORS
+        {
             self.report(self.describe_stray(token).compiler_warning());
         }
         is_blank

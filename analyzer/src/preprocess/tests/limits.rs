@@ -66,6 +66,19 @@ fn deep_nesting() {
 }
 
 #[test]
+fn tokens_that_never_reach_the_output_are_counted_too() {
+    let many = ",".repeat(crate::limits::STEPS_PER_MACRO_USE + 1);
+    assert_stops(&Fixture::of(&format!("#define M {many}")), "tokens in directives");
+    assert_stops(&Fixture::of(&format!("#define F(x)\nF({many})")), "this macro's expansion");
+}
+
+#[test]
+fn endless_extension_pragmas() {
+    let pragma = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    assert_stops(&Fixture::of(&pragma.repeat(10_001)), "extension pragmas");
+}
+
+#[test]
 fn a_long_condition_is_ordinary() {
     assert_eq!(Fixture::of(&format!("#if {}0\na\n#endif", "1 + ".repeat(50_000))).text(), "a");
 }

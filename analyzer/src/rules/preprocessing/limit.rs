@@ -30,6 +30,8 @@ pub(crate) enum Limit {
     ArgumentDepth,
     ConditionDepth,
     Tokens,
+    DirectiveTokens,
+    ExtensionPragmas,
     Errors,
 }
 
@@ -49,6 +51,12 @@ impl Limit {
                 ("the nesting of this condition", limits::CONDITION_DEPTH, "levels")
             }
             Self::Tokens => ("the expanded program", limits::TOKENS, "tokens"),
+            Self::DirectiveTokens => {
+                ("the program", limits::DIRECTIVE_TOKENS, "tokens in directives or stray blanks")
+            }
+            Self::ExtensionPragmas => {
+                ("the program", limits::EXTENSION_PRAGMAS, "extension pragmas")
+            }
             Self::Errors => ("the program", limits::PREPROCESSOR_ERRORS, "preprocessing errors"),
         };
         let diagnostic =
