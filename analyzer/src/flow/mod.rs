@@ -79,7 +79,8 @@ impl Flow {
         }
         // A spin-wait orders what follows it in a way that a replay knows nothing of.
         let end = starts.first().copied().unwrap_or(usize::MAX);
-        (self.races, self.weak_fences) = races::find(trace, &launch, end, &divergent);
+        let found = races::find(trace, &launch, end, &divergent);
+        (self.races, self.weak_fences) = (found.races, found.weak_fences);
         self.weak_fences.extend(fences::find_for_images(trace));
         if trace.is_complete {
             let is_excused = |object| {

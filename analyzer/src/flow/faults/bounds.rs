@@ -172,7 +172,7 @@ impl Observer for Checker<'_> {
                 let buffer =
                     replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
                 if self.reported.insert(buffer.map_or(Ok(event.site.range), Err)) {
-                    let by = sources.any(Sources::IDS).then(|| replay.work_items[lane]);
+                    let by = sources.any(Sources::IDS).then(|| replay.launch.work_item(lane));
                     self.faults.push(Overrun::new(event, subscript, (index, length), by));
                 }
                 return;

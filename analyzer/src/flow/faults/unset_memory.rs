@@ -171,7 +171,7 @@ impl Observer for Watcher<'_> {
             && is_exact
             && let Some(lane) = self.unset_lane(replay, &made)
         {
-            return self.report(index, object, Some(replay.work_items[lane]));
+            return self.report(index, object, Some(replay.launch.work_item(lane)));
         }
         if access.kind.writes() {
             // A write that depends on the inputs may happen in any work-item.

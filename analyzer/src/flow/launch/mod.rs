@@ -21,6 +21,8 @@ const LARGEST_GUESS: u32 = 256;
 pub(super) struct Launch {
     pub size: [u32; 3],
     pub is_size_required: bool,
+    /// False if it makes no difference to the kernel where groups end. They are tiny then.
+    pub has_real_groups: bool,
     /// The ids of the groups that are replayed.
     pub groups: Vec<[u32; 3]>,
     pub group_count: [u32; 3],
@@ -69,6 +71,7 @@ impl Launch {
         let mut launch = Self {
             size: required.unwrap_or_else(|| guess_size(trace, used)),
             is_size_required: required.is_some(),
+            has_real_groups: required.is_some() || depends_on_groups(trace),
             groups: vec![[0; 3]],
             group_count: [1; 3],
             inputs: Inputs::Large,
@@ -103,6 +106,17 @@ impl Launch {
         launch
     }
 
+    /// The same, moved away from the edges of a larger range: a stencil leaves a margin alone.
+    pub fn inland(&self) -> Self {
+        const MARGIN: u32 = 16;
+        let mut launch = self.clone();
+        for dimension in (0..3).filter(|&it| self.group_count[it] > 1) {
+            launch.group_count[dimension] += 2 * MARGIN;
+            launch.groups.iter_mut().for_each(|group| group[dimension] += MARGIN);
+        }
+        launch
+    }
+
     /// The value of an argument, if the launch determines it.
     pub fn argument(&self, number: u32) -> Option<i64> {
         let Mirror { id, dimension, .. } = self.mirror.filter(|it| it.argument == number)?;
@@ -118,17 +132,17 @@ impl Launch {
         self.group_size() * self.groups.len()
     }
 
-    /// The work-items in the order of a replay's lanes.
-    pub fn work_items(&self) -> impl Iterator<Item = WorkItem> {
+    /// The work-item in a lane of a replay. Lanes go through a group's rows, then to the next group.
+    #[inline]
+    pub fn work_item(&self, lane: usize) -> WorkItem {
         let is_used = |&it: &usize| self.size[it] > 1 || self.group_count[it] > 1;
-        let dimensions = (0..3).rfind(is_used).unwrap_or(0) + 1;
-        let [width, height, depth] = self.size;
-        let rows = move || (0..depth).flat_map(move |z| (0..height).map(move |y| (y, z)));
-        self.groups.iter().flat_map(move |&group| {
-            rows().flat_map(move |(y, z)| {
-                (0..width).map(move |x| WorkItem { local: [x, y, z], group, dimensions })
-            })
-        })
+        let ([width, height, depth], lane) = (self.size, lane as u32);
+        let (row, plane) = (lane / width, lane / (width * height));
+        WorkItem {
+            local: [lane % width, row % height, plane % depth],
+            group: self.groups[(plane / depth) as usize],
+            dimensions: (0..3).rfind(is_used).unwrap_or(0) + 1,
+        }
     }
 }
 
@@ -193,6 +207,10 @@ fn spread_of_groups(trace: &Trace, used: Sources) -> Sources {
     }
 }
 
+fn depends_on_groups(trace: &Trace) -> bool {
+    trace.asks_about_groups || trace.collectives().next().is_some()
+}
+
 fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
     let is_scratch =
         |it: &Object| it.space == Space::Local && (it.size.is_none() || trace.asks_about_groups);
@@ -205,8 +223,7 @@ fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
         false => used.any(Sources::local_id(dimension)) && (has_collective || !has_local_scratch),
     };
     let rank = (0..3).filter(|&it| is_used(it)).count();
-    if !trace.asks_about_groups && !has_collective {
-        // Where groups end makes no difference to such a kernel.
+    if !depends_on_groups(trace) {
         return std::array::from_fn(|it| if is_used(it) { [4, 2, 2][rank - 1] } else { 1 });
     }
     let hints = Hints::gather(trace);

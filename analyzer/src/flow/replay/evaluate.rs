@@ -1,31 +1,14 @@
-//! Computes terms for all lanes, and makes up the inputs.
-//!
-//! Data that differs between work-items is a large number that depends on its address, and a
-//! comparison of it is a coin toss. Where it is part of an address it is 0 or 1 instead, which
-//! any table has room for.
+//! Computes terms for all lanes.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
+use super::inputs::{DATA, scramble};
 use super::{Lanes, Need, Replay, UNKNOWN};
 use crate::flow::arithmetic::Op;
-use crate::flow::launch::Inputs;
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, ObjectId, Query, Term};
 use crate::types::Scalar;
 
 /// Objects lie this many bits apart.
 const OBJECT_BITS: u32 = 44;
-/// Made-up data is at least this large.
-const DATA: i64 = 1 << 24;
-/// Primes whose differences are large too.
-const LARGE: [i64; 8] = [1021, 1697, 2411, 3187, 3917, 4703, 5531, 6397];
-
-fn scramble(parts: impl std::hash::Hash) -> i64 {
-    let hash = FxBuildHasher.hash_one(parts);
-    ((hash ^ (hash >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24) as i64
-}
 
 impl Replay<'_> {
     pub fn value(&mut self, term: Term) -> Lanes {
@@ -39,45 +22,6 @@ impl Replay<'_> {
         let index = u32::try_from(number - 1).ok()?;
         let exists = (index as usize) < self.trace.objects.len();
         exists.then(|| (ObjectId(index), address - (number << OBJECT_BITS)))
-    }
-
-    /// Numbers that are equal where a stored value is the same, as far as that can be told.
-    pub fn identity(&mut self, term: Term) -> Lanes {
-        let mut inner = term;
-        while let Node::Convert(_, converted) = self.trace.terms[inner] {
-            inner = converted;
-        }
-        let is_simple = matches!(self.trace.terms[inner], Node::Load(..) | Node::Argument(_))
-            || !self.trace.sources(inner).any(Sources::INPUT);
-        let value = if is_simple { self.value(inner) } else { Lanes::UNKNOWN };
-        if value.any(|it| it == UNKNOWN) { self.fingerprint(inner) } else { value }
-    }
-
-    /// Numbers that differ wherever the term's sources do.
-    fn fingerprint(&self, term: Term) -> Lanes {
-        let sources = self.trace.sources(term);
-        let seed = scramble((term, sources.innermost_loop().map(|depth| self.began[depth])));
-        self.by_work_item(sources, seed)
-    }
-
-    fn by_work_item(&self, mut sources: Sources, seed: i64) -> Lanes {
-        if sources.any(Sources::DIFFERS_IN_SUB_GROUP) {
-            sources |= Sources::IDS;
-        }
-        if !sources.any(Sources::IDS) {
-            return Lanes::Same(seed);
-        }
-        let weights = |id: fn(usize) -> Sources, shift: usize| -> [i64; 3] {
-            std::array::from_fn(|it| i64::from(sources.any(id(it))) << (10 * it + shift))
-        };
-        let (local, group) = (weights(Sources::local_id, 0), weights(Sources::group_id, 30));
-        let items = self.work_items.iter().map(|item| {
-            let part = |it: usize| {
-                i64::from(item.local[it]) * local[it] + i64::from(item.group[it] & 1023) * group[it]
-            };
-            scramble(seed ^ (part(0) + part(1) + part(2)))
-        });
-        Lanes::Each(items.collect())
     }
 
     fn evaluate(&mut self, term: Term, depth: u32) -> Lanes {
@@ -120,6 +64,7 @@ impl Replay<'_> {
                 let operands = [a, b].map(|it| self.evaluate(it, depth));
                 self.binary(term, op, ty, [a, b], &operands)
             }
+            Node::Convert(ty, value) if ty.bits() >= i64::BITS => self.evaluate(value, depth),
             Node::Convert(ty, value) => {
                 self.evaluate(value, depth).map(|it| if it == UNKNOWN { it } else { ty.wrap(it) })
             }
@@ -142,7 +87,7 @@ impl Replay<'_> {
         }
     }
 
-    fn query(&mut self, query: Query, dimension: usize) -> Lanes {
+    pub(super) fn query(&self, query: Query, dimension: usize) -> Lanes {
         let size = i64::from(self.launch.size[dimension]);
         let (local, group) = match query {
             Query::LocalSize => return Lanes::Same(size),
@@ -151,32 +96,12 @@ impl Replay<'_> {
             Query::GroupId => (0, 1),
             Query::GlobalId => (1, size),
         };
-        let ids = self.work_items.iter().map(|item| {
+        let ids = (0..self.launch.lanes()).map(|lane| {
+            let item = self.launch.work_item(lane);
             local * i64::from(item.local[dimension]) + group * i64::from(item.group[dimension])
         });
-        let known = &mut self.ids[query as usize][dimension];
-        known.get_or_insert_with(|| Lanes::Each(ids.collect()).simplified()).clone()
-    }
-
-    /// A value that the host chooses.
-    fn input(&self, term: Term, number: i64) -> i64 {
-        match (self.launch.switches, self.launch.inputs) {
-            (Some(value), _) if self.needs[term.index()] != Need::Address => value,
-            (_, Inputs::Near(base)) => base + number % 5,
-            (_, Inputs::PowersOfTwo(least)) => least << (number / 2).min(2),
-            (_, Inputs::Large) => LARGE[(number % 8) as usize] + 7002 * (number / 8 % 64),
-        }
-    }
-
-    fn made_up(&self, term: Term, identity: &Lanes) -> Lanes {
-        let is_own = self.trace.sources(term).any(Sources::ITEM_DATA);
-        let is_index = self.needs[term.index()] == Need::Address;
-        identity.map(|it| match it {
-            UNKNOWN => UNKNOWN,
-            _ if is_own && is_index => it & 1,
-            _ if is_own => DATA + it % (64 * DATA),
-            _ => self.input(term, it),
-        })
+        let known = &self.ids[query as usize][dimension];
+        known.get_or_init(|| Lanes::Each(ids.collect()).simplified()).clone()
     }
 
     fn load(&mut self, term: Term, address: Term, stored: Term, depth: u32) -> Lanes {
@@ -188,19 +113,7 @@ impl Replay<'_> {
             Node::Mix(..) => self.fingerprint(address),
             _ => self.evaluate(address, depth),
         };
-        let identity =
-            addresses.zip_known(&self.by_work_item(stored, 0), |a, b| Some(scramble((a, b))));
-        self.made_up(term, &identity)
-    }
-
-    fn unmodelled(&self, term: Term) -> Lanes {
-        let sources = self.trace.sources(term);
-        // A function of the ids alone may well single out one work-item.
-        let follows_ids = sources.any(Sources::IDS) && !sources.any(Sources::DATA);
-        if follows_ids || sources.any(Sources::UNKNOWN) {
-            return Lanes::UNKNOWN;
-        }
-        self.made_up(term, &self.fingerprint(term))
+        self.loaded(term, &addresses, stored)
     }
 
     fn binary(
@@ -223,9 +136,11 @@ impl Replay<'_> {
             {
                 Lanes::UNKNOWN
             }
-            // These two make up most addresses, and are worth a loop of their own.
-            Op::Add => a.zip_known(b, |a, b| Some(ty.wrap(a.wrapping_add(b)))),
-            Op::Multiply => a.zip_known(b, |a, b| Some(ty.wrap(a.wrapping_mul(b)))),
+            // These make up most addresses, and are worth a loop each, with no branch in it.
+            Op::Add => wrapped(ty, a, b, i64::wrapping_add),
+            Op::Subtract => wrapped(ty, a, b, i64::wrapping_sub),
+            Op::Multiply => wrapped(ty, a, b, i64::wrapping_mul),
+            Op::BitAnd => wrapped(ty, a, b, |a, b| a & b),
             _ => a.zip_known(b, |a, b| op.apply(ty, a, b)),
         }
     }
@@ -242,6 +157,9 @@ impl Replay<'_> {
         let has_constant = terms.iter().any(|&it| self.trace.terms.as_constant(it).is_some());
         // Data that equals a variable is often a key, which one work-item finds.
         let may_toss = op == Op::Less || has_constant;
+        if ty.is_integer() && !is_own_data {
+            return a.zip_known(b, |a, b| op.apply(ty, a, b));
+        }
         a.zip_known(b, |a, b| {
             let is_made_up = is_own_data && a.unsigned_abs().max(b.unsigned_abs()) >= DATA as u64;
             if may_toss && a != b && (ty.is_float() || is_made_up) {
@@ -266,6 +184,13 @@ impl Replay<'_> {
         });
         both.simplified()
     }
+}
+
+/// An operation whose low bits depend only on the low bits of its operands.
+fn wrapped(ty: Scalar, a: &Lanes, b: &Lanes, operation: impl Fn(i64, i64) -> i64) -> Lanes {
+    let spare = i64::BITS.saturating_sub(ty.bits());
+    let kept = if ty.is_unsigned() { (u64::MAX >> spare) as i64 } else { -1 };
+    a.zip_known(b, |a, b| Some((operation(a, b) << spare >> spare) & kept))
 }
 
 fn negation(value: i64) -> i64 {

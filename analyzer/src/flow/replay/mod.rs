@@ -4,13 +4,15 @@
 //! computed. Long loops are cut to their first and last iterations, and a budget ends the rest.
 
 mod evaluate;
+mod inputs;
 mod lanes;
 mod loops;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 pub(super) use self::lanes::{Lanes, UNKNOWN, is_true};
-use super::launch::{Launch, WorkItem};
+use super::launch::Launch;
 use super::sources::Sources;
 use super::term::{Node, Term};
 use super::trace::{Action, CollectiveKind, Event, Loop, Trace};
@@ -29,7 +31,6 @@ pub(super) trait Observer {
 pub(super) struct Replay<'a> {
     pub trace: &'a Trace,
     pub launch: &'a Launch,
-    pub work_items: Vec<WorkItem>,
     /// By event.
     is_wanted: Vec<bool>,
     /// By term.
@@ -37,7 +38,7 @@ pub(super) struct Replay<'a> {
     /// By term: its value, and when that was computed.
     values: Vec<Option<(Lanes, u32)>>,
     /// The ids, by `Query` and dimension.
-    ids: [[Option<Lanes>; 3]; 3],
+    ids: [[OnceCell<Lanes>; 3]; 3],
     /// Counts iterations.
     clock: u32,
     /// By depth: when the current iteration began.
@@ -65,7 +66,6 @@ pub(super) fn replay(
     let mut replay = Replay {
         trace,
         launch,
-        work_items: launch.work_items().collect(),
         is_wanted: vec![false; trace.events.len()],
         needs: vec![Need::None; trace.terms.len()],
         values: vec![None; trace.terms.len()],

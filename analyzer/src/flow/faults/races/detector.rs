@@ -1,15 +1,15 @@
 //! Watches a replay's accesses and barriers for races.
 
-use super::shadow::{Shadow, Touch};
-use super::{Race, Side};
-use crate::flow::faults::MOST_FAULTS;
+use super::shadow::{Rival, Shadow, Touch, Visit};
+use super::suspects::{can_race, may_miss_write};
+use super::{Findings, Race, Search, Side};
 use crate::flow::faults::fences::WeakFence;
+use crate::flow::launch::Launch;
 use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
 use crate::flow::sources::Sources;
-use crate::flow::term::ObjectId;
+use crate::flow::term::{ObjectId, Term};
 use crate::flow::trace::{
-    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Idiom, Loop, Trace,
-    fence,
+    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Event, Loop, Trace, fence,
 };
 use crate::types::Space;
 
@@ -18,7 +18,7 @@ const COPY_LANE: u16 = u16::MAX;
 /// How many locations of one wide access are looked at.
 const WIDEST: u64 = 16;
 
-/// The latest barrier that ordered an address space, and the latest that failed to.
+/// The latest barrier that ordered the address space, and the latest that failed to.
 #[derive(Clone, Copy, Default)]
 struct Fence {
     time: u32,
@@ -26,25 +26,30 @@ struct Fence {
 }
 
 pub(super) struct Detector<'a> {
+    search: &'a Search<'a>,
     trace: &'a Trace,
-    grains: &'a [Option<u64>],
-    divergent: &'a [usize],
     /// The accesses that no work-item has made yet, by event.
     is_unvisited: Vec<bool>,
     shadow: Shadow,
-    time: u32,
-    /// For `local` and for `global` memory.
-    fences: [Fence; 2],
+    /// By time: the index of the event that ran then.
+    history: Vec<usize>,
+    fence: Fence,
     /// The objects with a race that is reported, which explains any more until the next barrier.
     muted: Vec<ObjectId>,
-    pub races: Vec<Race>,
-    pub weak_fences: Vec<WeakFence>,
+    /// Whether a condition on the ids kept some work-items from an access.
+    pub has_idle_lanes: bool,
+    pub findings: Findings,
 }
 
 impl Observer for Detector<'_> {
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
-        self.time += 1;
-        match &self.trace.events[index].action {
+        self.history.push(index);
+        let event = &self.trace.events[index];
+        if event.action.access().is_some() && !self.has_idle_lanes {
+            self.has_idle_lanes = self.trace.sources(self.trace.reached(event)).any(Sources::IDS)
+                && reached.any(|it| it == 0);
+        }
+        match &event.action {
             Action::Access(access) if reached.any(is_true) => {
                 self.access(replay, index, access, reached)
             }
@@ -68,36 +73,40 @@ impl Observer for Detector<'_> {
             _ => true,
         };
         if !trace.events[skipped.events.clone()].iter().all(is_alike) {
-            self.fence(fence::LOCAL | fence::GLOBAL, None);
+            self.synchronize();
         }
     }
 }
 
 impl<'a> Detector<'a> {
-    pub fn new(
-        trace: &'a Trace,
-        grains: &'a [Option<u64>],
-        divergent: &'a [usize],
-        accesses: &[usize],
-    ) -> Self {
+    pub fn new(search: &'a Search<'a>) -> Self {
+        let trace = search.trace;
         let mut is_unvisited = vec![false; trace.events.len()];
-        accesses.iter().for_each(|&index| is_unvisited[index] = true);
+        for &index in &search.wanted {
+            is_unvisited[index] = trace.events[index].action.access().is_some();
+        }
         Self {
+            search,
             trace,
-            grains,
-            divergent,
             is_unvisited,
             shadow: Shadow::default(),
-            time: 0,
-            fences: Default::default(),
+            // Time counts from one.
+            history: vec![0],
+            fence: Fence::default(),
             muted: Vec::new(),
-            races: Vec::new(),
-            weak_fences: Vec::new(),
+            has_idle_lanes: false,
+            findings: Findings::default(),
         }
     }
 
-    pub fn restart(&mut self) {
-        (self.shadow, self.fences, self.muted) = Default::default();
+    pub fn restart(&mut self, lanes: usize) {
+        self.shadow.restart(lanes);
+        self.history.truncate(1);
+        (self.fence, self.muted) = Default::default();
+    }
+
+    fn time(&self) -> u32 {
+        self.history.len() as u32 - 1
     }
 
     /// Whether an access was never made that other arguments might lead to.
@@ -114,85 +123,73 @@ impl<'a> Detector<'a> {
         collective: &Collective,
         reached: &Lanes,
     ) {
-        const ALL: i64 = fence::LOCAL | fence::GLOBAL;
-        let is_divergent = self.divergent.binary_search(&index).is_ok();
+        let is_divergent = self.search.divergent.binary_search(&index).is_ok();
         let is_tossed =
             self.trace.sources(self.trace.reached(&self.trace.events[index])).any(Sources::OPAQUE);
         if !(reached.any(|it| it != 0) || is_divergent || is_tossed) {
             return;
         }
         match &collective.kind {
-            CollectiveKind::Copy(copy) if !is_divergent => self.copy(replay, index, copy),
-            CollectiveKind::Barrier(flags) if !is_divergent => {
-                self.fence(self.trace.terms.as_constant(*flags).unwrap_or(ALL), Some(index));
-            }
-            _ => self.fence(ALL, None),
+            CollectiveKind::Copy(copy) if !is_divergent => self.copy(replay, copy),
+            CollectiveKind::Barrier(flags) if !is_divergent => self.barrier(index, *flags),
+            _ => self.synchronize(),
         }
     }
 
-    fn fence(&mut self, flags: i64, barrier: Option<usize>) {
-        for (fence, flag) in self.fences.iter_mut().zip([fence::LOCAL, fence::GLOBAL]) {
-            if flags & flag != 0 {
-                *fence = Fence { time: self.time, weak: None };
-            } else {
-                fence.weak = barrier.map(|barrier| (self.time, barrier));
-            }
+    fn barrier(&mut self, index: usize, flags: Term) {
+        let flag = if self.search.space == Space::Local { fence::LOCAL } else { fence::GLOBAL };
+        if self.trace.terms.as_constant(flags).is_none_or(|flags| flags & flag != 0) {
+            self.synchronize();
+        } else {
+            self.fence.weak = Some((self.time(), index));
         }
-        self.muted.retain(|&object| self.trace[object].space == Space::Global);
+    }
+
+    fn synchronize(&mut self) {
+        self.fence = Fence { time: self.time(), weak: None };
+        if self.search.space == Space::Local {
+            self.muted.clear();
+        }
     }
 
     fn access(&mut self, replay: &mut Replay<'_>, index: usize, access: &Access, reached: &Lanes) {
         self.is_unvisited[index] = false;
-        let addresses = replay.value(access.address);
-        let is_write = access.kind == AccessKind::Write;
-        let values = if is_write { replay.identity(access.value) } else { Lanes::UNKNOWN };
-        let group_size = replay.launch.group_size();
-        let is_local = self.trace.space_of(access.address) == Some(Space::Local);
-        let lanes = if is_local { group_size } else { replay.launch.lanes() };
-        let mut group = 0;
-        for lane in (0..lanes).filter(|&lane| is_true(reached.at(lane))) {
-            while lane >= (usize::from(group) + 1) * group_size {
-                group += 1;
+        let (addresses, kind) = (replay.value(access.address), access.kind);
+        let values =
+            if kind == AccessKind::Write { replay.identity(access.value) } else { Lanes::UNKNOWN };
+        let (time, size) = (self.time(), replay.launch.group_size());
+        for group in 0..replay.launch.groups.len() {
+            for lane in (group * size..(group + 1) * size).filter(|&it| is_true(reached.at(it))) {
+                let touch = Touch { time, lane: lane as u16, group: group as u16 };
+                let visit = Visit { touch, kind, value: values.at(lane) };
+                self.visit(replay, addresses.at(lane), access.size, visit);
             }
-            let touch = Touch { time: self.time, event: index as u32, lane: lane as u16, group };
-            self.touch(
-                replay,
-                addresses.at(lane),
-                access.size,
-                (touch, access.kind, values.at(lane)),
-            );
         }
     }
 
     /// Checks a copy against what the work-items did to its `local` side before it.
-    fn copy(&mut self, replay: &mut Replay<'_>, index: usize, copy: &AsyncCopy) {
-        let is_into_local = self.trace.space_of(copy.destination) == Some(Space::Local);
-        let (pointer, kind) = match is_into_local {
-            true => (copy.destination, AccessKind::Write),
-            false => (copy.source, AccessKind::Read),
-        };
-        let size = copy.bytes.and_then(|bytes| self.trace.terms.as_constant(bytes));
-        let touch = Touch { time: self.time, event: index as u32, lane: COPY_LANE, group: 0 };
-        let address = replay.value(pointer).at(0);
-        self.touch(replay, address, size.map_or(1, i64::unsigned_abs), (touch, kind, UNKNOWN));
-    }
-
-    fn touch(
-        &mut self,
-        replay: &mut Replay<'_>,
-        address: i64,
-        size: u64,
-        access: (Touch, AccessKind, i64),
-    ) {
-        let Some((object, offset)) = replay.locate(address) else { return };
-        let Some(grain) = self.grains[object.0 as usize] else { return };
-        let is_inside =
-            offset >= 0 && self.trace[object].size.is_none_or(|it| (offset as u64) < it);
-        if !is_inside || self.muted.contains(&object) {
+    fn copy(&mut self, replay: &mut Replay<'_>, copy: &AsyncCopy) {
+        if self.search.space != Space::Local {
             return;
         }
-        let (trace, (touch, ..)) = (self.trace, access);
-        let fence = self.fences[usize::from(trace[object].space == Space::Global)];
+        let (pointer, kind) = match self.trace.space_of(copy.destination) {
+            Some(Space::Local) => (copy.destination, AccessKind::Write),
+            _ => (copy.source, AccessKind::Read),
+        };
+        let size = copy.bytes.and_then(|bytes| self.trace.terms.as_constant(bytes));
+        let touch = Touch { time: self.time(), lane: COPY_LANE, group: 0 };
+        let (address, size) = (replay.value(pointer).at(0), size.map_or(1, i64::unsigned_abs));
+        self.visit(replay, address, size, Visit { touch, kind, value: UNKNOWN });
+    }
+
+    fn visit(&mut self, replay: &mut Replay<'_>, address: i64, size: u64, visit: Visit) {
+        let (trace, space) = (self.trace, self.search.space);
+        let Some((object, offset)) = replay.locate(address) else { return };
+        let Some(grain) = self.search.grains[object.0 as usize] else { return };
+        let is_inside = offset >= 0 && trace[object].size.is_none_or(|it| (offset as u64) < it);
+        if !is_inside || trace[object].space != space || self.muted.contains(&object) {
+            return;
+        }
         let remainder = if grain.is_power_of_two() {
             offset as u64 & (grain - 1)
         } else {
@@ -200,95 +197,51 @@ impl<'a> Detector<'a> {
         };
         let cells = if size == grain { 1 } else { (size / grain).clamp(1, WIDEST) };
         replay.spend(4 * cells as usize);
-        for cell in 0..cells {
+        let is_suspect = |rival: Rival| {
+            let [earlier, later] =
+                [rival.touch, visit.touch].map(|it| self.history[it.time as usize]);
+            (!rival.is_agreed || space == Space::Local && may_miss_write(trace, earlier, later))
+                && can_race(trace, earlier, later)
+        };
+        let rival = (0..cells).find_map(|cell| {
             let location = address - remainder as i64 + (cell * grain) as i64;
-            let is_suspect = |earlier: Touch| can_race(trace, earlier, touch);
-            if let Some(earlier) = self.shadow.touch(location, access, fence.time, is_suspect) {
-                return self.report(replay, object, [earlier, touch], access.1, fence);
-            }
+            self.shadow.record(location, visit, self.fence.time, is_suspect)
+        });
+        if let Some(earlier) = rival {
+            self.report(replay.launch, object, earlier, visit);
         }
     }
 
-    fn report(
-        &mut self,
-        replay: &Replay<'_>,
-        object: ObjectId,
-        touches: [Touch; 2],
-        kind: AccessKind,
-        fence: Fence,
-    ) {
+    fn report(&mut self, launch: &Launch, object: ObjectId, earlier: Touch, later: Visit) {
         let trace = self.trace;
-        let sides = touches.map(|touch| {
-            let event = &trace.events[touch.event as usize];
-            let kind = if let Action::Access(access) = &event.action { access.kind } else { kind };
+        let index_of = |touch: Touch| self.history[touch.time as usize];
+        let sides = [earlier, later.touch].map(|touch| {
+            let event = &trace.events[index_of(touch)];
             Side {
                 site: event.site,
-                kind,
-                by: replay.work_items.get(usize::from(touch.lane)).copied(),
+                kind: event.action.access().map_or(later.kind, |access| access.kind),
+                by: (touch.lane != COPY_LANE).then(|| launch.work_item(touch.lane.into())),
             }
         });
-        let [earlier, later] = touches;
         let race = Race {
             object: trace[object].declared,
             space: trace[object].space,
             sides,
-            wraps_around: later.event < earlier.event,
-            assumed_size: (!replay.launch.is_size_required && trace.asks_about_groups)
-                .then_some(replay.launch.size),
+            wraps_around: index_of(later.touch) < index_of(earlier),
+            assumed_size: (!launch.is_size_required && trace.asks_about_groups)
+                .then_some(launch.size),
         };
         self.muted.push(object);
-        let is_one_group = earlier.group == later.group;
+        let is_one_group = earlier.group == later.touch.group;
         if is_one_group {
             // The barrier that mends this race mends the others across the same gap.
-            self.fences[usize::from(race.space == Space::Global)].time = self.time - 1;
+            self.fence.time = self.time() - 1;
         }
-        match fence.weak.filter(|&(time, _)| is_one_group && time > earlier.time) {
+        match self.fence.weak.filter(|&(time, _)| is_one_group && time > earlier.time) {
             Some((_, barrier)) => {
-                let fault = WeakFence::between(trace, barrier, &race);
-                if self.weak_fences.iter().all(|known| known.barrier.range != fault.barrier.range) {
-                    self.weak_fences.push(fault);
-                }
+                self.findings.add_fence(WeakFence::between(trace, barrier, &race))
             }
-            None if self.races.len() < MOST_FAULTS
-                && !self.races.iter().any(|known| known.explains(&race)) =>
-            {
-                self.races.push(race);
-            }
-            None => {}
+            None => self.findings.add_race(race),
         }
     }
-}
-
-impl Race {
-    /// Whether a race that shows up later has the same cause, as in each iteration of a loop.
-    fn explains(&self, other: &Self) -> bool {
-        let is_known = |side: &Side| self.sides.iter().any(|it| it.site.range == side.site.range);
-        other.sides.iter().any(is_known)
-    }
-}
-
-/// Leaves out the pairs whose collision is made up, or part of an idiom.
-fn can_race(trace: &Trace, earlier: Touch, later: Touch) -> bool {
-    const NEAR: usize = 8;
-    let [first, second] = [earlier, later].map(|touch| &trace.events[touch.event as usize].action);
-    // The `async-copy` rule looks at what follows a copy.
-    let Action::Access(first) = first else { return false };
-    let Action::Access(second) = second else { return true };
-    let is_scattered = |access: &Access| trace.sources(access.address).any(Sources::ITEM_DATA);
-    // Indices from data may be a permutation, but nobody counts with one.
-    if is_scattered(first) && is_scattered(second) {
-        return first.idiom == Idiom::Count && second.idiom == Idiom::Count;
-    }
-    // A stale read does no harm if an atomic function checks it again.
-    let rechecks = |read: &Access, atomic: &Access| {
-        read.kind == AccessKind::Read && matches!(atomic.idiom, Idiom::Recheck | Idiom::Poll)
-    };
-    let is_rechecked = |read: &Access| {
-        let object = trace.terms.object(read.address);
-        let after = trace.events[later.event as usize..].iter().take(NEAR);
-        after
-            .filter_map(|event| event.action.access())
-            .any(|it| rechecks(read, it) && trace.terms.object(it.address) == object)
-    };
-    !(rechecks(first, second) || (first.kind == AccessKind::Atomic && is_rechecked(second)))
 }

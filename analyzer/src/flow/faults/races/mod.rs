@@ -2,13 +2,14 @@
 
 mod detector;
 mod shadow;
+mod suspects;
 
 use self::detector::Detector;
+use super::MOST_FAULTS;
 use super::fences::WeakFence;
 use crate::flow::launch::{Inputs, Launch, WorkItem};
 use crate::flow::replay::replay;
-use crate::flow::sources::Sources;
-use crate::flow::trace::{Access, AccessKind, CollectiveKind, Idiom, Site, Trace};
+use crate::flow::trace::{AccessKind, Site, Trace};
 use crate::token::TokenId;
 use crate::types::Space;
 
@@ -33,92 +34,106 @@ pub(crate) struct Side {
     pub by: Option<WorkItem>,
 }
 
-/// Looks at the events before `end`. The barriers in `divergent` count as working.
+#[derive(Default)]
+pub(in crate::flow) struct Findings {
+    pub races: Vec<Race>,
+    pub weak_fences: Vec<WeakFence>,
+}
+
+impl Findings {
+    /// A race that shares a place with a known one has the same cause, as in a loop's iterations.
+    fn add_race(&mut self, race: Race) {
+        let mut known = self.races.iter().flat_map(|it| &it.sides);
+        let is_known = known.any(|old| race.sides.iter().any(|it| it.site.range == old.site.range));
+        if !is_known && self.races.len() < MOST_FAULTS {
+            self.races.push(race);
+        }
+    }
+
+    fn add_fence(&mut self, fence: WeakFence) {
+        if self.weak_fences.iter().all(|known| known.barrier.range != fence.barrier.range) {
+            self.weak_fences.push(fence);
+        }
+    }
+}
+
+/// A search for races in one address space.
+struct Search<'a> {
+    trace: &'a Trace,
+    space: Space,
+    /// By object: the size of its smallest access, if its accesses can race at all.
+    grains: &'a [Option<u64>],
+    /// The indices of the barriers that diverge. They count as working.
+    divergent: &'a [usize],
+    /// The indices of the accesses to watch, and of the collectives.
+    wanted: Vec<usize>,
+}
+
+/// Looks at the events before `end`.
 pub(in crate::flow) fn find(
     trace: &Trace,
     launch: &Launch,
     end: usize,
     divergent: &[usize],
-) -> (Vec<Race>, Vec<WeakFence>) {
-    let grains = grains(trace);
-    let is_watched = |access: &Access| {
-        trace.terms.object(access.address).is_some_and(|it| grains[it.0 as usize].is_some())
-            && is_predictable(trace, access)
-    };
-    let accesses = || trace.accesses().filter(|&(index, _, it)| index < end && is_watched(it));
-    let mut wanted: Vec<_> = accesses().map(|(index, ..)| index).collect();
-    if wanted.is_empty() || launch.lanes() == 1 {
-        return Default::default();
+) -> Findings {
+    let mut all = Findings::default();
+    if launch.lanes() == 1 {
+        return all;
     }
-    let watched = wanted.clone();
-    wanted.extend(trace.collectives().map(|(index, ..)| index).filter(|&index| index < end));
-    let search = |mut launch: Launch| {
-        let mut detector = Detector::new(trace, &grains, divergent, &watched);
+    let grains = suspects::grains(trace);
+    for space in [Space::Local, Space::Global] {
+        let accesses = trace.accesses().filter(|&(index, _, access)| {
+            let object = trace.terms.object(access.address);
+            object.is_some_and(|it| trace[it].space == space && grains[it.0 as usize].is_some())
+                && index < end
+                && suspects::is_predictable(trace, access)
+                && !suspects::is_sheltered(trace, index, access)
+        });
+        let mut wanted: Vec<_> = accesses.map(|(index, ..)| index).collect();
+        if !wanted.is_empty() {
+            wanted.extend(trace.collectives().map(|(index, ..)| index).filter(|&it| it < end));
+            let found = Search { trace, space, grains: &grains, divergent, wanted }.run(launch);
+            all.races.extend(found.races);
+            found.weak_fences.into_iter().for_each(|fence| all.add_fence(fence));
+        }
+    }
+    all
+}
+
+impl Search<'_> {
+    fn run(&self, launch: &Launch) -> Findings {
+        if self.space == Space::Local {
+            let launch = launch.first_group();
+            return self.confirmed(self.watch(&launch).findings, launch);
+        }
+        let detector = self.watch(launch);
+        let may_have_margin = detector.has_idle_lanes && !launch.has_real_groups;
+        let found = self.confirmed(detector.findings, launch.reshaped());
+        if !found.races.is_empty() || !may_have_margin {
+            return found;
+        }
+        self.confirmed(self.watch(&launch.inland()).findings, launch.reshaped().inland())
+    }
+
+    /// A race that goes away under other arguments, in `shape`, may be one that the host avoids.
+    fn confirmed(&self, mut found: Findings, shape: Launch) -> Findings {
+        if !found.races.is_empty() {
+            let again = self.watch(&Launch { inputs: Inputs::PowersOfTwo(1024), ..shape }).findings;
+            found.races.retain(|race| again.races.iter().any(|it| it.object == race.object));
+        }
+        found
+    }
+
+    fn watch(&self, launch: &Launch) -> Detector<'_> {
+        let (mut detector, mut launch) = (Detector::new(self), launch.clone());
         for switches in [None, Some(1), Some(0)] {
             launch.switches = switches;
-            detector.restart();
-            if !replay(trace, &launch, &wanted, &mut detector)
-                || !detector.has_switched_off_access()
-            {
+            detector.restart(launch.lanes());
+            let is_finished = replay(self.trace, &launch, &self.wanted, &mut detector);
+            if !is_finished || !detector.has_switched_off_access() {
                 break;
             }
         }
-        (detector.races, detector.weak_fences)
-    };
-    let has_global = accesses().any(|(.., it)| trace.space_of(it.address) == Some(Space::Global));
-    let (mut races, weak_fences) =
-        search(if has_global { launch.clone() } else { launch.first_group() });
-    // A race that goes away under other arguments, or between groups of another shape, may be one
-    // that the host avoids.
-    let other = Launch { inputs: Inputs::PowersOfTwo(1024), ..launch.clone() };
-    for (space, launch) in [(Space::Local, other.first_group()), (Space::Global, other.reshaped())]
-    {
-        if races.iter().any(|race| race.space == space) {
-            let (again, _) = search(launch);
-            races.retain(|race| {
-                race.space != space || again.iter().any(|it| it.object == race.object)
-            });
-        }
-    }
-    (races, weak_fences)
-}
-
-/// By object: the size of its smallest access, if its accesses can race at all.
-fn grains(trace: &Trace) -> Vec<Option<u64>> {
-    let mut uses = vec![(u64::MAX, [false; 4]); trace.objects.len()];
-    for (_, _, access) in trace.accesses().filter(|(.., access)| access.size > 0) {
-        if let Some(object) = trace.terms.object(access.address) {
-            let (grain, kinds) = &mut uses[object.0 as usize];
-            *grain = access.size.min(*grain);
-            kinds[access.kind as usize] = true;
-        }
-    }
-    let smallest = uses.iter().map(|&(grain, _)| grain).min();
-    let has_copies = trace.collectives().any(|(.., it)| matches!(it.kind, CollectiveKind::Copy(_)));
-    let objects = uses.iter().zip(&trace.objects);
-    let grains = objects.map(|(&(grain, kinds), object)| {
-        let has = |kind: AccessKind| kinds[kind as usize];
-        let may_race = has(AccessKind::Write)
-            || (has(AccessKind::Read)
-                && (has(AccessKind::Atomic) || (has_copies && object.space == Space::Local)));
-        if object.is_aliased && object.slot.is_none() {
-            smallest
-        } else {
-            may_race.then_some(grain)
-        }
-    });
-    grains.collect()
-}
-
-/// Whether a replay's address for the access is one that a real launch could have.
-fn is_predictable(trace: &Trace, access: &Access) -> bool {
-    let sources = trace.sources(access.address);
-    let is_local = trace.space_of(access.address) == Some(Space::Local);
-    if access.size == 0 || sources.any(Sources::UNKNOWN) {
-        false
-    } else if sources.any(Sources::ITEM_DATA) {
-        is_local || access.idiom == Idiom::Count || access.kind == AccessKind::Atomic
-    } else {
-        !sources.any(Sources::OPAQUE) && (is_local || !sources.any(Sources::DATA))
+        detector
     }
 }

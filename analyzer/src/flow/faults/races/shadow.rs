@@ -4,12 +4,11 @@ use rustc_hash::FxHashMap;
 
 use crate::flow::trace::AccessKind;
 
-/// One work-item's access.
+/// Who made an access, and when.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Touch {
     /// Counts events, from one. Zero stands for no access.
     pub time: u32,
-    pub event: u32,
     pub lane: u16,
     pub group: u16,
 }
@@ -22,6 +21,23 @@ impl Touch {
             && earlier.lane != self.lane
             && (earlier.group != self.group || earlier.time > fence)
     }
+}
+
+/// One work-item's access.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub touch: Touch,
+    pub kind: AccessKind,
+    /// For a write, a number that stands for what is stored.
+    pub value: i64,
+}
+
+/// An earlier access that nothing orders before a new one.
+#[derive(Clone, Copy)]
+pub(super) struct Rival {
+    pub touch: Touch,
+    /// It is one of several writes of one value, and the new access is a read.
+    pub is_agreed: bool,
 }
 
 /// The latest access of one kind, the latest by another work-item, and by another group.
@@ -44,10 +60,9 @@ impl Latest {
 struct Cell {
     write: Touch,
     value: i64,
-    /// Several work-items wrote `value`, so each reads its own.
+    /// Several work-items wrote `value`.
     is_agreed: bool,
     reads: Latest,
-    atomics: Latest,
 }
 
 #[derive(Default)]
@@ -55,28 +70,43 @@ pub(super) struct Shadow {
     /// By location: an index into `cells`, which are too large to move as the table grows.
     indices: FxHashMap<i64, u32>,
     cells: Vec<Cell>,
+    /// By location. Most kernels have none, so they take no room in a cell.
+    atomics: FxHashMap<i64, Latest>,
 }
 
 impl Shadow {
+    /// Forgets every access, and makes room for one by each of `lanes`.
+    pub fn restart(&mut self, lanes: usize) {
+        self.indices.clear();
+        self.cells.clear();
+        self.atomics.clear();
+        self.indices.reserve(lanes);
+        self.cells.reserve(lanes);
+    }
+
     /// Records an access, and yields an earlier one that races with it and `is_suspect`.
-    pub fn touch(
+    pub fn record(
         &mut self,
         location: i64,
-        (touch, kind, value): (Touch, AccessKind, i64),
+        Visit { touch, kind, value }: Visit,
         fence: u32,
-        is_suspect: impl Fn(Touch) -> bool,
+        is_suspect: impl Fn(Rival) -> bool,
     ) -> Option<Touch> {
         let index = *self.indices.entry(location).or_insert_with(|| {
             self.cells.push(Cell::default());
             self.cells.len() as u32 - 1
         });
         let cell = &mut self.cells[index as usize];
-        let races = |&earlier: &Touch| touch.overlaps(earlier, fence) && is_suspect(earlier);
-        let write = Some(cell.write).filter(races);
-        let read = || cell.reads.0.into_iter().find(races);
-        let atomic = || cell.atomics.0.into_iter().find(races);
+        let races = |earlier: Touch, is_agreed| {
+            touch.overlaps(earlier, fence) && is_suspect(Rival { touch: earlier, is_agreed })
+        };
+        let among = |latest: &Latest| latest.0.into_iter().find(|&it| races(it, false));
+        let is_agreed = cell.is_agreed && kind == AccessKind::Read;
+        let write = Some(cell.write).filter(|&it| races(it, is_agreed));
+        let read = || among(&cell.reads);
+        let atomic = || among(self.atomics.get(&location)?);
         let rival = match kind {
-            AccessKind::Read => write.filter(|_| !cell.is_agreed).or_else(atomic),
+            AccessKind::Read => write.or_else(atomic),
             AccessKind::AtomicRead => write,
             AccessKind::Atomic => write.or_else(read),
             AccessKind::Write => read().or_else(atomic).or(write.filter(|_| cell.value != value)),
@@ -84,7 +114,7 @@ impl Shadow {
         match kind {
             AccessKind::Read => cell.reads.add(touch),
             AccessKind::AtomicRead => {}
-            AccessKind::Atomic => cell.atomics.add(touch),
+            AccessKind::Atomic => self.atomics.entry(location).or_default().add(touch),
             AccessKind::Write => {
                 cell.is_agreed = write.is_some() && cell.value == value;
                 (cell.write, cell.value) = (touch, value);
