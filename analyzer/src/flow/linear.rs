@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::arithmetic::Op;
 use super::sources::Sources;
-use super::term::{Node, Term, Terms};
+use super::term::{Node, Query, Term, Terms};
 
 #[derive(Default)]
 pub(super) struct Linear {
@@ -76,4 +76,27 @@ pub(super) fn comparisons(terms: &Terms, condition: Term) -> Vec<(Linear, Source
         }
     }
     found
+}
+
+/// The dimension of the global id that an address grows with, if nothing in it can make up for that.
+pub(super) fn global_id_in(terms: &Terms, address: Term) -> Option<usize> {
+    let sources = terms.sources(address);
+    if !sources.any(Sources::GROUP_IDS) || sources.any(Sources::INPUT) {
+        return None;
+    }
+    let form = Linear::of(terms, address);
+    let mut grouped = form.atoms.iter().filter(|it| terms.sources(it.0).any(Sources::GROUP_IDS));
+    let dimension = |&(atom, factor): &(Term, i64)| match terms[atom] {
+        Node::Query(Query::GlobalId, dimension) if factor > 0 => Some(usize::from(dimension)),
+        _ => None,
+    };
+    let first = dimension(grouped.next()?)?;
+    grouped.all(|it| dimension(it).is_some()).then_some(first)
+}
+
+/// The constant that a comparison sets against a local id, with the id's dimension.
+pub(super) fn local_id_bound(terms: &Terms, difference: &Linear) -> Option<(usize, i64)> {
+    let [(atom, 1 | -1)] = difference.atoms[..] else { return None };
+    let Node::Query(Query::LocalId, dimension) = terms[atom] else { return None };
+    Some((dimension.into(), difference.constant.saturating_abs()))
 }

@@ -1,10 +1,11 @@
 //! Where a function reads, writes or takes the address of its own variables.
 
+use super::layout::{member_offset, size_of};
 use super::term::Part;
 use crate::sema::model::{DeclId, LocalId, Meaning};
 use crate::syntax::ast::{ExprId, ExprKind, SpecifierKind, StmtKind, UnaryOp};
 use crate::token::TokenId;
-use crate::types::{Kind, Type, TypeEnvironment};
+use crate::types::Kind;
 use crate::unit::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +54,7 @@ pub(super) fn mentions(cx: &Context<'_>, is_wanted: impl Fn(LocalId) -> bool) ->
                 });
             }
             ExprKind::Member { base, arrow: false, .. } => {
-                found.extend(base, id, || member_offset(cx, id).filter(|_| is_one_run(cx, id)));
+                found.extend(base, id, || member_offset(cx, id));
             }
             ExprKind::Assign(None, target, _) => found.mark(target, id, Use::Write),
             ExprKind::Assign(_, target, _) => found.mark(target, id, Use::Update),
@@ -151,38 +152,4 @@ impl Found<'_> {
             }
         }
     }
-}
-
-pub(super) fn size_of(cx: &Context<'_>, ty: Type) -> Option<u64> {
-    match ty.kind {
-        Kind::Scalar(scalar) => Some(scalar.size().into()),
-        _ => cx.layout(ty).map(|layout| layout.size),
-    }
-}
-
-/// The offset of a field, or of the lowest lane of a swizzle.
-pub(super) fn member_offset(cx: &Context<'_>, member: ExprId) -> Option<u64> {
-    match cx.facts(member).meaning {
-        Meaning::Field(tag, index) => {
-            let ExprKind::Member { base, .. } = cx.ast[member].kind else { return None };
-            let base = cx.type_of(base);
-            // The field of an anonymous member has its offset in that member.
-            let is_direct = base.pointee().unwrap_or(base).kind == Kind::Record(tag);
-            let record = cx.tag(tag).filter(|record| is_direct && record.layout.is_some())?;
-            Some(record.fields.get(usize::from(index))?.offset)
-        }
-        Meaning::Swizzle(lanes) => {
-            let (element, _) = cx.type_of(member).lanes()?;
-            Some(u64::from(lanes.trailing_zeros() * element.size()))
-        }
-        _ => None,
-    }
-}
-
-/// False for a swizzle of several lanes, which may have gaps or be out of order.
-pub(super) fn is_one_run(cx: &Context<'_>, member: ExprId) -> bool {
-    let ExprKind::Member { base, .. } = cx.ast[member].kind else { return true };
-    let is_swizzle = |expr| matches!(cx.facts(expr).meaning, Meaning::Swizzle(_));
-    !is_swizzle(member)
-        || !(cx.type_of(member).is_vector() || is_swizzle(cx.ast.without_parens(base)))
 }

@@ -5,14 +5,15 @@
 //! most [`replay`] it for a made-up launch, so that a fault is reported with a witness.
 
 mod arithmetic;
-mod builtin;
 mod exits;
 mod faults;
 mod launch;
+mod layout;
 mod linear;
 mod mentions;
 mod outline;
 mod replay;
+mod roles;
 mod sources;
 mod term;
 #[cfg(test)]
@@ -21,16 +22,17 @@ mod trace;
 mod walk;
 
 pub(crate) use self::exits::can_complete;
-pub(crate) use self::faults::bounds::Overrun;
+pub(crate) use self::faults::bounds::{Overrun, Proof};
 pub(crate) use self::faults::copies::CopyFault;
 pub(crate) use self::faults::divergence::{Cause, Divergence};
 pub(crate) use self::faults::fences::WeakFence;
+pub(crate) use self::faults::global_ids::MixedIds;
 pub(crate) use self::faults::polling::SpinWait;
 pub(crate) use self::faults::races::{Race, Side};
 pub(crate) use self::faults::unset_memory::UnsetMemory;
-pub(crate) use self::faults::unset_private::UnsetPrivate;
+pub(crate) use self::faults::unset_private::{Gap, UnsetPrivate};
 use self::faults::{
-    bounds, copies, divergence, fences, polling, races, unset_memory, unset_private,
+    bounds, copies, divergence, fences, global_ids, polling, races, unset_memory, unset_private,
 };
 use self::launch::Launch;
 pub(crate) use self::launch::WorkItem;
@@ -50,6 +52,7 @@ pub(crate) struct Flow {
     pub copy_faults: Vec<CopyFault>,
     pub spin_waits: Vec<SpinWait>,
     pub overruns: Vec<Overrun>,
+    pub mixed_ids: Vec<MixedIds>,
     pub unset_memory: Vec<UnsetMemory>,
     pub unset_privates: Vec<UnsetPrivate>,
 }
@@ -76,6 +79,9 @@ impl Flow {
         self.unset_memory = unset_memory::behind_pointers(trace);
         if !trace.is_kernel {
             return;
+        }
+        if self.overruns.is_empty() {
+            self.mixed_ids = global_ids::find(trace);
         }
         // A spin-wait orders what follows it in a way that a replay knows nothing of.
         let end = starts.first().copied().unwrap_or(usize::MAX);

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::builtin::Role;
 use super::mentions::{Use, mentions};
+use super::roles::Role;
 use crate::sema::model::LocalId;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, ExprKind, Name, StmtKind};
@@ -86,6 +86,10 @@ impl Variables {
                 last_gotos: gotos(cx).map(|it| (it.symbol, it.token)).collect(),
             }
         })
+    }
+
+    pub fn may_change(&self, variable: LocalId) -> bool {
+        self.has_pointer[variable.0 as usize] || self.writes.iter().any(|it| it.1 == variable)
     }
 
     pub fn written_in(&self, range: TokenRange) -> Vec<LocalId> {

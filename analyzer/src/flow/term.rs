@@ -158,6 +158,16 @@ impl Terms {
         }
     }
 
+    /// The value before conversions that keep any index as it is.
+    pub fn unconverted(&self, mut term: Term) -> Term {
+        while let Node::Convert(ty, inner) = self[term]
+            && ty.size() >= 4
+        {
+            term = inner;
+        }
+        term
+    }
+
     pub fn add(&mut self, node: Node) -> Term {
         let object = match node {
             Node::Address(object, _) => Some(object),

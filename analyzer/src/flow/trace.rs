@@ -291,6 +291,11 @@ impl Trace {
         })
     }
 
+    /// The loop of which this is the `running` term.
+    pub fn loop_running(&self, term: Term) -> Option<&Loop> {
+        Some(&self.loops[self.loops.binary_search_by_key(&term, |it| it.running).ok()?])
+    }
+
     pub fn has_collective(&self, repeated: &Loop) -> bool {
         let events = &self.events[repeated.events.clone()];
         events.iter().any(|event| matches!(event.action, Action::Collective(_)))

@@ -4,6 +4,7 @@ pub(super) mod bounds;
 pub(super) mod copies;
 pub(super) mod divergence;
 pub(super) mod fences;
+pub(super) mod global_ids;
 pub(super) mod polling;
 pub(super) mod races;
 pub(super) mod unset_memory;

@@ -1,11 +1,13 @@
-//! What a kernel's constants say about its work-group size.
+//! What a kernel's constants say about its launch.
 
 use rustc_hash::FxHashMap;
 
-use crate::flow::linear::{Linear, comparisons};
+use crate::flow::linear::{Linear, comparisons, local_id_bound};
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Query, Term};
 use crate::flow::trace::{AccessKind, Action, Event, Extent, Trace};
+
+const MOST_EVENTS: usize = 512;
 
 /// By dimension.
 #[derive(Default)]
@@ -17,7 +19,6 @@ pub(super) struct Hints {
 
 impl Hints {
     pub fn gather(trace: &Trace) -> Self {
-        const MOST_EVENTS: usize = 512;
         let mut hints = Self::default();
         let mut written: FxHashMap<_, Vec<i64>> = FxHashMap::default();
         for event in trace.events.iter().take(MOST_EVENTS) {
@@ -81,14 +82,34 @@ impl Hints {
 
     fn note_comparison(&mut self, trace: &Trace, condition: Term) {
         for (difference, _) in comparisons(&trace.terms, condition) {
-            if let [(atom, 1 | -1)] = difference.atoms[..]
-                && let Node::Query(Query::LocalId, dimension) = trace.terms[atom]
-            {
-                let compared = &mut self.compared_with[usize::from(dimension)];
-                *compared = difference.constant.saturating_abs().clamp(*compared, 1 << 20);
+            if let Some((dimension, bound)) = local_id_bound(&trace.terms, &difference) {
+                let compared = &mut self.compared_with[dimension];
+                *compared = bound.clamp(*compared, 1 << 20);
             }
         }
     }
+}
+
+/// The dimension that counts the few channels of an element, as in `pixels[3 * i + channel]`, with
+/// their number.
+pub(super) fn channels(trace: &Trace) -> Option<(usize, u32)> {
+    const MOST_CHANNELS: i64 = 4;
+    let writes = trace.accesses().take(MOST_EVENTS).filter(|(.., it)| it.kind == AccessKind::Write);
+    let dimensions =
+        |sources: Sources| (0..3).filter(|&it| sources.any(Sources::group_id(it))).count();
+    let mut spread = writes.filter(|(.., it)| dimensions(trace.sources(it.address)) > 1);
+    spread.find_map(|(.., access)| {
+        let mut others = Linear::of(&trace.terms, access.address).atoms;
+        others.retain(|it| trace.sources(it.0).any(Sources::IDS));
+        others.sort_unstable_by_key(|&(_, factor)| std::cmp::Reverse(factor));
+        let innermost = others.pop()?;
+        let Node::Query(Query::GlobalId, dimension) = trace.terms[innermost.0] else { return None };
+        let count = others.last()?.1.checked_div(innermost.1)?;
+        let is_alone =
+            !others.iter().any(|it| trace.sources(it.0).any(Sources::local_id(dimension.into())));
+        (is_alone && (2..=MOST_CHANNELS).contains(&count))
+            .then_some((dimension.into(), count as u32))
+    })
 }
 
 /// An affine form in which a loop counter is its start plus a multiple of its constant step.

@@ -7,7 +7,7 @@
 mod hints;
 
 use self::hints::Hints;
-use super::linear::Linear;
+use super::linear::{Linear, global_id_in};
 use super::sources::Sources;
 use super::term::{Node, Query};
 use super::trace::{Access, Action, Event, Object, Subscript, Trace};
@@ -78,7 +78,20 @@ impl Launch {
             switches: None,
             mirror: mirror(trace),
         };
-        let spread = spread_of_groups(trace, used);
+        let mut spread = spread_of_groups(trace, used);
+        if required.is_none() {
+            // Only in the first group can a global id index `local` memory.
+            let local = trace
+                .accesses()
+                .filter(|(.., it)| trace.space_of(it.address) == Some(Space::Local));
+            for dimension in local.filter_map(|(.., it)| global_id_in(&trace.terms, it.address)) {
+                spread = spread.without(Sources::group_id(dimension));
+            }
+            if let Some((dimension, count)) = hints::channels(trace) {
+                launch.size[dimension] = launch.size[dimension].min(1 << count.ilog2());
+                spread = spread.without(Sources::group_id(dimension));
+            }
+        }
         for dimension in (0..3).filter(|&it| spread.any(Sources::group_id(it))) {
             launch.group_count[dimension] = 2;
             launch.groups.push(std::array::from_fn(|it| u32::from(it == dimension)));

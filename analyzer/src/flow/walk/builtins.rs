@@ -5,14 +5,13 @@ use smallvec::SmallVec;
 use super::Walker;
 use super::places::Place;
 use crate::flow::arithmetic::Op;
-use crate::flow::builtin::{AtomicOp, Role, Sharing};
+use crate::flow::roles::{AtomicOp, Role, Sharing};
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Part, Query, Term};
 use crate::flow::trace::{
-    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Extent, Idiom, Origin,
-    Scope, Subscript, Wait,
+    Access, AccessKind, Action, AsyncCopy, Collective, CollectiveKind, Idiom, Origin, Scope, Wait,
 };
-use crate::types::{Length, Scalar, Space, Type};
+use crate::types::{Length, Scalar, Type};
 use crate::unit::BuiltinCall;
 
 impl Walker<'_> {
@@ -29,6 +28,7 @@ impl Walker<'_> {
         let integer = call.overload.result.arithmetic().filter(|result| result.is_integer());
         let result = integer
             .and_then(|ty| self.integer_function(role, call, ty, &values))
+            .or_else(|| self.coordinate_function(role, call, &values))
             .or_else(|| self.effect(role, call, &values));
         let Some(result) = result else {
             let result = self.unmodelled(&values, &call.overload.parameters, call.overload.result);
@@ -78,10 +78,29 @@ impl Walker<'_> {
             (Role::Select, &[otherwise, then, condition]) => {
                 terms.select(condition, then, otherwise)
             }
+            (Role::TopBits { needs_all }, &[mask]) => {
+                self.top_bits((mask, *call.overload.parameters.first()?), needs_all)?
+            }
             (Role::Convert, &[value]) => {
                 self.convert((value, *call.overload.parameters.first()?), call.overload.result)
             }
             _ => return None,
+        })
+    }
+
+    fn coordinate_function(
+        &mut self,
+        role: Role,
+        call: &BuiltinCall<'_>,
+        values: &[Term],
+    ) -> Option<Term> {
+        if !matches!(role, Role::Arithmetic(_) | Role::MultiplyAdd | Role::Clamp) {
+            return None;
+        }
+        let types = call.overload.parameters.iter().copied();
+        let operands: SmallVec<[_; 3]> = values.iter().copied().zip(types).collect();
+        self.componentwise(call.overload.result, &operands, |walker, element, own| {
+            walker.integer_function(role, call, element, own)
         })
     }
 
@@ -196,6 +215,13 @@ impl Walker<'_> {
         let element = self.size_of(ty.pointee()?).filter(|_| is_contiguous);
         let count = *arguments.get(2)?;
         let bytes = element.map(|size| self.terms().offset(Term::ZERO, count, size as i64));
+        if let (Some(size), Some(count @ 1..)) = (element, self.trace.terms.as_constant(count)) {
+            let last = self.terms().constant(count - 1);
+            for side in [destination, source] {
+                let position = self.terms().offset(side, last, size as i64);
+                self.check_bytes(position, size, self.cx.range(call.expr));
+            }
+        }
         let event = self.terms().add(Node::Fresh(Sources::UNKNOWN));
         let copy = Box::new(AsyncCopy { destination, source, bytes, event, joins });
         self.collective(call, Scope::WorkGroup, CollectiveKind::Copy(copy), arguments, 0);
@@ -261,11 +287,7 @@ impl Walker<'_> {
         let element = call.overload.parameters.last()?.pointee()?;
         let size = self.size_of(element)?;
         let position = self.terms().offset(pointer, index, (size * u64::from(stride)) as i64);
-        let extent = Extent::Bytes(size * u64::from(count));
-        let is_local = element.space == Some(Space::Local);
-        let subscript =
-            Subscript { position, extent, is_unsigned: false, is_constant: false, is_local };
-        self.check_bounds(subscript, self.cx.range(call.expr));
+        self.check_bytes(position, size * u64::from(count), self.cx.range(call.expr));
         Some((Place::Memory(position), Type::array_of(element, Length::Known(count.into()))))
     }
 }

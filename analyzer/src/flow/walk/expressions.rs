@@ -10,7 +10,7 @@ use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::{Kind, Scalar, Type};
 
 /// A value with its type.
-type Operand = (Term, Type);
+pub(super) type Operand = (Term, Type);
 
 impl Walker<'_> {
     pub(super) fn value(&mut self, expr: ExprId) -> Term {
@@ -125,7 +125,9 @@ impl Walker<'_> {
                 Some(constant) if from.is_integer() => self.float(constant as f64),
                 _ => self.terms().mix(value, value),
             },
-            (Some(_), None) if to.is_vector() => self.terms().mix(value, value),
+            (Some(_), None) if to.is_vector() => {
+                self.splat((value, from), to).unwrap_or_else(|| self.terms().mix(value, value))
+            }
             (None, Some(_)) => {
                 self.lose_track_of(value);
                 self.terms().blur(value, value)
@@ -151,7 +153,11 @@ impl Walker<'_> {
                 let holds = self.truth(operand);
                 self.terms().not(holds)
             }
-            UnaryOp::Minus | UnaryOp::Complement | UnaryOp::Not => {
+            UnaryOp::Not => {
+                let operand = self.operand(operand);
+                self.operate(BinaryOp::Equal, operand, (Term::ZERO, Type::INT))
+            }
+            UnaryOp::Minus | UnaryOp::Complement => {
                 let from = self.terms().constant(if op == UnaryOp::Minus { 0 } else { -1 });
                 let operand = self.operand(operand);
                 self.operate(BinaryOp::Subtract, (from, Type::INT), operand)
@@ -195,7 +201,10 @@ impl Walker<'_> {
 
     fn operate_on_others(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Term {
         let (pointer, index, element) = match (left.1.pointee(), right.1.pointee()) {
-            (None, None) => return self.combine(left.0, right.0, left.1),
+            (None, None) => {
+                let exact = self.operate_on_coordinates(op, left, right);
+                return exact.unwrap_or_else(|| self.combine(left.0, right.0, left.1));
+            }
             _ if op.is_comparison() => return self.arithmetic(op, Scalar::Long, left.0, right.0),
             (Some(element), None) => (left.0, right.0, element),
             (None, Some(element)) => (right.0, left.0, element),
@@ -221,7 +230,7 @@ impl Walker<'_> {
         }
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, ty: Scalar, a: Term, b: Term) -> Term {
+    pub(super) fn arithmetic(&mut self, op: BinaryOp, ty: Scalar, a: Term, b: Term) -> Term {
         let (op, a, b, is_negated) = match op {
             BinaryOp::Add => (Op::Add, a, b, false),
             BinaryOp::Subtract => (Op::Subtract, a, b, false),
@@ -278,6 +287,12 @@ impl Walker<'_> {
     }
 
     fn aggregate(&mut self, parts: &[ExprId], ty: Type) -> Term {
+        if let (&[only], Some((element, 2..))) = (parts, ty.lanes())
+            && element.is_integer()
+            && self.cx.type_of(only).is_integer()
+        {
+            return self.converted(only, ty);
+        }
         let element = match ty.kind {
             Kind::Vector(element, lanes)
                 if parts.len() == usize::from(lanes) && element.is_integer() =>

@@ -6,6 +6,7 @@
 
 mod builtins;
 mod calls;
+mod coordinates;
 mod expressions;
 mod loops;
 mod places;
@@ -15,7 +16,7 @@ mod variables;
 use rustc_hash::FxHashMap;
 
 use self::variables::Slot;
-use super::mentions::size_of;
+use super::layout::size_of;
 use super::outline::{Effects, Variables};
 use super::sources::Sources;
 use super::term::{Node, ObjectId, Term, Terms};

@@ -2,8 +2,8 @@
 
 use super::Walker;
 use crate::flow::arithmetic::Op;
+use crate::flow::layout::member_offset;
 use crate::flow::linear::Linear;
-use crate::flow::mentions::{is_one_run, member_offset};
 use crate::flow::outline::checked_length;
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Part, Term};
@@ -30,7 +30,7 @@ impl Walker<'_> {
         match cx.ast[expr].kind {
             ExprKind::Name(_) => self.named_place(expr),
             ExprKind::Paren(inner) => with_stack(|| self.place(inner)),
-            ExprKind::Unary(UnaryOp::Deref, pointer) => Place::Memory(self.value(pointer)),
+            ExprKind::Unary(UnaryOp::Deref, pointer) => self.pointee(expr, pointer),
             ExprKind::Index(left, right) => with_stack(|| match cx.type_of(left).is_integer() {
                 true => self.element(expr, right, left),
                 false => self.element(expr, left, right),
@@ -40,7 +40,7 @@ impl Walker<'_> {
                     true => Place::Memory(self.value(base)),
                     false => with_stack(|| self.place(base)),
                 };
-                let offset = member_offset(&cx, expr).filter(|_| is_one_run(&cx, expr));
+                let offset = member_offset(&cx, expr);
                 let offset = offset.map_or(Term::UNKNOWN, |it| self.terms().constant(it as i64));
                 self.displaced(whole, offset, Some(1))
             }
@@ -71,6 +71,16 @@ impl Walker<'_> {
             object
         });
         self.terms().add(Node::Address(object, 0))
+    }
+
+    fn pointee(&mut self, expr: ExprId, pointer: ExprId) -> Place {
+        let (address, ty) = (self.value(pointer), self.cx.type_of(expr));
+        // A struct or an array is seldom used whole, and a 3-vector's padding need not exist.
+        let is_whole = ty.lanes().is_some_and(|(_, count)| count != 3);
+        if let Some(size) = self.size_of(ty).filter(|_| is_whole && self.addressed != Some(expr)) {
+            self.check_bytes(address, size, self.cx.range(expr));
+        }
+        Place::Memory(address)
     }
 
     fn element(&mut self, expr: ExprId, base: ExprId, index: ExprId) -> Place {
@@ -111,16 +121,27 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn check_bounds(&mut self, subscript: Subscript, range: TokenRange) {
+    /// Notes that `size` bytes at an address must lie in its object.
+    pub(super) fn check_bytes(&mut self, position: Term, size: u64, range: TokenRange) {
+        let (extent, is_local) =
+            (Extent::Bytes(size), self.trace.space_of(position) == Some(Space::Local));
+        let subscript =
+            Subscript { position, extent, is_unsigned: false, is_constant: false, is_local };
+        self.check_bounds(subscript, range);
+    }
+
+    fn check_bounds(&mut self, subscript: Subscript, range: TokenRange) {
         let Subscript { position, extent, .. } = subscript;
         let is_provably_inside = match (self.trace.terms[position], extent) {
             (Node::Address(object, offset), Extent::Bytes(size)) => u64::try_from(offset)
                 .is_ok_and(|it| self.trace[object].size.is_none_or(|end| it + size <= end)),
             _ => false,
         };
-        if !is_provably_inside
-            && !self.trace.sources(position).any(Sources::UNKNOWN | Sources::DATA)
-        {
+        let hidden = match extent {
+            Extent::Elements(_) => Sources::UNKNOWN,
+            Extent::Bytes(_) => Sources::UNKNOWN | Sources::DATA,
+        };
+        if !is_provably_inside && !self.trace.sources(position).any(hidden) {
             self.emit(Action::Subscript(subscript), range);
         }
     }

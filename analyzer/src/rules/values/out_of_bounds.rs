@@ -1,11 +1,11 @@
 use crate::diagnostic::Diagnostic;
-use crate::flow::{Flow, Overrun};
+use crate::flow::{Flow, MixedIds, Overrun, Proof};
 use crate::rules::work_items::wording;
 use crate::unit::Context;
 
 declare_rule! {
-    /// Finds an index that is outside its array whatever the host does. The proof uses constants,
-    /// loop bounds, ids and `reqd_work_group_size`, and follows pointers into helpers.
+    /// Finds an index that is outside its array. The proof uses constants, loop bounds, ids and
+    /// `reqd_work_group_size`, and follows pointers into helpers and asynchronous copies.
     /// ```opencl,bad
     /// kernel void total(global int *out) {
     ///     int weights[3] = {1, 2, 1};
@@ -19,27 +19,44 @@ declare_rule! {
     ///     for (int i = 0; i < 3; i++) out[get_global_id(0)] += weights[i];
     /// }
     /// ```
-    /// Without a required size only work-item 0 is certain to exist, and the launch is assumed to have
-    /// no global offset. Of a buffer only the start is known. The rule is silent where an argument or
-    /// data decides.
+    /// The rule also reports a limit that is too loose, such as `i <= N` or `min(i, N)` for `N`
+    /// elements, and `local` memory that is indexed by both a global and a local id. Otherwise it is
+    /// silent where an argument or data decides. Without a required size, only work-item 0 and those
+    /// that a condition names are certain to exist. The launch is assumed to have no global offset,
+    /// and of a buffer only the start is known.
     name: "out-of-bounds", severity: Warning, spec: "", checks: [Flow(check)]
 }
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.overruns.iter().filter(|it| !it.wraps()).map(|it| report(cx, it)));
+    found.extend(flow.mixed_ids.iter().map(|it| report_ids(cx, it)));
+}
+
+fn report_ids(cx: &Context<'_>, ids: &MixedIds) -> Diagnostic {
+    let name = cx.token_text(ids.object);
+    let message = format!("a global id indexes `{name}`, of which each work-group has its own");
+    wording::at(&RULE, ids.by_global_id, message)
+        .label("this moves further with each group")
+        .related(ids.by_local_id.range, "here a local id indexes it")
+        .help("use `get_local_id`")
 }
 
 fn report(cx: &Context<'_>, overrun: &Overrun) -> Diagnostic {
-    let Overrun { site, index, length, by, .. } = *overrun;
+    let Overrun { site, index, length, by, proof, .. } = *overrun;
     let bound = match length {
         Some(1) => "there is only one".to_owned(),
         Some(length) if index >= 0 => format!("there are only {length}"),
         _ => "the first is 0".to_owned(),
     };
-    let who = by.map(|item| format!(" in {}", wording::work_item(item))).unwrap_or_default();
-    let message = format!("`{}` reaches element {index}{who}, but {bound}", cx.snippet(site.range));
-    let diagnostic = wording::at(&RULE, site, message);
-    if overrun.is_constant { diagnostic.compiler_warning() } else { diagnostic }
+    let (text, who) = (cx.snippet(site.range), wording::in_work_item(by));
+    let verb = if proof == Proof::Limit { "may reach" } else { "reaches" };
+    let diagnostic =
+        wording::at(&RULE, site, format!("`{text}` {verb} element {index}{who}, but {bound}"));
+    match proof {
+        Proof::Constant => diagnostic.compiler_warning(),
+        Proof::Replay => diagnostic,
+        Proof::Limit => diagnostic.help(format!("limit the index to {}", index - 1)),
+    }
 }
 
 #[cfg(test)]
@@ -87,6 +104,83 @@ kernel void before_the_start(global const int *in, global int *out, int n) {
     int i = get_global_id(0);
     if (i < n) out[i] = in[i - 1];
     // expect: warning: out-of-bounds
+}",
+        );
+    }
+
+    #[test]
+    fn follows_pointers_copies_and_coordinates() {
+        check(
+            r"
+kernel void steps(global int *out) {
+    int a[4] = {0}, *next = a;
+    for (int i = 0; i < 5; i++) out[get_global_id(0)] += *next++;
+    // expect: warning: out-of-bounds
+}
+kernel void counts_bytes(global const int *in) {
+    local int s[64];
+    event_t done = async_work_group_copy(s, in, sizeof s, 0);
+    // expect: warning: out-of-bounds
+    wait_group_events(1, &done);
+}
+kernel void looks_up(global const int *in, global int *out, int w) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1)), above = at - (int2)(0, 1);
+    out[at.y * w + at.x] = in[above.y * 64 + above.x];
+    // expect: warning: out-of-bounds
+}",
+        );
+    }
+
+    #[test]
+    fn takes_a_limit_at_its_word() {
+        check(
+            r"
+constant int T[8] = {1};
+kernel void loose(global int *a) {
+    local int s[16], t[256];
+    int l = get_local_id(0), i = get_global_id(0), x = a[i];
+    if (l <= 16) s[l] = 0;
+    // expect: warning: out-of-bounds
+    for (int k = l; k <= 256; k += get_local_size(0)) t[k] = 0;
+    // expect: warning: out-of-bounds
+    a[i] = T[i % 10];
+    // expect: warning: out-of-bounds
+    a[i] += T[clamp(x, 0, 8)];
+    // expect: warning: out-of-bounds
+    if (x >= 0 && x <= 8) a[i] += T[x];
+    // expect: warning: out-of-bounds
+}
+kernel void tight(global int *a, int n) {
+    int i = get_global_id(0), x = a[i], odd = 2 * x + 1, rest = i % 10;
+    a[i] = T[clamp(x, 0, 7)] + T[x & 0xff] + T[(i & 3) % 10] + T[min(x, 8) - 1];
+    if (x <= 8) a[i] += x == 8 ? 0 : T[x];
+    if (x <= 8 && x < n) a[i] += T[x];
+    if (odd <= 8) a[i] += T[odd];
+    if (x < 1000 && rest < 8) a[i] += T[x] + T[rest];
+}",
+        );
+    }
+
+    #[test]
+    fn finds_a_global_id_beside_a_local_one() {
+        check(
+            r"
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+kernel void mixes(global int *a, local int *s) {
+    s[get_global_id(0)] = a[get_global_id(0)];
+    // expect: warning: out-of-bounds
+    SYNC;
+    a[get_global_id(0)] = s[get_local_id(0) ^ 1];
+}
+kernel void has_one_group(global int *a, local int *s) {
+    s[get_global_id(0)] = a[get_global_id(0)];
+    SYNC;
+    a[get_global_id(0) ^ 64] = s[get_global_id(0) ^ 1];
+}
+kernel void subtracts(global int *a, local int *s) {
+    s[get_global_id(0) - get_group_id(0) * get_local_size(0)] = a[get_global_id(0)];
+    SYNC;
+    a[get_global_id(0)] = s[get_local_id(0) ^ 1];
 }",
         );
     }

@@ -1,5 +1,5 @@
 use crate::diagnostic::Diagnostic;
-use crate::flow::{Flow, UnsetMemory, UnsetPrivate};
+use crate::flow::{Flow, Gap, UnsetMemory, UnsetPrivate};
 use crate::rules::work_items::wording;
 use crate::types::Space;
 use crate::unit::Context;
@@ -22,10 +22,12 @@ declare_rule! {
     ///     out[get_global_id(0)] = sum;
     /// }
     /// ```
-    /// The rule also reports a variable that only one side of an `if` sets, when the read follows both
-    /// sides. It follows a pointer to a private variable only from a kernel, and only until a condition
-    /// stands in the way, and it skips private variables in functions with `goto`. It tells the elements of a `local` array apart only
-    /// under `reqd_work_group_size`.
+    /// The rule also reports a variable that some branches of an `if` or a `switch` set and another
+    /// does not, when the read follows them all. A missing `default`, or a missing `else` after
+    /// `else if`, counts where a kernel's argument or a remainder is tested. The rule follows a
+    /// pointer to a private variable only from a kernel, and only until a condition stands in the
+    /// way. It skips private variables in functions with `goto`, and tells the elements of a `local`
+    /// array apart only under `reqd_work_group_size`.
     name: "uninitialized", severity: Warning, spec: "local-or-local", checks: [Flow(check)]
 }
 
@@ -42,16 +44,17 @@ fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
     } else {
         cx.snippet(read)
     };
-    let diagnostic = match unset.only_if {
-        None => {
-            Diagnostic::new(&RULE, read, format!("`{value}` is read before it is given a value"))
+    let verb = if unset.gap.is_some() { "may be" } else { "is" };
+    let diagnostic = RULE.at(read, format!("`{value}` {verb} read before it is given a value"));
+    let diagnostic = match unset.gap {
+        None => diagnostic,
+        Some(Gap::Branch(condition, truth)) => {
+            diagnostic.related(cx.range(condition), format!("it gets none if this is {truth}"))
         }
-        Some((condition, truth)) => Diagnostic::new(
-            &RULE,
-            read,
-            format!("`{value}` may be read before it is given a value"),
-        )
-        .related(cx.range(condition), format!("it gets one only if this is {truth}")),
+        Some(Gap::NoCase(value)) => {
+            diagnostic.related(cx.range(value), "it gets none if no `case` matches this")
+        }
+        Some(Gap::Case(label)) => diagnostic.related(label, "it gets none in this case"),
     };
     diagnostic.related(declared.token, format!("`{name}` is declared here without one"))
 }
@@ -106,6 +109,38 @@ int parts(int c) {
 int lanes(void) { int2 v; v.x = 1; return v.y; }
 //                                        ^^^ warning: uninitialized",
         );
+    }
+
+    #[test]
+    fn finds_the_way_through_a_chain_or_a_switch() {
+        let kernel = |branches: &str, marker: &str| {
+            let start = "kernel void k(global int *a, int mode) { int v, x = a[get_global_id(0)];";
+            check(&format!("{start}\n{branches}\na[get_global_id(0)] = v + x; }}\n{marker}"));
+        };
+        for branches in [
+            "if (mode == 0) v = 1; else if (mode == 1) v = 2;",
+            "if (x < 0) v = -1; else if (x > 0) v = 1;",
+            "if (x < 0) v = 1; else if (x < 9) x = 2; else v = 3;",
+            "if (x < 0) v = 1; else if (x < 9) v = 2; else x = 3;",
+            "switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
+            "switch (mode) { case 0: v = 1; break; default: break; }",
+            "switch (x % 3) { case 0: v = 1; break; case 1: v = 2; }",
+            "switch (x) { case 0: v = 1; break; case 1: x = 2; break; default: v = 3; }",
+        ] {
+            kernel(branches, "// expect: warning: uninitialized");
+        }
+        for branches in [
+            "if (x < 0) v = -1; else if (x >= 0) v = 1;",
+            "if (x == 0) v = 1; else if (x == 1) v = 2;",
+            "if (mode == 0) v = 1; else if (mode == 1) v = 2; else return;",
+            "if (mode == 0) v = 1; else if (mode == 1) return; else v = 2;",
+            "if (mode > 1) return; switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
+            "mode &= 1; switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
+            "switch (x % 2) { case 0: v = 1; break; case 1: v = 2; }",
+            "switch (mode) { case 0: x = 1; case 1: v = 2; break; default: return; }",
+        ] {
+            kernel(branches, "");
+        }
     }
 
     #[test]

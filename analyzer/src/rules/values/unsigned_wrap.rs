@@ -52,10 +52,7 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     // An index that wraps behind a useless test is the same mistake.
     if found.len() == before {
         found.extend(flow.overruns.iter().filter(|overrun| overrun.wraps()).map(|overrun| {
-            let who = overrun
-                .by
-                .map(|item| format!(" in {}", wording::work_item(item)))
-                .unwrap_or_default();
+            let who = wording::in_work_item(overrun.by);
             let message = format!(
                 "the unsigned index of `{}` goes below zero{who}",
                 cx.snippet(overrun.site.range)

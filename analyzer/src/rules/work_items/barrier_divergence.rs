@@ -147,6 +147,13 @@ kernel void repeats(global float *a) {
     do { SYNC; } while (--rounds > 0);
     // expect: warning: barrier-divergence
 }
+kernel void tests_a_position(int2 size) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1)), tile = (int2)(get_group_id(0), 0);
+    if (all(tile * 16 + 16 <= size)) SYNC;
+    if (any(at >= size)) return;
+    SYNC;
+    // expect: warning: barrier-divergence
+}
 kernel void passes_a_constant(void) {
     if (get_global_id(0) >= 1000) return;
     SYNC;

@@ -1,9 +1,10 @@
 use super::wording;
 use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use crate::flow::{Flow, WeakFence};
+use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use crate::token::{TokenId, TokenKind};
 use crate::types::Space;
-use crate::unit::Context;
+use crate::unit::{BuiltinCall, Context};
 
 declare_rule! {
     /// Finds a barrier whose flags leave out the memory that it is there to order. The work-items
@@ -24,12 +25,45 @@ declare_rule! {
     /// }
     /// ```
     /// The rule assumes and sees what `local-race` and `global-race` do, and needs constant flags. For
-    /// a `read_write` image it takes any read after a write for an exchange.
-    name: "fence-flags", severity: Warning, spec: "synchronization-functions", checks: [Flow(check)]
+    /// a `read_write` image it takes any read after a write for an exchange. It always reports two
+    /// flags that are joined by `&`, `&&` or `||` in place of `|`.
+    name: "fence-flags", severity: Warning, spec: "synchronization-functions",
+    checks: [Flow(check), BuiltinCall(check_operator)]
 }
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.weak_fences.iter().map(|fence| report(cx, fence)));
+    let is_misjoined = |fence: &&WeakFence| {
+        let mut calls = cx.builtin_calls().filter(|it| cx.range(it.expr) == fence.barrier.range);
+        calls.any(|call| misjoined(cx, &call).is_some())
+    };
+    found.extend(flow.weak_fences.iter().filter(|it| !is_misjoined(it)).map(|it| report(cx, it)));
+}
+
+fn check_operator(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
+    let operator = misjoined(cx, call)?;
+    let effect = match cx.integer(call.arguments[0])? {
+        0 => "none of them",
+        _ => "`CLK_LOCAL_MEM_FENCE` alone",
+    };
+    let message = format!("joining these flags with `{}` gives {effect}", cx.token_text(operator));
+    let fix = Suggestion::new(Safety::Safe, "write `|`").replace(operator, "|");
+    Some(cx.once_per_macro(RULE.at(operator, message).fix(fix), operator))
+}
+
+/// The operator between two fence flags in a call's first argument, if it is the wrong one.
+fn misjoined(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<TokenId> {
+    let ExprKind::Binary(BinaryOp::BitAnd | BinaryOp::And | BinaryOp::Or, left, right) =
+        cx.shape(*call.arguments.first()?)
+    else {
+        return None;
+    };
+    let is_flag = |operand: ExprId| {
+        let (range, output) = (cx.range(operand), cx.preprocessed);
+        let name = output.macro_of(range.first).map_or("", |name| cx.text(name));
+        range.first == range.last && name.starts_with("CLK_") && name.ends_with("_MEM_FENCE")
+    };
+    (is_flag(left) && is_flag(right) && cx.integer(left) != cx.integer(right))
+        .then(|| cx.operator_after(left))
 }
 
 fn report(cx: &Context<'_>, fence: &WeakFence) -> Diagnostic {
@@ -100,6 +134,9 @@ kernel void paints(read_write image1d_t image, global int4 *out) {
         };
         assert_eq!(fixed(&kernel("0")), kernel("CLK_LOCAL_MEM_FENCE"));
         let both = kernel("CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE");
+        for operator in ["&", "&&", "||"] {
+            assert_eq!(fixed(&both.replace('|', operator)), both);
+        }
         assert_eq!(fixed(&kernel("CLK_GLOBAL_MEM_FENCE")), both);
     }
 }

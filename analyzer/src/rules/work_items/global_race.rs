@@ -47,6 +47,11 @@ kernel void in_place(global float *a, int n) {
     if (i > 0 && i < n - 1) a[i] = a[i - 1] + a[i + 1];
     // expect: warning: global-race
 }
+kernel void leaves_a_margin(global float *a, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= 4 && y >= 4 && y < h - 4) a[y * w + x] = a[(y - 1) * w + x] + a[(y + 1) * w + x];
+    // expect: warning: global-race
+}
 kernel void trusts_a_barrier(global int *a, global int *b) {
     size_t i = get_global_id(0);
     a[i] = i;
@@ -117,6 +122,7 @@ kernel void rows(global float *a, int w, int h, int channels) {
     if (x >= w || y >= h) return;
     for (int c = 0; c < channels; c++) a[(y * w + x) * 3 + c] *= 2.0f;
 }
+kernel void channels(global float *a) { a[3 * get_global_id(1) + get_global_id(0)] *= 2.0f; }
 kernel void strides(global int *a, int n) {
     for (int k = get_global_id(0); k < n; k += get_global_size(0)) a[k]++;
 }

@@ -75,6 +75,14 @@ kernel void counts(global int *a) {
     bins[a[get_global_id(0)]]++;
     // expect: warning: local-race
 }
+kernel void looks_too_soon(global int *a) {
+    local int found;
+    found = 0;
+    SYNC;
+    if (a[get_global_id(0)] > 0) found = 1;
+    a[get_global_id(0)] = found;
+    // expect: warning: local-race
+}
 kernel void everyone_writes(global float *a) {
     local float last;
     a[get_global_id(0)] = last = a[get_global_id(0)] * 2.0f;

@@ -24,6 +24,11 @@ pub(crate) fn work_item(item: WorkItem) -> String {
     describe(item, item.group != [0; 3])
 }
 
+/// ` in work-item 3`, or nothing.
+pub(crate) fn in_work_item(item: Option<WorkItem>) -> String {
+    item.map(|item| format!(" in {}", work_item(item))).unwrap_or_default()
+}
+
 fn describe(item: WorkItem, with_group: bool) -> String {
     let [local, group] = [item.local, item.group].map(|ids| coordinates(&ids[..item.dimensions]));
     if with_group {

@@ -3,15 +3,20 @@
 //! This runs on every function, so it needs no trace: it orders a variable's mentions by their
 //! tokens, and looks at branches and loops only for a read that is suspect.
 
+mod gaps;
+mod regions;
+
 use std::cell::LazyCell;
 
+pub(crate) use self::gaps::Gap;
+use self::gaps::Gaps;
+use self::regions::{Region, RegionKind, regions};
 use super::MOST_FAULTS;
-use crate::flow::exits::can_complete;
 use crate::flow::mentions::{Mention, Use, mentions};
 use crate::flow::outline::gotos;
 use crate::sema::model::{Decl, DeclKind, LocalId};
-use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
-use crate::token::{TokenId, TokenRange};
+use crate::syntax::ast::{ExprId, StmtKind};
+use crate::token::TokenId;
 use crate::types::{Kind, Space};
 use crate::unit::Context;
 
@@ -19,28 +24,8 @@ use crate::unit::Context;
 pub(crate) struct UnsetPrivate {
     pub variable: LocalId,
     pub read: ExprId,
-    /// Set if the variable is written, but only where this condition has this value.
-    pub only_if: Option<(ExprId, bool)>,
-}
-
-/// Code that runs on a condition, or repeatedly.
-struct Region {
-    range: TokenRange,
-    kind: RegionKind,
-}
-
-enum RegionKind {
-    /// One side of an `if`, with the other.
-    Branch {
-        condition: ExprId,
-        is_taken_if: bool,
-        other: Option<StmtId>,
-    },
-    /// An operand that may be skipped, or the body of a `switch`.
-    Optional,
-    /// Code that a constant condition rules out.
-    Dead,
-    Loop,
+    /// Set if the variable is written, but not on this way.
+    pub gap: Option<Gap>,
 }
 
 /// How many variables of a function are looked at closely, which takes a scan of its regions.
@@ -103,8 +88,7 @@ struct Variable<'a> {
 
 impl Variable<'_> {
     fn judge(&self) -> Option<UnsetPrivate> {
-        let fault =
-            |only_if| UnsetPrivate { variable: self.read.variable, read: self.read.expr, only_if };
+        let fault = |gap| UnsetPrivate { variable: self.read.variable, read: self.read.expr, gap };
         let all_writes = || self.mentions.iter().filter(|it| writes(it, &self.read));
         let earlier: Vec<_> =
             all_writes().filter(|it| it.effective <= self.read.effective).collect();
@@ -116,7 +100,7 @@ impl Variable<'_> {
         let is_carried =
             around.iter().filter(|it| matches!(it.kind, RegionKind::Loop)).any(|repeated| {
                 all_writes().any(|write| repeated.range.contains(write.token))
-                    && (self.has_jump(repeated.range.first, self.read.token)
+                    && (has_jump(self.cx, repeated.range.first, self.read.token)
                         || around.iter().any(|inner| inner.range.first > repeated.range.first))
             });
         if is_carried {
@@ -125,7 +109,7 @@ impl Variable<'_> {
         {
             Some(fault(None))
         } else {
-            self.only_branch(&earlier, &around).map(|branch| fault(Some(branch)))
+            self.gap(&earlier, &around).map(|gap| fault(Some(gap)))
         }
     }
 
@@ -143,75 +127,31 @@ impl Variable<'_> {
             if self.cx.ast[other].range.contains(token))
     }
 
-    /// The one branch that holds all writes, if the read follows whether or not that was taken.
-    fn only_branch(&self, writes: &[&Mention], around_read: &[&Region]) -> Option<(ExprId, bool)> {
+    /// A way past the one statement that holds all writes, if the read follows whichever is taken.
+    fn gap(&self, writes: &[&Mention], around_read: &[&Region]) -> Option<Gap> {
         let before = |region: &&Region| !region.range.contains(self.read.token);
         let branch =
             self.around(writes.first()?.token).filter(before).min_by_key(|it| it.range.first)?;
-        let RegionKind::Branch { condition, is_taken_if, other } = branch.kind else { return None };
+        let RegionKind::Branch { statement, .. } = branch.kind else { return None };
+        let whole = self.cx.ast[statement].range;
         let is_unconditional = |region: &&Region| {
-            region.range.contains(branch.range.first) != matches!(region.kind, RegionKind::Loop)
+            region.range.contains(whole.first) != matches!(region.kind, RegionKind::Loop)
         };
-        let is_only = writes.iter().all(|write| branch.range.contains(write.token))
-            && around_read.iter().all(is_unconditional)
-            && self.cx.integer(condition).is_none()
-            && other.is_none_or(|other| can_complete(self.cx, other))
-            && !self.has_jump(branch.range.last, self.read.token);
-        is_only.then_some((condition, is_taken_if))
-    }
-
-    fn has_jump(&self, after: TokenId, before: TokenId) -> bool {
-        self.cx.ast.stmts.iter().any(|stmt| {
-            matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
-                && after < stmt.range.first
-                && stmt.range.last < before
-        })
+        let writes: Vec<_> = writes.iter().map(|write| write.token).collect();
+        if !writes.iter().all(|&it| whole.contains(it)) || !around_read.iter().all(is_unconditional)
+        {
+            return None;
+        }
+        let (gap, after) = Gaps { cx: self.cx, writes: &writes }.through(statement)?;
+        (!has_jump(self.cx, after, self.read.token)).then_some(gap)
     }
 }
 
-fn regions(cx: &Context<'_>) -> Vec<Region> {
-    let ast = cx.ast;
-    let mut regions = Vec::new();
-    let mut add = |range, condition: Option<(ExprId, bool)>, kind| {
-        let is_dead = condition
-            .is_some_and(|(it, runs_if)| cx.integer(it).is_some_and(|it| (it != 0) != runs_if));
-        regions.push(Region { range, kind: if is_dead { RegionKind::Dead } else { kind } });
-    };
-    for stmt in &ast.stmts {
-        match stmt.kind {
-            StmtKind::If { condition, then, otherwise } => {
-                for (own, other, is_taken_if) in
-                    [(Some(then), otherwise, true), (otherwise, Some(then), false)]
-                {
-                    if let Some(own) = own {
-                        let kind = RegionKind::Branch { condition, is_taken_if, other };
-                        add(ast[own].range, Some((condition, is_taken_if)), kind);
-                    }
-                }
-            }
-            StmtKind::Switch { body, .. } => add(ast[body].range, None, RegionKind::Optional),
-            StmtKind::While { .. } | StmtKind::DoWhile { .. } => {
-                add(stmt.range, None, RegionKind::Loop)
-            }
-            StmtKind::For { init, step, .. } => {
-                add(TokenRange::from(ast[init].range.last).to(stmt.range), None, RegionKind::Loop);
-                // It runs after the body, though it stands before it.
-                step.into_iter().for_each(|step| add(cx.range(step), None, RegionKind::Optional));
-            }
-            _ => {}
-        }
-    }
-    for expr in &ast.exprs {
-        match expr.kind {
-            ExprKind::Conditional { condition, then, otherwise } => {
-                add(cx.range(then), Some((condition, true)), RegionKind::Optional);
-                add(cx.range(otherwise), Some((condition, false)), RegionKind::Optional);
-            }
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
-                add(cx.range(right), Some((left, op == BinaryOp::And)), RegionKind::Optional);
-            }
-            _ => {}
-        }
-    }
-    regions
+/// Whether a `return`, `break` or `continue` stands between two tokens.
+fn has_jump(cx: &Context<'_>, after: TokenId, before: TokenId) -> bool {
+    cx.ast.stmts.iter().any(|stmt| {
+        matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
+            && after < stmt.range.first
+            && stmt.range.last < before
+    })
 }

@@ -1,9 +1,12 @@
 //! Subscripts that leave their array whatever the host does.
 
+mod limits;
+
 use rustc_hash::FxHashSet;
 
 use super::MOST_FAULTS;
 use crate::flow::launch::{Inputs, Launch, WorkItem};
+use crate::flow::linear::{comparisons, local_id_bound};
 use crate::flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
 use crate::flow::sources::Sources;
 use crate::flow::term::ObjectId;
@@ -18,25 +21,40 @@ pub(crate) struct Overrun {
     /// `None` for a buffer, of which only the start is known.
     pub length: Option<u64>,
     pub is_unsigned: bool,
-    pub is_constant: bool,
+    pub proof: Proof,
     /// Set if the index depends on an id.
     pub by: Option<WorkItem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Proof {
+    /// The index is written as a constant.
+    Constant,
+    Replay,
+    /// The author's own limit on the index lets it get there.
+    Limit,
 }
 
 impl Overrun {
     /// Whether an unsigned index goes below zero.
     pub fn wraps(&self) -> bool {
-        self.is_unsigned && self.index < 0 && !self.is_constant
+        self.is_unsigned && self.index < 0 && self.proof != Proof::Constant
     }
 
     fn new(
         event: &Event,
         subscript: &Subscript,
         (index, length): (i64, Option<u64>),
-        by: Option<WorkItem>,
+        proof: Proof,
     ) -> Self {
-        let Subscript { is_unsigned, is_constant, .. } = *subscript;
-        Self { site: event.site, index, length, is_unsigned, is_constant, by }
+        Self {
+            site: event.site,
+            index,
+            length,
+            is_unsigned: subscript.is_unsigned,
+            proof,
+            by: None,
+        }
     }
 }
 
@@ -47,39 +65,64 @@ struct Trust {
     above: bool,
 }
 
+struct Suspect<'a> {
+    event: usize,
+    subscript: &'a Subscript,
+    trust: Trust,
+}
+
 pub(in crate::flow) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
-    let mut faults = Vec::new();
-    let subscripts = trace.events.iter().enumerate().filter_map(|(index, event)| {
-        let Action::Subscript(subscript) = &event.action else { return None };
-        if let (true, Some(position), Extent::Elements(length)) =
-            (subscript.is_constant, trace.terms.as_constant(subscript.position), subscript.extent)
-        {
-            faults.push(Overrun::new(event, subscript, (position, Some(length)), None));
-            return None;
+    let (mut faults, mut admitted, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, event) in trace.events.iter().enumerate() {
+        let Action::Subscript(subscript) = &event.action else { continue };
+        let overrun =
+            |index, length, proof| Overrun::new(event, subscript, (index, Some(length)), proof);
+        match (subscript.extent, trace.terms.as_constant(subscript.position)) {
+            (Extent::Elements(length), Some(position)) if subscript.is_constant => {
+                faults.push(overrun(position, length, Proof::Constant));
+                continue;
+            }
+            (Extent::Elements(length), None)
+                if admitted.len() < MOST_FAULTS
+                    && limits::admit_end(trace, event, subscript.position, length) =>
+            {
+                admitted.push(overrun(length as i64, length, Proof::Limit));
+            }
+            _ => {}
         }
-        Some((index, trust(trace, event, subscript))).filter(|(_, it)| it.below || it.above)
-    });
-    let (wanted, trust): (Vec<_>, Vec<_>) = subscripts.unzip();
-    let spans = |&index: &usize| matches!(&trace.events[index].action, Action::Subscript(it) if spans_groups(trace, launch, it));
-    let launch = if wanted.iter().any(spans) { launch.clone() } else { launch.first_group() };
+        let trust = trust(trace, event, subscript);
+        if trust.below || trust.above {
+            suspects.push(Suspect { event: index, subscript, trust });
+        }
+    }
+    faults.extend(witnessed(trace, launch, &suspects));
+    for fault in admitted {
+        if faults.iter().all(|known| known.site.range != fault.site.range) {
+            faults.push(fault);
+        }
+    }
+    faults
+}
+
+fn witnessed(trace: &Trace, launch: &Launch, suspects: &[Suspect<'_>]) -> Vec<Overrun> {
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let needs_groups = suspects.iter().any(|it| spans_groups(trace, launch, it.subscript));
+    let launch = if needs_groups { launch.clone() } else { launch.first_group() };
+    let wanted: Vec<_> = suspects.iter().map(|suspect| suspect.event).collect();
     let search = |inputs| {
-        let mut checker = Checker {
-            wanted: &wanted,
-            trust: &trust,
-            reported: FxHashSet::default(),
-            faults: Vec::new(),
-        };
+        let mut checker = Checker { suspects, reported: FxHashSet::default(), faults: Vec::new() };
         replay(trace, &Launch { inputs, ..launch.clone() }, &wanted, &mut checker);
         checker.faults
     };
-    let mut found = if wanted.is_empty() { Vec::new() } else { search(Inputs::Large) };
+    let mut found = search(Inputs::Large);
     if !found.is_empty() {
         // Large arguments may overflow, or have a shape that the kernel is not made for.
         let again = search(Inputs::PowersOfTwo(64));
         found.retain(|fault| again.iter().any(|it| it.site == fault.site));
     }
-    faults.extend(found);
-    faults
+    found
 }
 
 /// Whether a global id indexes `local` memory, which a second group is certain to overrun.
@@ -126,59 +169,73 @@ fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
 /// The sources of each condition on the way to an event. A loop counts as its own conditions.
 fn conditions(trace: &Trace, event: &Event) -> impl Iterator<Item = Sources> {
     trace.conditions(event.guard).map(|guard| {
-        let Ok(at) = trace.loops.binary_search_by_key(&guard.condition, |it| it.running) else {
+        let Some(repeated) = trace.loop_running(guard.condition) else {
             return trace.sources(guard.condition);
         };
-        let own = trace.conditions(trace.loops[at].repeats).take_while(|it| it.depth > guard.depth);
+        let own = trace.conditions(repeated.repeats).take_while(|it| it.depth > guard.depth);
         own.fold(Sources::NONE, |all, it| all | trace.sources(it.condition))
     })
 }
 
+/// What is reported only once.
+#[derive(PartialEq, Eq, Hash)]
+enum Culprit {
+    Subscript(TokenRange),
+    /// A buffer that is entered before its start.
+    Buffer(ObjectId),
+}
+
 struct Checker<'a> {
-    wanted: &'a [usize],
-    trust: &'a [Trust],
-    /// The subscripts, and the buffers that are entered before their start.
-    reported: FxHashSet<Result<TokenRange, ObjectId>>,
+    suspects: &'a [Suspect<'a>],
+    reported: FxHashSet<Culprit>,
     faults: Vec<Overrun>,
 }
 
 impl Observer for Checker<'_> {
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
-        let event = &replay.trace.events[index];
-        let (Action::Subscript(subscript), Ok(at)) =
-            (&event.action, self.wanted.binary_search(&index))
-        else {
-            return;
-        };
+        let Ok(at) = self.suspects.binary_search_by_key(&index, |it| it.event) else { return };
         if !reached.any(is_true) || self.faults.len() >= MOST_FAULTS {
             return;
         }
+        let (trace, launch) = (replay.trace, replay.launch);
+        let (event, Suspect { subscript, trust, .. }) = (&trace.events[index], &self.suspects[at]);
         let positions = replay.value(subscript.position);
-        let sources = replay.trace.sources(subscript.position);
-        // A group of unknown size has only its first work-item for certain. Whoever looks back,
-        // though, expects a second.
-        let all_exist = replay.launch.is_size_required || !sources.any(Sources::LOCAL_IDS);
+        let sources = trace.sources(subscript.position);
         let mut lanes = positions.values().len().max(reached.values().len());
-        if !spans_groups(replay.trace, replay.launch, subscript) {
-            lanes = lanes.min(replay.launch.group_size());
+        if !spans_groups(trace, launch, subscript) {
+            lanes = lanes.min(launch.group_size());
         }
         replay.spend(lanes);
-        for lane in (0..lanes).filter(|&lane| is_true(reached.at(lane))) {
-            let Some((index, length)) = outside(replay, subscript, positions.at(lane)) else {
-                continue;
-            };
-            let is_certain = if index < 0 { self.trust[at].below } else { self.trust[at].above };
-            if is_certain && (all_exist || lane <= usize::from(index < 0)) {
-                let buffer =
-                    replay.trace.terms.object(subscript.position).filter(|_| length.is_none());
-                if self.reported.insert(buffer.map_or(Ok(event.site.range), Err)) {
-                    let by = sources.any(Sources::IDS).then(|| replay.launch.work_item(lane));
-                    self.faults.push(Overrun::new(event, subscript, (index, length), by));
-                }
-                return;
-            }
+        let first = (0..lanes).filter(|&lane| is_true(reached.at(lane))).find_map(|lane| {
+            Some((lane, outside(replay, subscript, positions.at(lane))?))
+                .filter(|&(_, (index, _))| if index < 0 { trust.below } else { trust.above })
+        });
+        let Some((lane, (index, length))) = first else { return };
+        // A group of unknown size has only its first work-item for certain. Whoever looks back,
+        // though, expects a second.
+        let exists = launch.is_size_required
+            || lane <= usize::from(index < 0)
+            || is_expected(trace, event, sources, launch.work_item(lane));
+        let buffer = trace.terms.object(subscript.position).filter(|_| length.is_none());
+        let culprit = buffer.map_or(Culprit::Subscript(event.site.range), Culprit::Buffer);
+        if exists && self.reported.insert(culprit) {
+            let by = sources.any(Sources::IDS).then(|| launch.work_item(lane));
+            let fault = Overrun::new(event, subscript, (index, length), Proof::Replay);
+            self.faults.push(Overrun { by, ..fault });
         }
     }
+}
+
+/// Whether the author expects a work-item, as far as an index with these sources can tell it from
+/// the first: a condition on the way compares its local id with a constant that is as large.
+fn is_expected(trace: &Trace, event: &Event, sources: Sources, item: WorkItem) -> bool {
+    const NEAREST: usize = 8;
+    (0..3).filter(|&it| sources.any(Sources::local_id(it)) && item.local[it] > 0).all(|dimension| {
+        let guards = trace.conditions(event.guard).take(NEAREST);
+        let differences = guards.flat_map(|guard| comparisons(&trace.terms, guard.condition));
+        let mut bounds = differences.filter_map(|(it, _)| local_id_bound(&trace.terms, &it));
+        bounds.any(|(own, bound)| own == dimension && bound >= item.local[dimension].into())
+    })
 }
 
 /// The index and the length, if the former is out of bounds.

@@ -33,6 +33,10 @@ pub(super) enum Role {
     Clamp,
     Abs,
     Select,
+    /// `any` and `all`.
+    TopBits {
+        needs_all: bool,
+    },
     Convert,
     /// Its result depends on its arguments alone.
     Pure,
@@ -92,6 +96,7 @@ impl Role {
             "mad24" => Self::MultiplyAdd,
             "clamp" => Self::Clamp,
             "abs" => Self::Abs,
+            "any" | "all" => Self::TopBits { needs_all: name == "all" },
             "select" => Self::Select,
             "atomic_work_item_fence" => Self::Fence,
             _ => Self::of_family(name),
