@@ -44,3 +44,31 @@ pub fn propose(
     let common = share::simplify(&mut search, &mut solutions);
     render::render(&tree, &common, &solutions)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::{DiskLoader, Session};
+
+    #[test]
+    fn a_file_that_is_like_many_others_takes_one_check() {
+        let checks_for = |count: usize| {
+            let folder = tempfile::tempdir().unwrap();
+            let text = "#ifndef TILED\n#error no tiles\n#endif\nkernel void k(void) {}\n";
+            for index in 0..count {
+                fs::write(folder.path().join(format!("{index}.cl")), text).unwrap();
+            }
+            let mut checks = 0;
+            let mut check = |program: &Program| {
+                checks += 1;
+                Session::default().check(program, &DiskLoader::default())
+            };
+            let proposal = propose(folder.path(), &mut check, &|_, _| {});
+            assert!(proposal.text.contains("\noptions = \"-D TILED\""), "{}", proposal.text);
+            checks
+        };
+        assert_eq!(checks_for(20) - checks_for(10), 10);
+    }
+}

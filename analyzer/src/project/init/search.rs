@@ -1,6 +1,7 @@
 //! Finds a plan for each file, one improvement at a time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -16,6 +17,8 @@ use crate::target::{Target, Version};
 /// Of each kind of suggestion, for one improvement.
 const MOST_TRIES: usize = 6;
 const MOST_IMPROVEMENTS: usize = 64;
+/// Once so many files of a folder have come to one plan, the others try that first.
+const FEWEST_FOR_CUSTOM: usize = 8;
 
 pub(super) struct Search<'a> {
     pub tree: &'a Tree,
@@ -24,6 +27,8 @@ pub(super) struct Search<'a> {
     solved: FxHashMap<FileIndex, Option<Solution>>,
     /// The macros that earlier files needed, the latest first. The next is likely to need them too.
     habits: Vec<Plan>,
+    /// By folder: how many of its files each plan has left without errors.
+    successes: FxHashMap<&'a Path, BTreeMap<Plan, usize>>,
     external: BTreeSet<String>,
 }
 
@@ -34,6 +39,7 @@ impl<'a> Search<'a> {
             check,
             solved: FxHashMap::default(),
             habits: Vec::new(),
+            successes: FxHashMap::default(),
             external: BTreeSet::new(),
         }
     }
@@ -43,7 +49,7 @@ impl<'a> Search<'a> {
             return known.clone();
         }
         self.solved.insert(file, None);
-        let mut best = self.attempt(file, Plan::default());
+        let mut best = self.by_custom(file).unwrap_or_else(|| self.attempt(file, Plan::default()));
         for _ in 0..MOST_IMPROVEMENTS {
             match with_stack(|| self.improve(&best)) {
                 Some(better) => best = better,
@@ -52,15 +58,33 @@ impl<'a> Search<'a> {
         }
         let best = self.with_last_externals(best);
         let solution = self.with_qualifiers(best).solution(self.tree);
-        if !solution.plan.defines.is_empty() && solution.cost.errors == 0 {
+        self.learn_from(&solution);
+        self.solved.insert(file, Some(solution.clone()));
+        Some(solution)
+    }
+
+    fn learn_from(&mut self, solution: &Solution) {
+        let is_undefined = |name: &&String| self.tree.definers(name).is_empty();
+        self.external.extend(solution.external.iter().filter(is_undefined).cloned());
+        if solution.cost.errors > 0 {
+            return;
+        }
+        let plans = self.successes.entry(self.tree.files[solution.file].folder()).or_default();
+        *plans.entry(solution.plan.clone()).or_default() += 1;
+        if !solution.plan.defines.is_empty() {
             let habit = Plan::defining(solution.plan.defines.clone());
             self.habits.retain(|known| *known != habit);
             self.habits.insert(0, habit);
         }
-        let is_undefined = |name: &&String| self.tree.definers(name).is_empty();
-        self.external.extend(solution.external.iter().filter(is_undefined).cloned());
-        self.solved.insert(file, Some(solution.clone()));
-        Some(solution)
+    }
+
+    /// The trial under the folder's commonest plan, if that has no error. It spares a search.
+    fn by_custom(&mut self, file: FileIndex) -> Option<Trial> {
+        let plans = self.successes.get(self.tree.files[file].folder())?;
+        let (plan, &count) = plans.iter().max_by_key(|&(_, count)| count)?;
+        let is_custom = count >= FEWEST_FOR_CUSTOM && !plan.is_empty() && plan.prepended.is_empty();
+        let plan = is_custom.then(|| plan.clone())?;
+        Some(self.attempt(file, plan)).filter(|trial| trial.errors().next().is_none())
     }
 
     /// Checks a solved file under another plan.
