@@ -28,6 +28,8 @@ pub(super) enum Role {
     Image {
         is_write: bool,
     },
+    /// An image's extent in one dimension, or in all.
+    ImageSize(Option<u8>),
     Arithmetic(Op),
     MultiplyAdd,
     Clamp,
@@ -90,6 +92,10 @@ impl Role {
             | "async_work_group_copy_2D2D"
             | "async_work_group_copy_3D3D" => Self::Copy { is_contiguous: false },
             "wait_group_events" => Self::Wait,
+            "get_image_width" => Self::ImageSize(Some(0)),
+            "get_image_height" => Self::ImageSize(Some(1)),
+            "get_image_depth" => Self::ImageSize(Some(2)),
+            "get_image_dim" => Self::ImageSize(None),
             "min" => Self::Arithmetic(Op::Min),
             "max" => Self::Arithmetic(Op::Max),
             "mul24" => Self::Arithmetic(Op::Multiply),

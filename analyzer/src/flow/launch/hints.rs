@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::flow::arithmetic::Op;
 use crate::flow::linear::{Linear, comparisons, local_id_bound};
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Query, Term};
@@ -15,6 +16,8 @@ pub(super) struct Hints {
     pub at_most: [Option<i64>; 3],
     /// The largest constant that the local id is compared with.
     pub compared_with: [i64; 3],
+    /// The largest local id that a condition picks out, as `l == 63` does.
+    pub named: [i64; 3],
 }
 
 impl Hints {
@@ -85,6 +88,9 @@ impl Hints {
             if let Some((dimension, bound)) = local_id_bound(&trace.terms, &difference) {
                 let compared = &mut self.compared_with[dimension];
                 *compared = bound.clamp(*compared, 1 << 20);
+                if matches!(trace.terms[condition], Node::Binary(Op::Equal, ..)) {
+                    self.named[dimension] = bound.max(self.named[dimension]);
+                }
             }
         }
     }

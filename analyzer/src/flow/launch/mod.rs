@@ -242,7 +242,10 @@ fn guess_size(trace: &Trace, used: Sources) -> [u32; 3] {
     let hints = Hints::gather(trace);
     let mut size = std::array::from_fn(|dimension| match hints.at_most[dimension] {
         _ if !is_used(dimension) => 1,
-        Some(limit) => 1 << limit.min(LARGEST_GUESS.into()).ilog2(),
+        Some(limit) => {
+            let least = hints.named[dimension].saturating_add(1);
+            1 << limit.max(least).min(LARGEST_GUESS.into()).ilog2()
+        }
         None => {
             let compared = (2 * hints.compared_with[dimension]).clamp(1, LARGEST_GUESS.into());
             (1 << compared.ilog2()).max([64, 8, 4][rank - 1])

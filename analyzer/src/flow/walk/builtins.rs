@@ -165,6 +165,11 @@ impl Walker<'_> {
                 let (place, ty) = self.transferred(call, pointer, index, count, stride)?;
                 self.store_as(place, ty, value, self.cx.range(call.expr), Idiom::Plain);
             }
+            // The host chooses it, so it counts as a part of the argument.
+            (Role::ImageSize(dimension), &[image]) => {
+                let part = dimension.map(|it| Part { offset: 4 * u32::from(it), size: 4 });
+                return Some(part.map_or(image, |part| self.terms().extract(image, part)));
+            }
             (Role::Image { is_write }, &[image, ..]) => {
                 let position = values.iter().fold(image, |all, &it| self.terms().mix(all, it));
                 self.emit(Action::Image { image, position, is_write }, self.cx.range(call.expr));

@@ -150,6 +150,12 @@ kernel void loose(global int *a) {
     if (x >= 0 && x <= 8) a[i] += T[x];
     // expect: warning: out-of-bounds
 }
+kernel void has_no_room_for_a_halo(void) {
+    local int s[64];
+    s[get_local_id(0) + 1] = 1;
+    if (get_local_id(0) == 63) s[get_local_id(0) + 2] = 0;
+    // expect: warning: out-of-bounds
+}
 kernel void tight(global int *a, int n) {
     int i = get_global_id(0), x = a[i], odd = 2 * x + 1, rest = i % 10;
     a[i] = T[clamp(x, 0, 7)] + T[x & 0xff] + T[(i & 3) % 10] + T[min(x, 8) - 1];

@@ -212,6 +212,12 @@ kernel void agrees(global int *a, int n, int2 size) {
     for (int k = 0; k < n; k++) if (a[i] > k) break;
     SYNC;
 }
+kernel void skips_whole_tiles(read_only image2d_t image) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    int2 corner = at - (int2)(get_local_id(0), get_local_id(1));
+    if (corner.x >= get_image_width(image) || any(corner >= get_image_dim(image))) return;
+    SYNC;
+}
 __attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void has_one_size(int n) {
     for (int k = get_local_id(0); k < 1024; k += 64) SYNC;
