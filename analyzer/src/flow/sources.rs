@@ -31,7 +31,6 @@ impl Sources {
     pub const DIFFERS_BY_ID: Self = Self(1 << 16);
     pub const DIFFERS_BY_SUB_GROUP: Self = Self(1 << 17);
     pub const DIFFERS_IN_SUB_GROUP: Self = Self(1 << 18);
-
     /// Local ids that are asked for as such, not as part of a global id.
     pub const ASKED_LOCAL_IDS: Self = Self(0b111 << 19);
 

@@ -154,12 +154,8 @@ impl Settings {
 
     pub(super) fn overridden(mut self, overrides: &Overrides) -> Self {
         self.overrides = overrides.clone();
-        // Settings that were written on Windows also serve in a CI job on Linux.
-        let groups = self.groups.iter_mut().flat_map(|group| {
-            group.variants.iter_mut().map(|it| &mut it.1).chain([&mut group.options])
-        });
-        for path in groups.chain([&mut self.options]).flat_map(paths_of).filter(|_| cfg!(unix)) {
-            *path = path.to_string_lossy().replace('\\', "/").into();
+        if cfg!(unix) {
+            self.use_forward_slashes();
         }
         if self.file.is_some() {
             // Programs then work in the settings' folder, not in the process's.
@@ -168,6 +164,16 @@ impl Settings {
             }
         }
         self
+    }
+
+    /// Settings that were written on Windows also serve in a CI job on Linux.
+    fn use_forward_slashes(&mut self) {
+        let groups = self.groups.iter_mut().flat_map(|group| {
+            group.variants.iter_mut().map(|it| &mut it.1).chain([&mut group.options])
+        });
+        for path in groups.chain([&mut self.options]).flat_map(paths_of) {
+            *path = path.to_string_lossy().replace('\\', "/").into();
+        }
     }
 
     fn folder(&self) -> Option<&Path> {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checked;
 use super::paths::is_same_file;
+use super::settings::rule_named;
 use crate::finding::{Finding, Location};
 use crate::rules::project::unused_suppression::{self, Unused};
 use crate::rules::{self, Rule};
@@ -112,7 +113,10 @@ impl Suppressions {
             };
             let names: Vec<_> = comment.names.iter().map(locate).filter(is_unused).collect();
             let is_all = names.len() == comment.names.len();
-            if is_all || !names.is_empty() {
+            let unknown = names.iter().find_map(|it| Some((it, rule_named(it.text()).err()?)));
+            if let Some((name, fault)) = unknown {
+                findings.push(unused_suppression::unknown_rule(name, &fault));
+            } else if is_all || !names.is_empty() {
                 let unused = Unused { comment: locate(&comment.comment), names, is_all };
                 findings.push(unused_suppression::report(&unused));
             }

@@ -124,7 +124,12 @@ pub(crate) fn twin(name: &str) -> Option<&'static str> {
     })
 }
 
-#[test]
-fn table_is_sorted() {
-    assert!(OPTIONAL.is_sorted_by_key(|&(name, _)| name));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn table_is_sorted() {
+        assert!(OPTIONAL.is_sorted_by_key(|&(name, _)| name));
+    }
 }

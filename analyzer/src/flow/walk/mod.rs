@@ -60,7 +60,7 @@ struct Frame<'a> {
     base: usize,
     variables: &'a Variables,
     call: Option<TokenRange>,
-    /// The guard and the value of the innermost `switch`.
+    /// The innermost one.
     switch: Option<Switch>,
 }
 

@@ -8,7 +8,7 @@ use crate::limits::with_stack;
 use crate::sema::model::{DeclId, DeclKind, LocalId};
 use crate::symbol::Symbol;
 use crate::syntax::ast::{DeclarationId, ExprId, StmtId, StmtKind};
-use crate::types::{Kind, Scalar};
+use crate::types::Scalar;
 
 impl Walker<'_> {
     /// Walks the current function, and yields what it returns.
@@ -97,11 +97,10 @@ impl Walker<'_> {
     }
 
     fn return_from(&mut self, id: StmtId, value: Option<ExprId>) {
-        let result = match (value, self.cx.function().map(|(decl, _)| decl.ty.kind)) {
-            (Some(value), Some(Kind::Function(signature))) => {
-                self.converted(value, signature.result)
-            }
-            _ => Term::UNKNOWN,
+        let signature = self.cx.function().and_then(|(decl, _)| decl.ty.signature());
+        let result = match value.zip(signature) {
+            Some((value, signature)) => self.converted(value, signature.result),
+            None => Term::UNKNOWN,
         };
         if self.callers.is_empty() {
             self.emit(Action::Return, self.cx.ast[id].range);

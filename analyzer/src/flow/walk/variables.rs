@@ -88,7 +88,6 @@ impl Walker<'_> {
     /// declaration and this point. Any other condition may be what keeps it from being read too early.
     pub(super) fn is_unset(&self, slot: usize) -> bool {
         let Slot { merged, scope, .. } = self.slots[slot];
-
         let mut since =
             self.trace.conditions(self.guard).take_while(|it| it.depth > self.trace[scope].depth);
         // A loop has two guards: that it is running, and its test.

@@ -54,9 +54,14 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-#[test]
-fn what_clang_accepts_too_early_is_a_warning() {
-    let source = r"
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::check_rule;
+
+    #[test]
+    fn what_clang_accepts_too_early_is_a_warning() {
+        let source = r"
 void f(global int *p, image1d_t line) {
     //                ^^^^^^^^^ warning: version-gated
     atomic_inc(p);
@@ -64,7 +69,8 @@ void f(global int *p, image1d_t line) {
     float3 v;
     // since 1.1
 }";
-    let at_1_0 = source.replace("since 1.1", "expect: warning: version-gated");
-    crate::testing::check_rule(&RULE, &format!("// options: -cl-std=CL1.0{at_1_0}"));
-    crate::testing::check_rule(&RULE, &format!("// options: -cl-std=CL1.1{source}"));
+        let at_1_0 = source.replace("since 1.1", "expect: warning: version-gated");
+        check_rule(&RULE, &format!("// options: -cl-std=CL1.0{at_1_0}"));
+        check_rule(&RULE, &format!("// options: -cl-std=CL1.1{source}"));
+    }
 }

@@ -2,7 +2,6 @@
 
 use crate::diagnostic::Safety;
 use crate::finding::{Edit, Finding, Fix, Location};
-use crate::project::rule_named;
 
 declare_rule! {
     /// Finds a `cllint: ignore[...]` comment that hides nothing. The code was fixed or moved, or the
@@ -32,6 +31,11 @@ pub(crate) struct Unused {
     pub is_all: bool,
 }
 
+/// A suppression holds a name that no rule has. `fault` says so.
+pub(crate) fn unknown_rule(name: &Location, fault: &str) -> Finding {
+    Finding::new(&RULE, name.clone(), format!("suppression of {fault}"))
+}
+
 pub(crate) fn report(unused: &Unused) -> Finding {
     let Some(first) = unused.names.first() else {
         let message = "this suppression names no rule, so it hides nothing";
@@ -39,11 +43,6 @@ pub(crate) fn report(unused: &Unused) -> Finding {
         finding.help = Some("list the rules in brackets: `cllint: ignore[rule, rule]`".to_owned());
         return finding;
     };
-    for name in &unused.names {
-        if let Err(message) = rule_named(name.text()) {
-            return Finding::new(&RULE, name.clone(), format!("suppression of {message}"));
-        }
-    }
     let names =
         Vec::from_iter(unused.names.iter().map(|name| format!("`{}`", name.text()))).join(", ");
     let mut finding =

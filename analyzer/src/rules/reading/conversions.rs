@@ -58,7 +58,7 @@ fn fills(cx: &Context<'_>, item: ExprId, member: Type) -> bool {
 }
 
 fn returns(cx: &Context<'_>, visit: &mut impl FnMut(ExprId, Type)) {
-    let Some(Kind::Function(signature)) = cx.function().map(|(decl, _)| decl.ty.kind) else {
+    let Some(signature) = cx.function().and_then(|(decl, _)| decl.ty.signature()) else {
         return;
     };
     let blocks = cx.ast.exprs.iter().filter(|expr| matches!(expr.kind, ExprKind::Block(..)));

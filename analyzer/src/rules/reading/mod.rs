@@ -99,7 +99,7 @@ impl Context<'_> {
         diagnostic.once_per(format!("{}:{}", token.file.0, token.offset))
     }
 
-    /// The variable that `expr` sets or lends out, whole or in part.
+    /// What an expression of this kind sets or lends out, whole or in part.
     fn changed_by(&self, expr: ExprKind) -> Option<ExprId> {
         let mut target = match expr {
             ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::AddressOf, target) => target,

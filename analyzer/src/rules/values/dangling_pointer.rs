@@ -53,11 +53,16 @@ fn pointed_into<'a>(cx: &Context<'a>, pointer: ExprId) -> Option<&'a Decl> {
     (variable.ty.space == Some(Space::Private)).then_some(variable)
 }
 
-#[test]
-fn only_a_functions_own_storage_dangles() {
-    crate::testing::check_rule(
-        &RULE,
-        r"
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::check_rule;
+
+    #[test]
+    fn only_a_functions_own_storage_dangles() {
+        check_rule(
+            &RULE,
+            r"
 #define ADDRESS(x) (&(x))
 struct row { int cells[4]; int *next; };
 int *f(int *given, int n) {
@@ -69,5 +74,6 @@ int *f(int *given, int n) {
     return n == 2 ? row.next : &given[1];
 }
 int *g(struct row *row, int cells[4]) { if (row) return row->cells; return cells; }",
-    );
+        );
+    }
 }

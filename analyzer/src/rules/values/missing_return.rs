@@ -28,7 +28,7 @@ declare_rule! {
 
 fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
     let (Some((decl, _)), Some(body)) = (cx.function(), cx.body()) else { return };
-    let (Kind::Function(signature), StmtKind::Compound(list)) = (decl.ty.kind, cx.ast[body].kind)
+    let (Some(signature), StmtKind::Compound(list)) = (decl.ty.signature(), cx.ast[body].kind)
     else {
         return;
     };
@@ -43,9 +43,7 @@ fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
     let (name, result) = (cx.text(decl.name.symbol), cx.show(signature.result));
     let message = format!("`{name}` can end without returning its `{result}`");
     found.push(
-        Diagnostic::new(&RULE, cx.ast[body].range.last, message)
-            .label("a path gets here")
-            .compiler_warning(),
+        RULE.at(cx.ast[body].range.last, message).label("a path gets here").compiler_warning(),
     );
 }
 

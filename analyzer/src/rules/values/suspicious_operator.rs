@@ -53,9 +53,9 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
 }
 
 fn swap(cx: &Context<'_>, left: ExprId, meant: &str, message: &str) -> (TokenId, Diagnostic) {
-    let operator = cx.range(left).last.next();
+    let operator = cx.operator_after(left);
     let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`")).replace(operator, meant);
-    (operator, RULE.at(operator, format!("{message} `{}`", cx.snippet(cx.range(left)))).fix(fix))
+    (operator, RULE.at(operator, format!("{message} `{}`", cx.quoted(left))).fix(fix))
 }
 
 fn assignment_as_condition(cx: &Context<'_>, condition: ExprId) -> Option<(TokenId, Diagnostic)> {
@@ -88,8 +88,8 @@ fn comparison_as_mask(
     {
         return None;
     }
-    let (operator, meant) = (cx.range(left).last.next(), cx.range(left).to(cx.range(compared)));
-    let (outer, inner) = (cx.token_text(operator), cx.snippet(cx.range(right)));
+    let (operator, meant) = (cx.operator_after(left), cx.range(left).to(cx.range(compared)));
+    let (outer, inner) = (cx.token_text(operator), cx.quoted(right));
     let fix = Suggestion::new(Safety::Unsafe, format!("write `({})`", cx.snippet(meant)));
     let warning = RULE.at(operator, format!("`{inner}` is worked out before the `{outer}`"));
     Some((operator, warning.fix(fix.insert_before(meant.first, "(").insert_after(meant.last, ")"))))
@@ -105,11 +105,16 @@ fn empty_branch(cx: &Context<'_>, branch: StmtId) -> Option<(TokenId, Diagnostic
     (before.end == own.start).then(|| (semicolon, warning.fix(fix)))
 }
 
-#[test]
-fn slips_are_told_from_idioms() {
-    crate::testing::check_rule(
-        &RULE,
-        r"
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::check_rule;
+
+    #[test]
+    fn slips_are_told_from_idioms() {
+        check_rule(
+            &RULE,
+            r"
 #define TRACE(x)
 #define NEXT(x) if (x = x / 2) x++
 int f(int n, int m) {
@@ -125,5 +130,6 @@ int f(int n, int m) {
     if (n < 1 & m < 1) TRACE(n);
     return ({ n == m; });
 }",
-    );
+        );
+    }
 }

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::flow::Flow;
 use crate::limits::with_stack;
 use crate::rules::work_items::wording;
-use crate::sema::model::{DeclId, DeclKind, LocalId, Meaning};
+use crate::sema::model::{DeclId, DeclKind, LocalId};
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::Scalar;
 use crate::unit::Context;
@@ -42,8 +42,9 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
             continue;
         };
         if may_go_negative(cx, value, &decreased) && !caught.contains(&id) {
-            let message = format!("`{}` is unsigned, so {effect}", cx.snippet(cx.range(value)));
-            let diagnostic = Diagnostic::new(&RULE, cx.range(id), message)
+            let message = format!("`{}` is unsigned, so {effect}", cx.quoted(value));
+            let diagnostic = RULE
+                .at(cx.range(id), message)
                 .label("below zero it wraps around to a huge number")
                 .help("compute it in a signed type, or compare before subtracting");
             found.push(diagnostic);
@@ -85,11 +86,6 @@ fn sign_test(cx: &Context<'_>, test: ExprId) -> Option<(ExprId, &'static str)> {
 
 /// `max(u, 0)` or `clamp(u, 0, n)`.
 fn clamp_at_zero(cx: &Context<'_>, call: ExprId) -> Option<(ExprId, &'static str)> {
-    if !matches!(cx.ast[call].kind, ExprKind::Call(..))
-        || !matches!(cx.facts(call).meaning, Meaning::Builtin(_))
-    {
-        return None;
-    }
     let call = cx.builtin_call(call)?;
     let value = match (call.name, call.arguments) {
         ("max", &[zero, value]) if is_unsigned_against_zero(cx, value, zero) => value,

@@ -45,7 +45,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
     let locals = cx.model.locals.iter().zip(count_uses(cx));
     let unread: Vec<_> =
-        locals.filter(|(decl, uses)| uses.all == uses.stores && counts(cx, decl)).collect();
+        locals.filter(|(decl, uses)| uses.all == uses.stores && is_reportable(cx, decl)).collect();
     if unread.is_empty() {
         return;
     }
@@ -97,7 +97,7 @@ fn count_uses(cx: &Context<'_>) -> Vec<Uses> {
 }
 
 /// Whether this is a variable that the user wrote out, and whose stores have no other purpose.
-fn counts(cx: &Context<'_>, decl: &Decl) -> bool {
+fn is_reportable(cx: &Context<'_>, decl: &Decl) -> bool {
     matches!(decl.kind, DeclKind::Variable)
         && !decl.may_be_unused
         && decl.storage != Some(Storage::Extern)

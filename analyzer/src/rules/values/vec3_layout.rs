@@ -72,7 +72,7 @@ pub(super) fn of_cast(
             cx.layout(pointee)?.size == 3 * size && (other == from || !is_one_object(cx, from))
         }
         Kind::Scalar(scalar) => {
-            scalar == element && other == from && is_packed(values, padded, from, size)
+            scalar == element && other == from && holds_triples(values, padded, from, size)
         }
         _ => false,
     };
@@ -89,7 +89,7 @@ fn is_one_object(cx: &Context<'_>, pointer: ExprId) -> bool {
     matches!(cx.shape(pointer), ExprKind::Unary(..))
 }
 
-fn is_packed(values: &Definitions<'_>, padded: &Padded, pointer: ExprId, size: u64) -> bool {
+fn holds_triples(values: &Definitions<'_>, padded: &Padded, pointer: ExprId, size: u64) -> bool {
     let cx = values.cx;
     let Some(Address { base, offset }) = values.address(pointer) else { return false };
     if offset != Offset::default() {

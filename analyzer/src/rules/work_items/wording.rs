@@ -7,7 +7,7 @@ use crate::unit::Context;
 
 /// A finding at a site, with the call that leads there if that is in a helper.
 pub(crate) fn at(rule: &'static Rule, site: Site, message: String) -> Diagnostic {
-    let diagnostic = Diagnostic::new(rule, site.range, message);
+    let diagnostic = rule.at(site.range, message);
     match site.call {
         Some(call) => diagnostic.related(call, "reached through this call"),
         None => diagnostic,

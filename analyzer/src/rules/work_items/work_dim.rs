@@ -24,7 +24,7 @@ fn check(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
     let &argument = call.arguments.first()?;
     let dimension = cx.integer(argument).filter(|dimension| !(0..3).contains(dimension))?;
     let message = format!("`{}({dimension})` is always {answer}", call.name);
-    Some(Diagnostic::new(&RULE, cx.range(argument), message).label("the dimensions are 0, 1 and 2"))
+    Some(RULE.at(cx.range(argument), message).label("the dimensions are 0, 1 and 2"))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Subscripts that leave their array whatever the host does.
+//! Subscripts that leave their array.
 
 mod limits;
 
