@@ -38,12 +38,16 @@ impl Stdin {
     }
 }
 
+fn means_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
 /// The files, each once, and why others could not be reached.
 pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<String>) {
     let mut seen = HashSet::new();
     let (mut inputs, mut failures) = (Vec::new(), Vec::new());
     for path in &args.paths {
-        let found = if path.is_dir() && path != "-" {
+        let found = if path.is_dir() && !means_stdin(path) {
             in_folder(path, project)
         } else {
             Vec::from_iter(named(path, args, project).transpose())
@@ -59,7 +63,7 @@ pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<String>)
 }
 
 fn named(path: &Path, args: &CheckArgs, project: &Project) -> Result<Option<Input>, ProjectError> {
-    let input = if path == "-" {
+    let input = if means_stdin(path) {
         let path = args.stdin_filename.clone().unwrap_or_else(|| "<stdin>".into());
         Input { path, origin: Origin::Stdin }
     } else {

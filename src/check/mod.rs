@@ -15,7 +15,7 @@ use cllint_analyzer::{Finding, Severity};
 
 pub use batch::Batch;
 pub use file::Outcome;
-pub use inputs::Stdin;
+pub use inputs::{Origin, Stdin};
 pub use overlay::Overlay;
 
 use crate::args::CheckArgs;

@@ -15,7 +15,7 @@ use anyhow::Result;
 use cllint_analyzer::project::identity;
 use cllint_analyzer::{Finding, Safety, Severity};
 
-use crate::check::{Batch, Outcome, Overlay, Stdin};
+use crate::check::{Batch, Origin, Outcome, Overlay, Stdin};
 use crate::output::{Fingerprint, PathStyle};
 use crate::terminal;
 use crate::workers::Sessions;
@@ -135,7 +135,8 @@ impl<'a> Fixer<'a> {
 
     fn open(&mut self, path: &Path) -> Option<&mut File> {
         // The answer to standard input has no room for a header.
-        let may_open = self.batch.args.diff || self.batch.args.paths.iter().all(|it| it != "-");
+        let Batch { args, inputs, .. } = self.batch;
+        let may_open = args.diff || inputs.iter().all(|it| it.origin != Origin::Stdin);
         let open = || may_open.then(|| File::new(path, Original::read(path))).flatten();
         self.files.entry(identity(path)).or_insert_with(open).as_mut()
     }
