@@ -29,7 +29,7 @@ pub(crate) use self::faults::fences::WeakFence;
 pub(crate) use self::faults::global_ids::MixedIds;
 pub(crate) use self::faults::polling::SpinWait;
 pub(crate) use self::faults::races::{Race, Side};
-pub(crate) use self::faults::unset_memory::UnsetMemory;
+pub(crate) use self::faults::unset_memory::{Hole, UnsetMemory};
 pub(crate) use self::faults::unset_private::{Gap, UnsetPrivate};
 use self::faults::{
     bounds, copies, divergence, fences, global_ids, polling, races, unset_memory, unset_private,

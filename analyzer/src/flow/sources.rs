@@ -83,6 +83,14 @@ impl Sources {
         self.0 & other.0 != 0
     }
 
+    /// Whether a condition with these sources is like `get_global_id(0) < n`, which keeps the
+    /// work-items beyond the end of the data idle.
+    pub const fn is_edge_check(self) -> bool {
+        self.any(Self::GROUP_IDS)
+            && self.any(Self::ARGUMENT)
+            && !self.any(Self::DATA.with(Self::LOOPS))
+    }
+
     pub fn innermost_loop(self) -> Option<usize> {
         (self.0 >> Self::FIRST_LOOP).checked_ilog2().map(|depth| depth as usize)
     }

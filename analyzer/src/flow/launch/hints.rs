@@ -105,16 +105,15 @@ pub(super) fn channels(trace: &Trace) -> Option<(usize, u32)> {
         |sources: Sources| (0..3).filter(|&it| sources.any(Sources::group_id(it))).count();
     let mut spread = writes.filter(|(.., it)| dimensions(trace.sources(it.address)) > 1);
     spread.find_map(|(.., access)| {
-        let mut others = Linear::of(&trace.terms, access.address).atoms;
-        others.retain(|it| trace.sources(it.0).any(Sources::IDS));
-        others.sort_unstable_by_key(|&(_, factor)| std::cmp::Reverse(factor));
-        let innermost = others.pop()?;
-        let Node::Query(Query::GlobalId, dimension) = trace.terms[innermost.0] else { return None };
-        let count = others.last()?.1.checked_div(innermost.1)?;
-        let is_alone =
-            !others.iter().any(|it| trace.sources(it.0).any(Sources::local_id(dimension.into())));
-        (is_alone && (2..=MOST_CHANNELS).contains(&count))
-            .then_some((dimension.into(), count as u32))
+        let atoms = Linear::of(&trace.terms, access.address).atoms;
+        let ids = atoms.iter().filter_map(|&(atom, factor)| match trace.terms[atom] {
+            Node::Query(Query::GlobalId, dimension) => Some((factor, usize::from(dimension))),
+            _ => None,
+        });
+        let (step, inner) = ids.clone().min()?;
+        let (stride, _) = ids.filter(|&(_, dimension)| dimension != inner).min()?;
+        let count = stride.checked_div(step).filter(|it| (2..=MOST_CHANNELS).contains(it))?;
+        Some((inner, count as u32))
     })
 }
 

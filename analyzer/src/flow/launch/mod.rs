@@ -80,13 +80,7 @@ impl Launch {
         };
         let mut spread = spread_of_groups(trace, used);
         if required.is_none() {
-            // Only in the first group can a global id index `local` memory.
-            let local = trace
-                .accesses()
-                .filter(|(.., it)| trace.space_of(it.address) == Some(Space::Local));
-            for dimension in local.filter_map(|(.., it)| global_id_in(&trace.terms, it.address)) {
-                spread = spread.without(Sources::group_id(dimension));
-            }
+            spread = spread.without(ids_into_local_memory(trace));
             if let Some((dimension, count)) = hints::channels(trace) {
                 launch.size[dimension] = launch.size[dimension].min(1 << count.ilog2());
                 spread = spread.without(Sources::group_id(dimension));
@@ -119,13 +113,12 @@ impl Launch {
         launch
     }
 
-    /// The same, moved away from the edges of a larger range: a stencil leaves a margin alone.
-    pub fn inland(&self) -> Self {
-        const MARGIN: u32 = 16;
+    /// The same, `margin` groups away from the edges of a larger range.
+    pub fn inland(&self, margin: u32) -> Self {
         let mut launch = self.clone();
         for dimension in (0..3).filter(|&it| self.group_count[it] > 1) {
-            launch.group_count[dimension] += 2 * MARGIN;
-            launch.groups.iter_mut().for_each(|group| group[dimension] += MARGIN);
+            launch.group_count[dimension] += 2 * margin;
+            launch.groups.iter_mut().for_each(|group| group[dimension] += margin);
         }
         launch
     }
@@ -218,6 +211,15 @@ fn spread_of_groups(trace: &Trace, used: Sources) -> Sources {
     } else {
         used
     }
+}
+
+/// The group ids of the dimensions whose global id indexes `local` memory. That works only in the
+/// first group.
+fn ids_into_local_memory(trace: &Trace) -> Sources {
+    let addresses = trace.accesses().map(|(.., access)| access.address);
+    let local = addresses.filter(|&it| trace.space_of(it) == Some(Space::Local));
+    let dimensions = local.filter_map(|it| global_id_in(&trace.terms, it));
+    dimensions.fold(Sources::NONE, |all, it| all | Sources::group_id(it))
 }
 
 fn depends_on_groups(trace: &Trace) -> bool {

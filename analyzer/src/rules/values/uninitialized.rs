@@ -1,5 +1,5 @@
 use crate::diagnostic::Diagnostic;
-use crate::flow::{Flow, Gap, UnsetMemory, UnsetPrivate};
+use crate::flow::{Flow, Gap, Hole, UnsetMemory, UnsetPrivate};
 use crate::rules::work_items::wording;
 use crate::types::Space;
 use crate::unit::Context;
@@ -27,7 +27,8 @@ declare_rule! {
     /// `else if`, counts where a kernel's argument or a remainder is tested. The rule follows a
     /// pointer to a private variable only from a kernel, and only until a condition stands in the
     /// way. It skips private variables in functions with `goto`, and tells the elements of a `local`
-    /// array apart only under `reqd_work_group_size`.
+    /// array apart only under `reqd_work_group_size`, or where a check such as `i < n` leaves some unset
+    /// and nothing after it checks again.
     name: "uninitialized", severity: Warning, spec: "local-or-local", checks: [Flow(check)]
 }
 
@@ -69,12 +70,21 @@ fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {
         )
         .related(unset.object, format!("`{name}` is declared here without one"));
     }
-    let message = match unset.by {
-        None => format!("`{name}` is read before any work-item has written to it"),
-        Some(item) => format!(
-            "{} reads a part of `{name}` that nothing has written",
-            wording::work_item(item)
-        ),
+    let message = match unset.hole {
+        Hole::Whole => format!("`{name}` is read before any work-item has written to it"),
+        Hole::Part(item) => {
+            format!(
+                "{} reads a part of `{name}` that nothing has written",
+                wording::work_item(item)
+            )
+        }
+        Hole::Tail(check) => {
+            let message =
+                format!("the last work-group may read a part of `{name}` that nothing has written");
+            return wording::at(&RULE, unset.site, message)
+                .related(check, "the work-items that fail this write nothing")
+                .help("let them write a neutral value, such as 0 for a sum");
+        }
     };
     wording::at(&RULE, unset.site, message)
         .related(unset.object, "`local` memory starts with arbitrary contents")
@@ -135,6 +145,7 @@ int lanes(void) { int2 v; v.x = 1; return v.y; }
             "if (mode == 0) v = 1; else if (mode == 1) v = 2; else return;",
             "if (mode == 0) v = 1; else if (mode == 1) return; else v = 2;",
             "if (mode > 1) return; switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
+            "if (x == mode) return; if (x < mode) v = 1; else if (x > mode) v = 2;",
             "mode &= 1; switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
             "switch (x % 2) { case 0: v = 1; break; case 1: v = 2; }",
             "switch (mode) { case 0: x = 1; case 1: v = 2; break; default: return; }",
@@ -179,6 +190,30 @@ int written(int c) {
     return sum + a + b + e + f + g + list[0] + (int)whole;
 }",
         );
+    }
+
+    #[test]
+    fn finds_the_unfilled_tail_of_a_reduction() {
+        let kernel = |fill: &str, takes_part: &str, marker: &str, stores: &str| {
+            check(&format!(
+                "kernel void k(global const int *a, global int *sums, local int *s, int n) {{
+                    int l = get_local_id(0), i = get_global_id(0);
+                    {fill}
+                    for (int d = get_local_size(0) / 2; d > 0; d /= 2) {{
+                        barrier(CLK_LOCAL_MEM_FENCE);
+                        if ({takes_part}) s[l] += s[l + d];
+                        {marker}
+                    }}
+                    if ({stores}) sums[get_group_id(0)] = s[0];
+                }}"
+            ));
+        };
+        let checked = "if (i < n) s[l] = a[i];";
+        kernel(checked, "l < d", "// expect: warning: uninitialized", "l == 0");
+        kernel(checked, "l < d && i + d < n", "", "l == 0");
+        kernel(checked, "l < d", "", "l == 0 && i + get_local_size(0) <= n");
+        kernel("if (i < n) s[l] = a[i]; else s[l] = 0;", "l < d", "", "l == 0");
+        kernel("s[l] = 0; if (i < n) s[l] = a[i];", "l < d", "", "l == 0");
     }
 
     #[test]

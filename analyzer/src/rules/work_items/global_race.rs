@@ -123,6 +123,7 @@ kernel void rows(global float *a, int w, int h, int channels) {
     for (int c = 0; c < channels; c++) a[(y * w + x) * 3 + c] *= 2.0f;
 }
 kernel void channels(global float *a) { a[3 * get_global_id(1) + get_global_id(0)] *= 2.0f; }
+kernel void scales_by_last(global float *a) { if (get_global_id(0) > 0) a[get_global_id(0)] *= a[64]; }
 kernel void strides(global int *a, int n) {
     for (int k = get_global_id(0); k < n; k += get_global_size(0)) a[k]++;
 }

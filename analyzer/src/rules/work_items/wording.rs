@@ -57,7 +57,7 @@ pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagno
     };
     let who = |side: Side| match side.by {
         None => "the copy".to_owned(),
-        Some(item) => describe(item, crosses_groups(race)),
+        Some(item) => describe(item, crosses_groups(race) || item.group != [0; 3]),
     };
     let message = format!(
         "race on `{}`: {} {} what {} {}",

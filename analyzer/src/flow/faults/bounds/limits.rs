@@ -130,9 +130,6 @@ fn claim(terms: &Terms, index: Term, condition: Term, truth: bool) -> Claim {
         }
     }
     let (own, other) = (terms.sources(index), terms.sources(condition));
-    let is_edge_check = other.any(Sources::GROUP_IDS)
-        && other.any(Sources::ARGUMENT)
-        && !other.any(Sources::DATA | Sources::LOOPS);
     let made_of = own.only(Sources::INPUT | Sources::LOOPS | Sources::IDS);
-    if other.any(made_of) && !is_edge_check { Claim::Unclear } else { Claim::Nothing }
+    if other.any(made_of) && !other.is_edge_check() { Claim::Unclear } else { Claim::Nothing }
 }

@@ -156,11 +156,11 @@ fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
             conditions(trace, event).filter(|it| it.any(own.only(Sources::IDS | Sources::LOOPS)))
         {
             let shares_loop = condition.any(own.only(Sources::LOOPS));
-            let is_edge_check =
+            let is_about_groups =
                 condition.any(Sources::GROUP_IDS) && !own.any(Sources::GROUP_IDS) && !shares_loop;
             trust.below &= !condition.any(GUESSED);
             trust.above &= !condition.any(GUESSED)
-                && (is_edge_check || !condition.any(Sources::INPUT | Sources::LAUNCH));
+                && (is_about_groups || !condition.any(Sources::INPUT | Sources::LAUNCH));
         }
     }
     trust

@@ -112,7 +112,9 @@ impl Search<'_> {
         if !found.races.is_empty() || !may_have_margin {
             return found;
         }
-        self.confirmed(self.watch(&launch.inland()).findings, launch.reshaped().inland())
+        // A stencil leaves the edges alone. Its race shows anywhere else, unlike one at some id that
+        // the host may never reach.
+        self.confirmed(self.watch(&launch.inland(16)).findings, launch.reshaped().inland(45))
     }
 
     /// A race that goes away under other arguments, in `shape`, may be one that the host avoids.

@@ -67,13 +67,13 @@ impl Gaps<'_> {
                 }
                 (false, _) => {
                     let gap = (Gap::Branch(condition, true), cx.ast[link].range.last);
-                    return (can_complete(cx, then) && !self.has_jump(then)).then_some(gap);
+                    return (can_complete(cx, then) && !self.holds_jump(then)).then_some(gap);
                 }
             }
         }
     }
 
-    fn has_jump(&self, statement: StmtId) -> bool {
+    fn holds_jump(&self, statement: StmtId) -> bool {
         let range = self.cx.ast[statement].range;
         super::has_jump(self.cx, range.first.previous(), range.last.next())
     }
@@ -92,7 +92,10 @@ impl Gaps<'_> {
             _ if conditions.len() == 1 => true,
             Some(&[(BinaryOp::Less, a, b), (BinaryOp::Greater, c, d)])
             | Some(&[(BinaryOp::Greater, a, b), (BinaryOp::Less, c, d)]) => {
-                is_alike(a, c) && is_alike(b, d)
+                is_alike(a, c)
+                    && is_alike(b, d)
+                    && !self.is_tested_before(a)
+                    && !self.is_tested_before(b)
             }
             Some(tests @ &[(_, subject, _), ..]) => {
                 let is_case = |&(op, left, right): &(BinaryOp, ExprId, ExprId)| {
@@ -142,16 +145,15 @@ impl Gaps<'_> {
         !can_complete(self.cx, last) && has("break") && !has("return") && !has("continue")
     }
 
-    /// Whether a condition before `mention` names the variable, and so may rule out values of it.
-    fn is_tested_before(&self, variable: DeclId, mention: ExprId) -> bool {
-        let (cx, start) = (self.cx, self.cx.range(mention).first);
+    /// Whether an earlier condition has the name that a value starts with, and so may narrow it.
+    fn is_tested_before(&self, value: ExprId) -> bool {
+        let (cx, start) = (self.cx, self.cx.range(value).first);
         let conditions = cx.ast.stmts.iter().filter_map(|stmt| match stmt.kind {
             StmtKind::If { condition, .. } => Some(cx.range(condition)),
             _ => None,
         });
         let mut earlier = conditions.filter(|it| it.last < start).flat_map(TokenRange::iter);
-        let name = cx.text(cx.decl(variable).name.symbol);
-        earlier.any(|token| cx.token_text(token) == name)
+        cx.integer(value).is_none() && earlier.any(|it| cx.token_text(it) == cx.token_text(start))
     }
 
     /// Whether an integer plainly takes more than `count` values: it is a kernel's argument, or a
@@ -161,7 +163,7 @@ impl Gaps<'_> {
         let mut value = cx.ast.without_parens(value);
         if let Some(id @ DeclId::Local(variable)) = cx.named(value) {
             let decl = cx.decl(id);
-            if Variables::of(cx).may_change(variable) || self.is_tested_before(id, value) {
+            if Variables::of(cx).may_change(variable) || self.is_tested_before(value) {
                 return false;
             }
             let Some(initializer) = decl.initializer else {

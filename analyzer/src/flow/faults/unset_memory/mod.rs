@@ -1,12 +1,16 @@
 //! Reads of memory that nothing has written: `local` memory, and private variables behind pointers.
 
+mod tails;
+
 use rustc_hash::FxHashSet;
 
+use super::MOST_FAULTS;
 use crate::flow::launch::{Launch, WorkItem};
 use crate::flow::replay::{Lanes, Observer, Replay, is_true, replay};
 use crate::flow::sources::Sources;
+use crate::flow::term::ObjectId;
 use crate::flow::trace::{Access, AccessKind, CollectiveKind, Idiom, Loop, Site, Trace};
-use crate::token::TokenId;
+use crate::token::{TokenId, TokenRange};
 use crate::types::Space;
 
 #[derive(Debug)]
@@ -15,8 +19,17 @@ pub(crate) struct UnsetMemory {
     /// Where the array, variable or buffer is declared.
     pub object: TokenId,
     pub space: Space,
-    /// Set if other parts of it are written: the work-item that reads one that is not.
-    pub by: Option<WorkItem>,
+    pub hole: Hole,
+}
+
+/// What has no value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Hole {
+    Whole,
+    /// The part that this work-item reads.
+    Part(WorkItem),
+    /// The elements of the work-items that fail this condition.
+    Tail(TokenRange),
 }
 
 /// How much is known about the writes to an object.
@@ -69,6 +82,10 @@ pub(in crate::flow) fn find(
     if !wanted.is_empty() {
         replay(trace, &launch.first_group(), &wanted, &mut watcher);
     }
+    // A report on an object ends what is known about it.
+    let open = (0..).map(ObjectId).zip(&watcher.knowledge).filter(|it| *it.1 != Knowledge::Nothing);
+    let open = open.map(|(object, _)| object).filter(|&it| !is_excused(trace[it].declared));
+    watcher.faults.extend(open.take(MOST_FAULTS).filter_map(|object| tails::find(trace, object)));
     watcher.faults
 }
 
@@ -80,7 +97,12 @@ pub(in crate::flow) fn behind_pointers(trace: &Trace) -> Vec<UnsetMemory> {
         .map(|&(object, site)| (trace[object].declared, site))
         .filter(|&(object, _)| reported.insert(object));
     firsts
-        .map(|(object, site)| UnsetMemory { site, object, space: Space::Private, by: None })
+        .map(|(object, site)| UnsetMemory {
+            site,
+            object,
+            space: Space::Private,
+            hole: Hole::Whole,
+        })
         .collect()
 }
 
@@ -127,10 +149,10 @@ impl Watcher<'_> {
         }
     }
 
-    fn report(&mut self, index: usize, object: usize, by: Option<WorkItem>) {
+    fn report(&mut self, index: usize, object: usize, hole: Hole) {
         self.knowledge[object] = Knowledge::Nothing;
         let (site, object) = (self.trace.events[index].site, self.trace.objects[object].declared);
-        self.faults.push(UnsetMemory { site, object, space: Space::Local, by });
+        self.faults.push(UnsetMemory { site, object, space: Space::Local, hole });
     }
 
     /// The first lane that reads a location inside the object that nobody wrote.
@@ -157,7 +179,7 @@ impl Observer for Watcher<'_> {
             && replay.is_first_pass()
             && reached.any(is_true)
         {
-            return self.report(index, object, None);
+            return self.report(index, object, Hole::Whole);
         }
         if self.knowledge[object] != Knowledge::EveryWrite {
             return;
@@ -171,7 +193,7 @@ impl Observer for Watcher<'_> {
             && is_exact
             && let Some(lane) = self.unset_lane(replay, &made)
         {
-            return self.report(index, object, Some(replay.launch.work_item(lane)));
+            return self.report(index, object, Hole::Part(replay.launch.work_item(lane)));
         }
         if access.kind.writes() {
             // A write that depends on the inputs may happen in any work-item.
