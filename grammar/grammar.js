@@ -58,6 +58,7 @@ export default grammar({
     [$._type_name, $._declarator],
     [$._declarator, $.pointer_declarator],
     [$.enum_specifier],
+    [$.parenthesized_declarator, $.parameter_declaration],
   ],
 
   rules: {

@@ -1,6 +1,14 @@
 import { commaSeparated, fullExpression, typeOrExpression } from './dialect.js';
 
-/** @import { Dialect, Rules } from './dialect.js' */
+/** @import { Dialect, Rules, Symbols } from './dialect.js' */
+
+/**
+ * Attributes before the first declarator count as specifiers.
+ * @param {Symbols} $
+ * @param {RuleOrLiteral} declarator
+ */
+const declaratorList = ($, declarator) =>
+  seq(declarator, repeat(seq(',', repeat($.attribute_specifier), declarator)));
 
 /**
  * @param {Dialect} dialect
@@ -17,14 +25,7 @@ export const declarations = ({ terminal, name, typeName, braces }) => ({
 
   // `a * b;` with an unknown `a` is a declaration: the product would be of no use.
   declaration: ($) =>
-    prec.dynamic(
-      2,
-      seq(
-        $._specifiers,
-        optional(seq($._declared, repeat(seq(',', repeat($.attribute_specifier), $._declared)))),
-        ';',
-      ),
-    ),
+    prec.dynamic(2, seq($._specifiers, optional(declaratorList($, $._declared)), ';')),
 
   _declared: ($) => field('declarator', choice($._annotated_declarator, $.init_declarator)),
 
@@ -113,7 +114,8 @@ export const declarations = ({ terminal, name, typeName, braces }) => ({
 
   _member: ($) => choice($.field_declaration, $.static_assert_declaration, ';'),
 
-  field_declaration: ($) => seq($._specifiers, optional(commaSeparated($._field_declarator)), ';'),
+  field_declaration: ($) =>
+    seq($._specifiers, optional(declaratorList($, $._field_declarator)), ';'),
 
   _field_declarator: ($) =>
     choice(

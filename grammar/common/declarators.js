@@ -41,7 +41,8 @@ export const declarators = ({ terminal, name, typeName }) => {
     array_declarator: ($) => prec(1, seq(field('declarator', $._declarator), brackets($))),
     function_declarator: ($) =>
       prec(1, seq(field('declarator', $._declarator), field('parameters', $.parameter_list))),
-    parenthesized_declarator: ($) => prec.dynamic(-10, seq('(', $._declarator, ')')),
+    parenthesized_declarator: ($) =>
+      prec.dynamic(-10, seq('(', optional($.attribute_specifier), $._declarator, ')')),
 
     _abstract_declarator: ($) =>
       choice(
@@ -80,7 +81,12 @@ export const declarators = ({ terminal, name, typeName }) => {
     parameter_declaration: ($) =>
       seq(
         $._specifiers,
-        optional(field('declarator', choice($._annotated_declarator, $._abstract_declarator))),
+        optional(
+          choice(
+            field('declarator', $._annotated_declarator),
+            seq(field('declarator', $._abstract_declarator), repeat($.attribute_specifier)),
+          ),
+        ),
       ),
 
     type_descriptor: ($) =>

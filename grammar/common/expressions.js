@@ -15,6 +15,7 @@ export const expressions = ({ terminal, name }) => ({
       $.parenthesized_expression,
       $.unary_expression,
       $.pointer_expression,
+      $.gnu_label_address,
       $.update_expression,
       $.binary_expression,
       $.assignment_expression,
@@ -49,6 +50,9 @@ export const expressions = ({ terminal, name }) => ({
       PRECEDENCE.unary,
       seq(field('operator', choice('*', '&')), field('argument', $._expression)),
     ),
+
+  gnu_label_address: ($) =>
+    seq(terminal('and'), field('label', alias(name($), $.statement_identifier))),
 
   update_expression: ($) => {
     const [operator, argument] = [
@@ -162,7 +166,7 @@ export const expressions = ({ terminal, name }) => ({
     seq(
       terminal('generic'),
       '(',
-      $._expression,
+      typeOrExpression($),
       repeat1(seq(',', choice($.type_descriptor, terminal('default')), ':', $._expression)),
       ')',
     ),

@@ -43,7 +43,10 @@ export const statements = ({ terminal, name, braces }) => ({
     seq(
       terminal('for'),
       '(',
-      field('initializer', choice($.declaration, $.expression_statement)),
+      field(
+        'initializer',
+        choice($.declaration, $.static_assert_declaration, $.expression_statement),
+      ),
       field('condition', optional(fullExpression($))),
       ';',
       field('update', optional(fullExpression($))),
@@ -73,7 +76,14 @@ export const statements = ({ terminal, name, braces }) => ({
     ),
 
   goto_statement: ($) =>
-    seq(terminal('goto'), field('label', alias(name($), $.statement_identifier)), ';'),
+    seq(
+      terminal('goto'),
+      choice(
+        field('label', alias(name($), $.statement_identifier)),
+        seq('*', field('address', fullExpression($))),
+      ),
+      ';',
+    ),
   return_statement: ($) => seq(terminal('return'), optional(fullExpression($)), ';'),
   break_statement: () => seq(terminal('break'), ';'),
   continue_statement: () => seq(terminal('continue'), ';'),

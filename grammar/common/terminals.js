@@ -66,7 +66,7 @@ export const TERMINALS = {
   struct: ['S', 'struct'],
   union: ['U', 'union'],
   enum: ['E', 'enum'],
-  typeof: ['T', '__typeof__', '__typeof', '__typeof_unqual__'],
+  typeof: ['T', '__typeof__', '__typeof', '__typeof_unqual__', '__typeof_unqual'],
   alignas: ['L', '_Alignas'],
   attribute: ['@', '__attribute__', '__attribute'],
   asm: ['M', '__asm__', '__asm', 'asm'],
@@ -76,9 +76,13 @@ export const TERMINALS = {
   typeBuiltin: [
     'b',
     '__builtin_astype',
+    '__builtin_bit_cast',
+    '__builtin_classify_type',
     '__builtin_convertvector',
     '__builtin_offsetof',
     '__builtin_types_compatible_p',
+    '__builtin_va_arg',
+    '__builtin_vectorelements',
   ],
 
   if: ['I', 'if'],

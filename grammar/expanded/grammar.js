@@ -26,11 +26,12 @@ export default grammar({
     $._tag,
   ],
 
-  // All but the last arise only at an undeclared name.
+  // The first two arise only at an undeclared name.
   conflicts: ($) => [
     [$._type_name, $._undeclared_name],
     [$._undeclared_name, $.pointer_declarator],
     [$.enum_specifier],
+    [$.parenthesized_declarator, $.parameter_declaration],
   ],
 
   rules: {

@@ -7,7 +7,7 @@ use super::{Checker, Conversion, Destination};
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::rules::typing::swizzle;
-use crate::syntax::ast::{BinaryOp, ExprId, ExprKind};
+use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::{Kind, Scalar, Space, Type};
 
 impl Checker<'_> {
@@ -72,8 +72,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn has_const_member(&self, ty: Type) -> bool {
-        let Kind::Record(id) = ty.kind else { return false };
-        self.complete_tag(id).is_some_and(|tag| tag.has_const_member)
+        self.record_of(ty).is_some_and(|tag| tag.has_const_member)
     }
 
     fn repeated_swizzle(&self, target: ExprId) -> Option<ExprId> {
@@ -90,7 +89,7 @@ impl Checker<'_> {
 
     /// The variable that holds an object, or the pointer that leads to it.
     pub fn root_of(&self, mut expr: ExprId) -> ExprId {
-        use crate::syntax::ast::UnaryOp::{AddressOf, Deref};
+        use UnaryOp::{AddressOf, Deref};
         loop {
             expr = match self.ast[expr].kind {
                 ExprKind::Paren(inner)

@@ -5,6 +5,7 @@ use super::rule::*;
 use crate::syntax::ast::{
     Attribute, DeclarationId, ExprId, ExprKind, SpecifierKind, StmtId, StmtKind,
 };
+use crate::target::Version;
 use crate::token::TokenId;
 use crate::types::{Kind, Scalar, Type};
 
@@ -56,6 +57,14 @@ impl<'a> Checker<'a> {
             ("overloadable", _) => all.is_overloadable = true,
             ("always_inline", _) => all.is_always_inline = true,
             ("unused" | "used", _) => all.is_unused = true,
+            ("nosvm", _) if self.dialect.is_before(Version::V2_0) => {
+                self.report(version_gated::needs(
+                    self,
+                    attribute.name.token,
+                    "`nosvm`",
+                    Version::V2_0,
+                ));
+            }
             ("packed", _) => all.is_packed = true,
             ("aligned", []) => all.alignment = all.alignment.max(Some(LARGEST_ALIGNMENT)),
             ("aligned", &[bytes]) => self.alignas(all, bytes),
@@ -64,7 +73,7 @@ impl<'a> Checker<'a> {
                 Some(lanes @ (2 | 3 | 4 | 8 | 16)) => all.lanes = Some(lanes as u8),
                 _ => all.hides_type = true,
             },
-            ("vector_size" | "mode" | "address_space" | "matrix_type", _)
+            ("vector_size" | "mode" | "address_space" | "matrix_type" | "transparent_union", _)
             | ("opencl_global" | "opencl_local" | "opencl_constant" | "opencl_private", _)
             | ("opencl_generic" | "opencl_global_device" | "opencl_global_host", _) => {
                 all.hides_type = true
@@ -79,7 +88,13 @@ impl<'a> Checker<'a> {
                 all.kernel_only = Some(attribute.name.token);
                 self.vector_type_hint(attribute, arguments);
             }
-            _ => {}
+            (name, _) => {
+                if let Some(warning) =
+                    kernel_signature::misspelt_attribute(attribute.name.token, name)
+                {
+                    self.report(warning);
+                }
+            }
         }
     }
 
@@ -145,8 +160,7 @@ impl<'a> Checker<'a> {
             if self.attribute_name(attribute) != "opencl_unroll_hint" {
                 continue;
             }
-            use StmtKind::{DoWhile, Error, For, While};
-            if !matches!(self.ast[body].kind, For { .. } | While { .. } | DoWhile { .. } | Error) {
+            if !self.ast[body].kind.is_loop() && !matches!(self.ast[body].kind, StmtKind::Error) {
                 self.report(
                     SYNTAX
                         .at(attribute.name.token, "`opencl_unroll_hint` must stand before a loop"),

@@ -37,6 +37,13 @@ impl<'a> Checker<'a> {
         match (self.lookup(symbol), self.builtin(symbol)) {
             (Some(id), _) if matches!(self.decl(id).kind, DeclKind::Function(_)) => {
                 self.expressions(arguments);
+                let is_overloadable = self.decl(id).function().is_some_and(|it| it.is_overloadable);
+                let is_alone = || self.visible_globals(symbol).nth(1).is_none();
+                if call.callee != callee && !is_overloadable && is_alone() {
+                    // To clang, `(f)(x)` takes the address of `f`.
+                    return self
+                        .function_as_value(Name { symbol, token: self.range(call.callee).first });
+                }
                 self.call_function(call, id)
             }
             (None, Some(Builtin::Functions(overloads))) => {

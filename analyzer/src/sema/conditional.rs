@@ -69,7 +69,10 @@ impl Checker<'_> {
         let ty = match (then.ty.arithmetic(), otherwise.ty.arithmetic()) {
             // Scalars are not promoted first.
             (Some(a), Some(b)) => Type::vector(a.max(b), lanes),
-            _ => self.common_vector(then, otherwise)?,
+            _ if then.ty.is_vector() || otherwise.ty.is_vector() => {
+                self.common_vector(then, otherwise)?
+            }
+            _ => return None,
         };
         let Some((element, width)) = ty.lanes() else { return Some(ty) };
         if (element.size(), width) == (mask.size(), lanes) {

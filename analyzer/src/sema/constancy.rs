@@ -24,7 +24,10 @@ impl Checker<'_> {
 
     /// Checks an expression that must be a constant integer, and returns its value if known.
     pub(super) fn require_integer(&mut self, expr: ExprId, what: &str) -> Option<i64> {
+        let noted = self.model.changed_constants.len();
         let ty = self.value(expr);
+        // clang only folds such an expression, and gives no warnings for it.
+        self.model.changed_constants.truncate(noted);
         let fault = if !ty.is_integer() && !ty.is_unknown() {
             format!("has type `{}`", self.show(ty))
         } else if self.constancy(expr) == Runtime {
@@ -102,22 +105,14 @@ impl Checker<'_> {
                 Runtime
             }
             (ExprKind::Binary(operator, left, right), _) if operator.is_logical() => {
-                self.short_circuit_constancy(left, &[right])
+                // A known left side that decides has made the whole a constant already.
+                let skipped = if self.facts(left).constant.is_some() { Runtime } else { Folded };
+                self.constancy(left).max(self.constancy_if_skipped(right).min(skipped))
             }
             (ExprKind::Binary(_, left, right), _) => self.worst(&[left, right]),
             (ExprKind::Comma(left, right), _) => self.worst(&[left, right]).max(Folded),
             (ExprKind::Conditional { condition, then, otherwise }, _) => {
-                let whole = self.short_circuit_constancy(condition, &[then, otherwise]);
-                let is_fixed = |branch: ExprId| match self.facts(condition).constant {
-                    Some(test) => (branch == otherwise) == test.is_zero(),
-                    // The value of a table's entry is not worked out, so either may be taken.
-                    None => self.content_is_fixed(condition),
-                } && self.content_is_fixed(branch);
-                if whole == Runtime && (is_fixed(then) || is_fixed(otherwise)) {
-                    Folded
-                } else {
-                    whole
-                }
+                self.choice_constancy(condition, then, otherwise)
             }
             (ExprKind::Index(base, index), _) => {
                 self.content_constancy(base).max(self.constancy(index)).max(Folded)
@@ -137,23 +132,37 @@ impl Checker<'_> {
         }
     }
 
-    /// A division by zero may stand in a branch that is not taken.
-    fn short_circuit_constancy(&self, condition: ExprId, branches: &[ExprId]) -> Constancy {
-        let of_branch = |&branch: &ExprId| match self.ast[self.ast.without_parens(branch)].kind {
-            ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, left, right) => {
-                self.worst(&[left, right])
-            }
-            _ => self.constancy(branch),
+    /// A compiler can fold `?:` if it can fold the branch that is taken. The value of a table's
+    /// entry is not worked out here, so after one of those either branch may be taken.
+    fn choice_constancy(&self, condition: ExprId, then: ExprId, otherwise: ExprId) -> Constancy {
+        let test = self.constancy(condition);
+        let first = if then == condition { test } else { self.constancy_if_skipped(then) };
+        let second = self.constancy_if_skipped(otherwise);
+        let taken = match self.facts(condition).constant {
+            Some(value) if value.is_zero() => second,
+            Some(_) => first,
+            None => first.min(second),
         };
-        branches.iter().map(of_branch).fold(self.constancy(condition), Constancy::max)
+        test.max(taken).max(first.max(second).min(Folded))
     }
 
-    /// It does not look into a nested `?:` again, which would take exponential time.
-    fn content_is_fixed(&self, branch: ExprId) -> bool {
-        let is_entry =
-            matches!(self.ast[self.ast.without_parens(branch)].kind, ExprKind::Index(..));
-        self.facts(branch).constant.is_some()
-            || is_entry && self.content_constancy(self.root_of(branch)) != Runtime
+    /// An operand that is not evaluated may divide by zero.
+    fn constancy_if_skipped(&self, expr: ExprId) -> Constancy {
+        let of = |operand| with_stack(|| self.constancy_if_skipped(operand));
+        let facts = self.facts(expr);
+        match self.ast[expr].kind {
+            _ if !facts.ty.is_integer() || facts.constant.is_some() => self.constancy(expr),
+            ExprKind::Binary(operator, left, right) if !operator.is_logical() => {
+                of(left).max(of(right))
+            }
+            ExprKind::Paren(inner)
+            | ExprKind::Cast(_, inner)
+            | ExprKind::Unary(
+                UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Not | UnaryOp::Complement,
+                inner,
+            ) => of(inner),
+            _ => self.constancy(expr),
+        }
     }
 
     /// Of what an array, struct or vector holds, or a pointer points to.

@@ -47,6 +47,9 @@ impl Checker<'_> {
         if from.kind == to.kind && !matches!(to.kind, Kind::Void) {
             return;
         }
+        if let Kind::Scalar(element) | Kind::Vector(element, _) = to.kind {
+            self.note_change(value, element);
+        }
         let is_initialization = !matches!(destination, Destination::Assignment(_));
         if is_initialization && takes_zero(to) && self.is_zero(value) {
             return;
@@ -60,6 +63,16 @@ impl Checker<'_> {
             }
             _ => type_mismatch::conversion(self, conversion, mismatch),
         });
+    }
+
+    /// Records it if `value` is a constant that a `to` cannot hold.
+    pub(super) fn note_change(&mut self, value: ExprId, to: Scalar) {
+        let facts = self.facts(value);
+        if let Some(constant) = facts.constant
+            && facts.ty.arithmetic().is_some_and(|from| !constant.survives(from, to))
+        {
+            self.model.changed_constants.push((value, to));
+        }
     }
 
     pub(super) fn mismatch(&self, value: ExprId, from: Type, to: Type) -> Option<Mismatch> {

@@ -95,6 +95,12 @@ impl Checker<'_> {
                 SpecifierKind::Access(_) => {
                     self.report(image_access::not_an_image(self, specifier.token, pointer))
                 }
+                // clang does not look for it here.
+                SpecifierKind::Space(Space::Generic) => {
+                    if let Some(fault) = self.missing_generic(specifier.token) {
+                        self.report(fault.warning());
+                    }
+                }
                 SpecifierKind::Name(symbol) => {
                     // An `external` macro, perhaps for `restrict`.
                     self.type_name(Name { symbol, token: specifier.token });
@@ -105,8 +111,14 @@ impl Checker<'_> {
         self.qualify(pointer, qualifiers)
     }
 
+    /// If so, they are accepted and not followed.
+    pub(super) fn has_function_pointers(&self, at: TokenId) -> bool {
+        self.preprocessed.is_enabled("__cl_clang_function_pointers", at)
+    }
+
     fn pointer_to(&mut self, pointee: Type, star: TokenId) -> Type {
         let message = match pointee.kind {
+            Kind::Function(_) if self.has_function_pointers(star) => return Type::UNKNOWN,
             Kind::Function(_) => "OpenCL C has no function pointers".to_owned(),
             _ if is_handle(pointee) => {
                 format!("nothing can point to a `{}`", self.show(pointee.unqualified()))
@@ -299,9 +311,9 @@ impl Checker<'_> {
             }
             _ => declared.ty,
         };
-        let subject = || {
-            format!("parameter {}", self.subject(declared))
-                .replace("parameter this", "this parameter")
+        let subject = || match declared.name {
+            Some(name) => format!("parameter `{}`", self.text(name.symbol)),
+            None => "this parameter".to_owned(),
         };
         let error = match (ty.kind, ty.space, declared.specified.storage) {
             (.., Some((_, token))) => {
@@ -310,8 +322,14 @@ impl Checker<'_> {
             (Kind::Void, ..) => {
                 TYPE_MISMATCH.at(declared.place, format!("{} cannot be `void`", subject()))
             }
-            (Kind::Function(_) | Kind::Block(_), ..) => UNSUPPORTED_C
-                .at(declared.place, format!("{} cannot be a function or a block", subject())),
+            (Kind::Function(_), ..) => {
+                let message =
+                    format!("{} is a function pointer, which drivers may refuse", subject());
+                UNSUPPORTED_C.at(declared.place, message).warning()
+            }
+            (Kind::Block(_), ..) => {
+                UNSUPPORTED_C.at(declared.place, format!("{} cannot be a block", subject()))
+            }
             (Kind::Scalar(Scalar::Half), ..) if !self.has_half(declared.place.first) => {
                 extension_gated::half_value(self, declared.place, &subject())
             }

@@ -1,14 +1,22 @@
 //! Enumerations (C99 6.7.2.2).
 
+use super::Checker;
 use super::attributes::Attributes;
+use super::dialect::Builtin;
 use super::model::{Constancy, Constant, Decl, DeclId, DeclKind, Role, Tag, TagKind};
-use super::{Checker, fold};
 use crate::syntax::ast::{EnumSpecifier, ExprId, Name};
 use crate::types::Scalar::{self, Char, Int, Long, Short, UChar, UInt, ULong, UShort};
 use crate::types::{Kind, Type, TypeEnvironment};
 
 impl Checker<'_> {
     pub(super) fn enumeration(&mut self, specifier: &EnumSpecifier) -> Type {
+        if let (Some(name), None) = (specifier.name, &specifier.enumerators)
+            && self.lookup_tag(name.symbol).is_none()
+            && let Some(&Builtin::Type(ty @ Type { kind: Kind::BuiltinEnum(_), .. })) =
+                self.builtin(name.symbol)
+        {
+            return ty;
+        }
         let role = if specifier.enumerators.is_some() { Role::Definition } else { Role::Use };
         let id = self.resolve_tag(TagKind::Enum, specifier.name, specifier.range.first, role);
         let fixed = specifier.underlying.and_then(|ty| self.type_of_name(ty).arithmetic());
@@ -20,7 +28,7 @@ impl Checker<'_> {
         let is_packed = self.attributes(Attributes::default(), &specifier.attributes).is_packed;
         let underlying = fixed.unwrap_or_else(|| smallest_holding(&values, is_packed));
         for (decl, value) in values {
-            let ty = if fixed.is_none() && value.is_none_or(|it| holds(Int, it)) {
+            let ty = if fixed.is_none() && value.is_none_or(|it| Int.holds(it)) {
                 Int
             } else {
                 underlying
@@ -44,11 +52,11 @@ impl Checker<'_> {
         let declare = |&(name, written): &(Name, Option<ExprId>)| {
             let value = written.map_or(next, |expr| {
                 let value = self.require_integer(expr, "an enumerator's value")?;
-                Some(fold::widen(value, self.facts(expr).ty.arithmetic()?))
+                Some(self.facts(expr).ty.arithmetic()?.widen(value))
             });
             next = value.map(|value| value + 1);
             self.reject_redeclaration(name);
-            let ty = if value.is_none_or(|it| holds(Int, it)) { Int } else { Long };
+            let ty = if value.is_none_or(|it| Int.holds(it)) { Int } else { Long };
             let decl = Decl {
                 constant: value.map(|value| Constant::Int(value as i64)),
                 constancy: Constancy::Integer,
@@ -60,15 +68,11 @@ impl Checker<'_> {
     }
 }
 
-fn holds(ty: Scalar, value: i128) -> bool {
-    fold::widen(ty.wrap(value as i64), ty) == value
-}
-
 /// As in clang, an enum is unsigned unless a value is negative.
 fn smallest_holding(values: &[(DeclId, Option<i128>)], is_packed: bool) -> Scalar {
     let all = [UChar, Char, UShort, Short, UInt, Int, ULong, Long];
     let mut allowed = all.into_iter().filter(|ty| is_packed || ty.size() >= Int.size());
     allowed
-        .find(|&ty| values.iter().flat_map(|it| it.1).all(|value| holds(ty, value)))
+        .find(|&ty| values.iter().flat_map(|it| it.1).all(|value| ty.holds(value)))
         .unwrap_or(Long)
 }

@@ -1,15 +1,12 @@
 //! The type of every expression: the dispatch, and the kinds that need no file of their own.
 
 use super::Checker;
-use super::model::{Constant, ExprFacts, Meaning};
+use super::model::{ExprFacts, Meaning};
 use super::rule::*;
 use crate::limits::with_stack;
-use crate::syntax::ast::{ExprId, ExprKind, ExprList, Name, Query, StmtId, StmtKind};
+use crate::syntax::ast::{ExprId, ExprKind, ExprList, Name, StmtId, StmtKind};
 use crate::token::TokenId;
-use crate::types::{Kind, Length, Scalar, SizeAlias, Type};
-
-pub(super) const SIZE_T: Type =
-    Type { alias: Some(SizeAlias::Size), ..Type::scalar(Scalar::ULong) };
+use crate::types::{Kind, Length, Scalar, Type};
 
 impl Checker<'_> {
     /// Checks an expression, and returns its type before any conversion.
@@ -30,7 +27,12 @@ impl Checker<'_> {
 
     /// Checks an expression whose value is read.
     pub(super) fn value(&mut self, id: ExprId) -> Type {
-        self.expression(id);
+        let ty = self.expression(id);
+        if matches!(ty.kind, Kind::Record(_)) && self.facts(id).is_lvalue && !self.is_complete(ty) {
+            let (text, ty) = (self.quote(id), self.show(ty.unqualified()));
+            let message = format!("cannot read `{text}`, which has incomplete type `{ty}`");
+            return self.reject_type(TYPE_MISMATCH.at(self.range(id), message));
+        }
         self.read(id)
     }
 
@@ -88,6 +90,9 @@ impl Checker<'_> {
             ExprKind::Query(query, operand) => self.query(id, query, operand),
             ExprKind::Type(ty) => ExprFacts::value(self.type_of_name(ty)),
             ExprKind::Generic(control, associations) => self.generic(control, associations),
+            ExprKind::LabelAddress(symbol) => {
+                self.label_address(Name { symbol, token: range.last })
+            }
             ExprKind::Statements(block) => self.statement_expression(id, block),
             ExprKind::Block(header, body) => self.block_literal(id, header, body),
             _ => ExprFacts::UNKNOWN,
@@ -108,28 +113,6 @@ impl Checker<'_> {
         }
         self.read(left);
         ExprFacts::value(self.read(right))
-    }
-
-    fn query(&mut self, id: ExprId, query: Query, operand: ExprId) -> ExprFacts {
-        let ty = self.expression(operand);
-        let keyword = self.token_text(self.range(id).first);
-        if query == Query::VecStep {
-            let step = ty.lanes().map(|(_, lanes)| Constant::Int(lanes.next_power_of_two().into()));
-            if step.is_none() && !ty.is_unknown() && !ty.is_void() {
-                let message =
-                    format!("`vec_step` needs a scalar or vector, not `{}`", self.show(ty));
-                return self.reject(TYPE_MISMATCH.at(self.range(id), message));
-            }
-            return ExprFacts::folded(SIZE_T, step);
-        }
-        let measured = if query == Query::Alignof { ty.innermost_element() } else { ty };
-        if !self.is_complete(measured) {
-            let message = format!("`{keyword}` cannot measure incomplete type `{}`", self.show(ty));
-            return self.reject(TYPE_MISMATCH.at(self.range(id), message));
-        }
-        let layout = measured.layout(self);
-        let bytes = layout.map(|it| if query == Query::Sizeof { it.size } else { it.align });
-        ExprFacts::folded(SIZE_T, bytes.map(|bytes| Constant::Int(bytes as i64)))
     }
 
     /// Whether an object can have this type. An unknown type may.
@@ -168,8 +151,7 @@ impl Checker<'_> {
         let StmtKind::Compound(statements) = self.ast[block].kind else {
             return ExprFacts::UNKNOWN;
         };
-        let mut kinds = self.ast[statements].iter().map(|&statement| self.ast[statement].kind);
-        let mut last = kinds.rfind(|kind| !matches!(kind, StmtKind::Empty));
+        let mut last = self.ast[statements].last().map(|&statement| self.ast[statement].kind);
         while let Some(StmtKind::Labeled(_, inner)) = last {
             last = Some(self.ast[inner].kind);
         }

@@ -15,7 +15,17 @@ impl Constant {
         Int(value.into())
     }
 
-    pub(super) fn convert(self, from: Scalar, to: Scalar) -> Option<Self> {
+    /// Whether a conversion keeps the value. Rounding between floating types counts as keeping it.
+    pub(super) fn survives(self, from: Scalar, to: Scalar) -> bool {
+        match (self, self.convert(from, to)) {
+            (Int(old), Some(Int(new))) => from.widen(old) == to.widen(new),
+            (Int(old), Some(Float(new))) => from.widen(old) == new as i128,
+            (Float(old), Some(Int(new))) => old == to.widen(new) as f64,
+            (_, new) => new.is_some(),
+        }
+    }
+
+    pub(crate) fn convert(self, from: Scalar, to: Scalar) -> Option<Self> {
         let rounded = |value: f64| match to {
             Scalar::Half | Scalar::Float => Float(f64::from(value as f32)),
             _ => Float(value),
@@ -23,19 +33,14 @@ impl Constant {
         match self {
             _ if to == Scalar::Bool => Some(Self::truth(!self.is_zero())),
             Int(value) if to.is_integer() => Some(Int(to.wrap(value))),
-            Int(value) => Some(rounded(widen(value, from) as f64)),
+            Int(value) => Some(rounded(from.widen(value) as f64)),
             Float(value) if to.is_float() => Some(rounded(value)),
             Float(value) => {
                 let whole = value as i128;
-                (widen(to.wrap(whole as i64), to) == whole).then_some(Int(whole as i64))
+                to.holds(whole).then_some(Int(whole as i64))
             }
         }
     }
-}
-
-/// The mathematical value of an integer of type `ty`.
-pub(super) fn widen(value: i64, ty: Scalar) -> i128 {
-    if ty.is_unsigned() { (value as u64).into() } else { value.into() }
 }
 
 /// `operand` already has type `ty`.
@@ -58,16 +63,16 @@ pub(super) fn binary(
 ) -> Option<Constant> {
     match (left, right) {
         (Int(a), Int(b)) if operator.is_comparison() => {
-            Some(compare(operator, Some(widen(a, ty).cmp(&widen(b, ty)))))
+            Some(compare(operator, Some(ty.widen(a).cmp(&ty.widen(b)))))
         }
         (Float(a), Float(b)) if operator.is_comparison() => {
             Some(compare(operator, a.partial_cmp(&b)))
         }
         (Int(a), Int(b)) => {
-            let exact = integer(operator, widen(a, ty), widen(b, ty), ty.bits())?;
+            let exact = integer(operator, ty.widen(a), ty.widen(b), ty.bits())?;
             let wrapped = ty.wrap(exact as i64);
             // A 128-bit value is kept only while it fits in 64.
-            (ty.bits() <= 64 || widen(wrapped, ty) == exact).then_some(Int(wrapped))
+            (ty.bits() <= 64 || ty.holds(exact)).then_some(Int(wrapped))
         }
         (Float(a), Float(b)) => {
             let exact = match operator {

@@ -32,6 +32,11 @@ impl Checker<'_> {
                 self.report(TYPE_MISMATCH.at(place, message));
             }
         }
+        for unnamed in declared.parameters.iter().filter(|it| it.name.is_none()) {
+            if !unnamed.ty.involves_unknown() {
+                self.report(syntax::unnamed_parameter(unnamed.range, self.text(name.symbol)));
+            }
+        }
         if let DeclId::Global(id) = self.declare_function(name, declared, Role::Definition) {
             self.model.function = Some(id);
         }

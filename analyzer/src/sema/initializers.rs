@@ -1,12 +1,12 @@
 //! Initializers, with designators and left-out braces (C99 6.7.8).
 
-use super::model::{ExprFacts, Meaning};
+use super::model::{ExprFacts, Meaning, Tag};
 use super::rule::*;
 use super::{Checker, Destination};
 use crate::limits::with_stack;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{DeclarationId, ExprId, ExprKind};
-use crate::types::{Kind, Length, Scalar, Space, Type};
+use crate::types::{Kind, Length, Opaque, Scalar, Space, Type};
 
 /// A place within an array, struct or union.
 #[derive(Clone, Copy)]
@@ -46,7 +46,13 @@ impl Checker<'_> {
     fn initialize_from_value(&mut self, ty: Type, value: ExprId, destination: Destination) -> Type {
         let given = self.facts(value).ty;
         match (ty.kind, given.kind) {
-            (Kind::Array(_), Kind::Array(text)) if self.is_string_for(ty, value) => {
+            (Kind::Array(array), Kind::Array(text)) if self.is_string_for(ty, value) => {
+                // The terminating zero may be left out.
+                if let (Length::Known(room), Length::Known(needed)) = (array.length, text.length)
+                    && needed - 1 > room
+                {
+                    self.excess_element(ty, value);
+                }
                 with_length(ty, text.length)
             }
             (Kind::Array(_), _) => {
@@ -73,7 +79,7 @@ impl Checker<'_> {
     fn initialize_from_list(&mut self, ty: Type, list: ExprId, elements: &[ExprId]) -> Type {
         let is_designated = |&id: &ExprId| matches!(self.ast[id].kind, ExprKind::Designated(..));
         match (ty.kind, elements) {
-            (Kind::Unknown, _) => self.expressions(elements),
+            (Kind::Unknown | Kind::Opaque(Opaque::NdRange), _) => self.expressions(elements),
             (Kind::Array(_) | Kind::Record(_), _) => {
                 return self.initialize_aggregate(ty, elements);
             }
@@ -155,7 +161,7 @@ impl Checker<'_> {
 
     fn advance(&self, path: &mut Vec<Cursor>) {
         while let Some(cursor) = path.last_mut() {
-            let is_union = matches!(cursor.aggregate.kind, Kind::Record(id) if self.complete_tag(id).is_some_and(|tag| tag.is_union()));
+            let is_union = self.record_of(cursor.aggregate).is_some_and(Tag::is_union);
             cursor.index = if is_union { u64::MAX } else { cursor.index.saturating_add(1) };
             if self.part_at(*cursor).is_some() || path.len() == 1 {
                 return;

@@ -3,13 +3,19 @@
 
 use super::Checker;
 use super::calls::Call;
-use super::expressions::SIZE_T;
 use super::model::{Constant, ExprFacts};
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::types::{Scalar, Type};
 
-const PREFIXES: &[&str] =
-    &["__builtin_", "__sync_", "__atomic_", "__c11_atomic_", "__opencl_atomic_"];
+const PREFIXES: &[&str] = &[
+    "__builtin_",
+    "__sync_",
+    "__atomic_",
+    "__c11_atomic_",
+    "__opencl_atomic_",
+    "__scoped_atomic_",
+    "__hip_atomic_",
+];
 
 impl Checker<'_> {
     pub(super) fn is_intrinsic(&self, callee: ExprId) -> bool {
@@ -19,9 +25,8 @@ impl Checker<'_> {
 
     pub(super) fn call_intrinsic(&mut self, call: Call<'_>) -> ExprFacts {
         let name = self.token_text(self.range(call.callee).first);
-        if let ("__builtin_offsetof", &[ty, _]) = (name, call.arguments) {
-            self.expression(ty);
-            return ExprFacts::value(SIZE_T);
+        if let ("__builtin_offsetof", &[record, member]) = (name, call.arguments) {
+            return self.offset_of(record, member);
         }
         self.expressions(call.arguments);
         let float = |ty, value| ExprFacts::folded(Type::scalar(ty), Some(Constant::Float(value)));

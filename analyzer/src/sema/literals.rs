@@ -18,6 +18,10 @@ impl Checker<'_> {
                 Ok(value) => (ty, Constant::Int(value.cast_signed())),
                 Err(_) => return ExprFacts::value(Type::scalar(ty)),
             },
+            // The suffix `f16` makes a `_Float16`.
+            Ok(Number::Float(Scalar::Half, _)) if text.ends_with("16") => {
+                return ExprFacts::UNKNOWN;
+            }
             Ok(Number::Float(Scalar::Half, _)) if !self.has_half(token) => {
                 return self.reject(extension_gated::half_literal(self, token));
             }

@@ -11,7 +11,7 @@ use crate::rules::typing::swizzle;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, ExprKind, Name};
 use crate::target::Version;
-use crate::types::{Kind, Space, TagId, Type};
+use crate::types::{Kind, Opaque, Space, TagId, Type};
 
 /// The way to a member through anonymous structs and unions, outermost first.
 pub(super) type FieldPath = SmallVec<[(TagId, u16, Type); 2]>;
@@ -60,7 +60,8 @@ impl Checker<'_> {
             _ => (ty, self.facts(base).is_lvalue),
         };
         let part = match owner.kind {
-            Kind::Unknown => return ExprFacts::UNKNOWN,
+            // In clang's header, `ndrange_t` is a struct.
+            Kind::Unknown | Kind::Opaque(Opaque::NdRange) => return ExprFacts::UNKNOWN,
             _ if arrow != ty.pointee().is_some() => None,
             Kind::Record(id) => self.field(owner, id, name),
             Kind::Vector(..) => Some(self.swizzle(owner, name)),

@@ -26,12 +26,15 @@ mod functions;
 mod initializers;
 mod intrinsics;
 mod kernels;
+mod labels;
 mod literals;
+mod measures;
 mod members;
 pub(crate) mod model;
 mod names;
 mod operators;
 pub(crate) mod overloads;
+mod placement;
 mod records;
 mod scope;
 mod special_calls;
@@ -65,7 +68,7 @@ use crate::unit::Source;
 /// The rules that the type checker reports under.
 mod rule {
     pub(super) use crate::rules::images::image_access::{self, RULE as IMAGE_ACCESS};
-    pub(super) use crate::rules::parsing::syntax::RULE as SYNTAX;
+    pub(super) use crate::rules::parsing::syntax::{self, RULE as SYNTAX};
     pub(super) use crate::rules::portability::{extension_gated, feature_gated, version_gated};
     pub(super) use crate::rules::preprocessing::limit::RULE as LIMIT;
     pub(super) use crate::rules::typing::{

@@ -30,7 +30,9 @@ pub(crate) struct Model {
     pub calls: Vec<(ExprId, GlobalId)>,
     /// Each use of a name that nothing declares, and whether the name is `external`.
     pub unresolved: Vec<(Name, bool)>,
-    /// Whether parsing or type checking found an error here, which makes flow facts unreliable.
+    /// Each constant whose value an implicit conversion changes, and the type that it gets.
+    pub changed_constants: Vec<(ExprId, Scalar)>,
+    /// Whether there is an error here, or a computed `goto`. Either makes flow facts unreliable.
     pub has_errors: bool,
     /// What flow analysis has worked out about this item alone.
     pub outline: Outline,

@@ -45,7 +45,10 @@ impl Checker<'_> {
         facts.meaning(Meaning::Decl(id))
     }
 
-    fn function_as_value(&mut self, name: Name) -> ExprFacts {
+    pub(super) fn function_as_value(&mut self, name: Name) -> ExprFacts {
+        if self.has_function_pointers(name.token) {
+            return ExprFacts::UNKNOWN;
+        }
         let text = self.text(name.symbol);
         let message = format!("function `{text}` is used as a value");
         let help = format!("call it, as in `{text}(...)`: OpenCL C has no function pointers");

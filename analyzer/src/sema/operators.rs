@@ -67,6 +67,12 @@ impl Checker<'_> {
             }
             _ => self.pointer_operation(operator, left, right),
         };
+        if let Some(ExprFacts { meaning: Meaning::Operands(common), .. }) = result
+            && common.is_float()
+        {
+            self.note_change(left.expr, common);
+            self.note_change(right.expr, common);
+        }
         result.unwrap_or_else(|| self.reject(type_mismatch::operands(self, left.expr, right.expr)))
     }
 
@@ -160,7 +166,7 @@ impl Checker<'_> {
             (Add | Subtract, Some(_), None) if right.ty.is_integer() => self.steppable(left),
             (Add, None, Some(_)) if left.ty.is_integer() => self.steppable(right),
             (Subtract, Some(a), Some(b)) if a.matches(b) => {
-                self.require_overlap(left, right);
+                self.require_same_memory(left, right);
                 self.steppable(left);
                 Type { alias: Some(SizeAlias::Ptrdiff), ..Type::scalar(Scalar::Long) }
             }
@@ -212,14 +218,17 @@ impl Checker<'_> {
         Some(Type::INT)
     }
 
-    /// Whether two pointers can point into the same memory. If not, that is reported.
+    /// Like [`Self::require_same_memory`], but a null pointer goes with any other.
     pub(super) fn require_overlap(&mut self, left: Operand, right: Operand) -> bool {
+        self.is_null_pointer(left.expr)
+            || self.is_null_pointer(right.expr)
+            || self.require_same_memory(left, right)
+    }
+
+    /// Whether two pointers can point into the same memory. If not, that is reported.
+    fn require_same_memory(&mut self, left: Operand, right: Operand) -> bool {
         let (Some(a), Some(b)) = (left.ty.pointee(), right.ty.pointee()) else { return true };
-        let overlap = spaces_overlap(a, b)
-            || a.involves_unknown()
-            || b.involves_unknown()
-            || self.is_null_pointer(left.expr)
-            || self.is_null_pointer(right.expr);
+        let overlap = spaces_overlap(a, b) || a.involves_unknown() || b.involves_unknown();
         if !overlap {
             self.report(address_space::disjoint(self, left.expr, right.expr));
         }

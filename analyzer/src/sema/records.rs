@@ -79,29 +79,23 @@ impl Checker<'_> {
         let Some(id) = self.resolve_tag(kind, specifier.name, specifier.range.first, role) else {
             return Type::UNKNOWN;
         };
-        if let Some(members) = specifier.members {
-            with_stack(|| self.define_record(id, kind, specifier, &self.ast[members]));
-        }
-        Type::of(Kind::Record(id))
-    }
-
-    fn define_record(
-        &mut self,
-        id: TagId,
-        kind: TagKind,
-        specifier: &RecordSpecifier,
-        members: &[StmtId],
-    ) {
+        let ty = Type::of(Kind::Record(id));
+        let Some(members) = specifier.members else { return ty };
         let attributes = self.attributes(Attributes::default(), &specifier.attributes);
         let empty = Layout { size: 0, align: attributes.alignment.unwrap_or(1) };
         let tag = Tag { layout: Some(empty), ..Tag::incomplete(kind, specifier.name) };
-        let mut builder = Builder {
+        let builder = Builder {
             id,
             tag,
             is_packed: attributes.is_packed,
             names: FxHashMap::default(),
             flexible: None,
         };
+        with_stack(|| self.define_record(builder, &self.ast[members], specifier.range.last));
+        attributes.apply_to(ty)
+    }
+
+    fn define_record(&mut self, mut builder: Builder, members: &[StmtId], end: TokenId) {
         for &member in members {
             match self.ast[member].kind {
                 StmtKind::Declaration(declaration) => {
@@ -117,8 +111,8 @@ impl Checker<'_> {
         tag.layout = tag.layout.and_then(|it| {
             Some(Layout { size: it.size.checked_next_multiple_of(it.align)?, ..it })
         });
-        tag.completed_at = Some(specifier.range.last);
-        self.store_tag(id, tag);
+        tag.completed_at = Some(end);
+        self.store_tag(builder.id, tag);
     }
 
     fn member_declaration(&mut self, builder: &mut Builder, declaration: &Declaration) {
@@ -219,9 +213,6 @@ impl Checker<'_> {
                 UNSUPPORTED_C
                     .at(place, "OpenCL C has no bit-fields")
                     .help("use an integer, with masks and shifts")
-            }
-            _ if declarator.initializer.is_some() => {
-                SYNTAX.at(place, say("cannot have an initializer"))
             }
             _ if ty.innermost_element().is_unknown() => return ty,
             _ if is_handle(ty) || ty.kind == Kind::Opaque(Opaque::Event) => {

@@ -12,7 +12,7 @@ use super::model::{
 };
 use crate::symbol::Symbol;
 use crate::token::TokenId;
-use crate::types::{TagId, TypeEnvironment};
+use crate::types::{Kind, TagId, Type, TypeEnvironment};
 
 pub(super) enum GlobalScope<'a> {
     Open(&'a mut Globals),
@@ -208,6 +208,12 @@ impl<'a> Checker<'a> {
             Some(globals) => globals.tags.insert(id, Arc::new(tag)),
             None => self.model.tags.insert(id, Arc::new(tag)),
         };
+    }
+
+    /// The struct or union that `ty` is, if its members are known here.
+    pub(super) fn record_of(&self, ty: Type) -> Option<&Tag> {
+        let Kind::Record(id) = ty.kind else { return None };
+        self.complete_tag(id)
     }
 
     /// A struct, union or enum whose members are known here.

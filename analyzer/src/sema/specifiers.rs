@@ -4,7 +4,7 @@ use super::Checker;
 use super::attributes::Attributes;
 use super::rule::*;
 use super::type_words::TypeWords;
-use crate::diagnostic::{Safety, Suggestion};
+use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::syntax::ast::{Declaration, Name, Specifier, SpecifierKind, Storage};
 use crate::target::Version;
 use crate::token::TokenId;
@@ -24,7 +24,7 @@ pub(crate) struct Specified {
     /// Written here or in the typedef.
     pub access: Option<(Access, TokenId)>,
     pub space: Option<(Space, TokenId)>,
-    pub constant: Option<TokenId>,
+    pub const_token: Option<TokenId>,
     /// The typedef's own alignment.
     pub alignment: Option<u64>,
     pub attributes: Attributes,
@@ -41,7 +41,7 @@ impl Specified {
             kernel: None,
             access: None,
             space: None,
-            constant: None,
+            const_token: None,
             alignment: None,
             attributes: Attributes::default(),
         }
@@ -64,7 +64,7 @@ impl Checker<'_> {
                 SpecifierKind::Kernel => specified.kernel = Some(token),
                 SpecifierKind::Pipe => pipe = Some(token),
                 SpecifierKind::Space(space) => specified.space = Some((space, token)),
-                SpecifierKind::Qualifier(Qualifiers::CONST) => specified.constant = Some(token),
+                SpecifierKind::Qualifier(Qualifiers::CONST) => specified.const_token = Some(token),
                 SpecifierKind::Attribute(attribute) => {
                     self.attribute(&mut specified.attributes, attribute)
                 }
@@ -80,6 +80,11 @@ impl Checker<'_> {
                 specified.ty = self.with_access(&specified, access, specifier.token);
                 specified.access = Some((access, specifier.token));
             }
+        }
+        if let Some((Space::Generic, token)) = specified.space
+            && let Some(fault) = self.missing_generic(token)
+        {
+            specified.ty = self.reject_type(fault);
         }
         specified.ty = self.qualify(specified.ty, &declaration.specifiers);
         specified
@@ -109,6 +114,9 @@ impl Checker<'_> {
                     self.record(record, declaration.declarators.is_empty())
                 }
                 SpecifierKind::Enum(enumeration) => self.enumeration(enumeration),
+                &SpecifierKind::Typeof(operand) if self.token_text(token).contains("unqual") => {
+                    self.expression(operand).unqualified()
+                }
                 &SpecifierKind::Typeof(operand) => self.expression(operand),
                 SpecifierKind::Error => Type::UNKNOWN,
                 _ => continue,
@@ -180,9 +188,14 @@ impl Checker<'_> {
         self.reject_type(extension_gated::missing(self, token, &what, missing))
     }
 
+    pub(super) fn has_all_storage_classes(&self, at: TokenId) -> bool {
+        self.preprocessed.is_enabled("cl_clang_storage_class_specifiers", at)
+    }
+
     fn storage_class(&mut self, specified: &mut Specified, class: Storage, token: TokenId) {
         let word = self.token_text(token);
         let error = match (class, specified.storage) {
+            (Storage::Auto | Storage::Register, _) if self.has_all_storage_classes(token) => return,
             (Storage::Auto, _) => {
                 UNSUPPORTED_C.at(token, "OpenCL C has no `auto`").help("name the type in its place")
             }
@@ -197,9 +210,7 @@ impl Checker<'_> {
                 .at(token, format!("`{word}` cannot be combined with `{}`", self.token_text(at))),
             (Storage::Static | Storage::Extern, _)
                 if self.dialect.is_before(Version::V1_2)
-                    && !self
-                        .preprocessed
-                        .is_enabled("cl_clang_storage_class_specifiers", token) =>
+                    && !self.has_all_storage_classes(token) =>
             {
                 version_gated::needs(self, token, &format!("`{word}`"), Version::V1_2)
             }
@@ -293,13 +304,14 @@ impl Checker<'_> {
         ty
     }
 
-    fn with_space(&mut self, ty: Type, space: Space, token: TokenId) -> Type {
+    pub(super) fn missing_generic(&self, token: TokenId) -> Option<Diagnostic> {
         const GENERIC: &str = "__opencl_c_generic_address_space";
-        if space == Space::Generic
-            && !self.require_feature(token, "the `generic` address space", GENERIC)
-        {
-            return Type::UNKNOWN;
-        }
+        let missing =
+            || feature_gated::since_2_0(self, token, "the `generic` address space", GENERIC);
+        (!self.target.has(GENERIC)).then(missing)
+    }
+
+    fn with_space(&mut self, ty: Type, space: Space, token: TokenId) -> Type {
         match ty.space {
             Some(earlier) if earlier != space => {
                 let message =

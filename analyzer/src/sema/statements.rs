@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::model::{DeclId, Entity, LocalId, Role};
+use super::labels::Labels;
+use super::model::{DeclId, Entity, LocalId};
 use super::rule::*;
-use super::{Checker, Destination, fold};
+use super::{Checker, Destination};
 use crate::limits::with_stack;
 use crate::symbol::Symbol;
-use crate::syntax::ast::{ExprId, Name, StmtId, StmtKind};
+use crate::syntax::ast::{ExprId, Stmt, StmtId, StmtKind};
 use crate::token::TokenId;
 use crate::types::{Scalar, Type};
 
@@ -25,8 +26,7 @@ pub(super) struct Body {
     pub reported_names: FxHashSet<Symbol>,
     loops: u32,
     switches: Vec<Switch>,
-    labels: FxHashMap<Symbol, TokenId>,
-    gotos: Vec<Name>,
+    pub labels: Labels,
 }
 
 struct Switch {
@@ -72,18 +72,7 @@ impl Checker<'_> {
             }
         });
         let body = mem::replace(&mut self.body, outer);
-        for label in body.gotos {
-            match body.labels.get(&label.symbol) {
-                Some(&definition) => {
-                    self.mention(label.token, Entity::Label(definition), Role::Use)
-                }
-                None => {
-                    let message =
-                        format!("this function has no label `{}`", self.text(label.symbol));
-                    self.report(UNDECLARED.at(label.token, message));
-                }
-            }
-        }
+        self.resolve_labels(&body.labels);
         body.result
     }
 
@@ -122,40 +111,42 @@ impl Checker<'_> {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => self.discard(expr),
             StmtKind::Declaration(declaration) => self.declaration(declaration),
-            StmtKind::Compound(all) => self.in_scope(|this| this.statements(&this.ast[all])),
-            StmtKind::If { condition, then, otherwise } => {
-                self.condition(condition);
-                self.statement(then);
-                self.statements(otherwise.as_slice());
-            }
-            StmtKind::Switch { value, body } => self.switch(value, body),
-            StmtKind::While { condition, body } => {
-                self.condition(condition);
-                self.loop_body(body);
-            }
-            StmtKind::DoWhile { body, condition } => {
-                self.loop_body(body);
-                self.condition(condition);
-            }
-            StmtKind::For { init, condition, step, body } => self.in_scope(|this| {
+            StmtKind::Compound(all) => self.compound(&self.ast[all]),
+            StmtKind::If { condition, then, otherwise } => self.in_scope(|this| {
+                this.condition(condition);
+                this.statement(then);
+                this.statements(otherwise.as_slice());
+            }),
+            StmtKind::Switch { value, body } => self.in_scope(|this| this.switch(value, body)),
+            StmtKind::While { condition, body } => self.in_loop(|this| {
+                this.condition(condition);
+                this.statement(body);
+            }),
+            StmtKind::DoWhile { body, condition } => self.in_loop(|this| {
+                this.statement(body);
+                this.condition(condition);
+            }),
+            StmtKind::For { init, condition, step, body } => self.in_loop(|this| {
                 this.statement(init);
                 condition.into_iter().for_each(|condition| this.condition(condition));
                 step.into_iter().for_each(|step| this.discard(step));
-                this.loop_body(body);
+                this.statement(body);
             }),
             StmtKind::Case { low, high, body } => {
                 self.case(keyword, low, high);
-                self.statement(body);
+                self.labeled(body);
             }
             StmtKind::Default(body) => {
                 self.default_case(keyword);
-                self.statement(body);
+                self.labeled(body);
             }
             StmtKind::Labeled(label, body) => {
-                self.label(label);
-                self.statement(body);
+                self.define_label(label);
+                self.labeled(body);
             }
-            StmtKind::Goto(label) => self.body.gotos.push(label),
+            StmtKind::LocalLabels => self.declare_local_labels(self.ast[id].range),
+            StmtKind::Goto(label) => self.body.labels.add_use(label),
+            StmtKind::ComputedGoto(address) => self.computed_goto(keyword, address),
             StmtKind::Break if self.body.loops == 0 && self.body.switches.is_empty() => {
                 self.report(SYNTAX.at(keyword, "`break` is outside any loop or `switch`"));
             }
@@ -186,9 +177,16 @@ impl Checker<'_> {
         self.value(expr);
     }
 
-    fn loop_body(&mut self, body: StmtId) {
+    fn compound(&mut self, all: &[StmtId]) {
+        let outer_labels = self.body.labels.locals.len();
+        self.in_scope(|this| this.statements(all));
+        self.body.labels.locals.truncate(outer_labels);
+    }
+
+    /// The head counts as part of the loop: a statement expression there may `break`.
+    fn in_loop(&mut self, work: impl FnOnce(&mut Self)) {
         self.body.loops += 1;
-        self.statement(body);
+        self.in_scope(work);
         self.body.loops -= 1;
     }
 
@@ -212,7 +210,7 @@ impl Checker<'_> {
             return self.report(SYNTAX.at(keyword, "`case` is outside any `switch`"));
         };
         let (Some(ty), Some(first), Some(last)) = (switch.ty, first, last) else { return };
-        let [first, last] = [first, last].map(|value| fold::widen(ty.wrap(value), ty));
+        let [first, last] = [first, last].map(|value| ty.widen(ty.wrap(value)));
         match switch.cases.range(..=last).next_back() {
             _ if last < first => {}
             Some((_, &(end, earlier))) if end >= first => {
@@ -233,12 +231,18 @@ impl Checker<'_> {
         }
     }
 
-    fn label(&mut self, label: Name) {
-        self.mention(label.token, Entity::Label(label.token), Role::Definition);
-        if let Some(earlier) = self.body.labels.insert(label.symbol, label.token) {
-            let what = format!("label `{}`", self.text(label.symbol));
-            self.report(redefinition::repeated(&what, label.token, earlier));
+    /// The statement after a label, a `case` or a `default`.
+    fn labeled(&mut self, body: StmtId) {
+        let Stmt { kind, range } = self.ast[body];
+        match kind {
+            StmtKind::Declaration(_) => self
+                .report(syntax::label_without_statement(range.first.previous(), "a declaration")),
+            StmtKind::Empty if self.token_text(range.last) == ":" => {
+                self.report(syntax::label_without_statement(range.last, "the end of a block"))
+            }
+            _ => {}
         }
+        self.statement(body);
     }
 
     fn return_statement(&mut self, keyword: TokenId, value: Option<ExprId>) {

@@ -36,7 +36,7 @@ impl TypeWords {
         is_new && self.named().is_some()
     }
 
-    /// Unknown for what cllint does not model: complex numbers and `__auto_type`.
+    /// Unknown for what cllint does not model: complex numbers and a compiler's own types.
     pub fn ty(&self) -> Type {
         self.named().filter(|_| !self.is_complex).unwrap_or(Type::UNKNOWN)
     }
@@ -60,7 +60,7 @@ impl TypeWords {
                 (TypeWord::Double, false, 0, None) => Double,
                 (TypeWord::Double, false, 1, None) => LongDouble,
                 (TypeWord::Void, false, 0, None) => return Some(Type::VOID),
-                (TypeWord::AutoType, false, 0, None) => return Some(Type::UNKNOWN),
+                (TypeWord::Foreign, false, 0, _) => return Some(Type::UNKNOWN),
                 _ => return None,
             };
         Some(Type::scalar(scalar))

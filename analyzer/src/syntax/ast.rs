@@ -136,12 +136,13 @@ pub(crate) enum ExprKind {
     /// The operand is a `Type` node or an expression.
     Query(Query, ExprId),
     /// A type name where an operand may be one: in a `Query`, `typeof`, `_Alignas`, `_Generic`,
-    /// an attribute's arguments, and the arguments of `__builtin_astype`, `__builtin_offsetof`,
-    /// `__builtin_convertvector` and `__builtin_types_compatible_p`, which are `Call`s.
+    /// an attribute's arguments, and a `Call` of `__builtin_astype` and its kind.
     Type(DeclarationId),
     /// `_Generic(e, ...)`. The list alternates a `Type` (or `Default`) and its expression.
     Generic(ExprId, ExprList),
     Default,
+    /// GNU's `&&label`. The name is the range's last token.
+    LabelAddress(Symbol),
     /// GNU's `({ ... })`.
     Statements(StmtId),
     /// `^int (int x) { ... }`. The declaration has one nameless declarator, whose last `Derived` is
@@ -250,7 +251,7 @@ pub(crate) enum StmtKind {
         body: StmtId,
         condition: ExprId,
     },
-    /// `init` is an `Empty`, `Expr` or `Declaration` statement.
+    /// `init` is an `Empty`, `Expr`, `Declaration` or `StaticAssert` statement.
     For {
         init: StmtId,
         condition: Option<ExprId>,
@@ -266,6 +267,10 @@ pub(crate) enum StmtKind {
     Default(StmtId),
     Labeled(Name, StmtId),
     Goto(Name),
+    /// GNU's `goto *address;`.
+    ComputedGoto(ExprId),
+    /// GNU's `__label__ a, b;`. The names are every other token after the first.
+    LocalLabels,
     Break,
     Continue,
     Return(Option<ExprId>),
@@ -284,6 +289,12 @@ pub(crate) enum StmtKind {
         condition: ExprId,
         message: Option<ExprId>,
     },
+}
+
+impl StmtKind {
+    pub fn is_loop(self) -> bool {
+        matches!(self, Self::For { .. } | Self::While { .. } | Self::DoWhile { .. })
+    }
 }
 
 /// Also a parameter or a type name (one declarator each), and a group of struct members.
@@ -351,8 +362,8 @@ pub(crate) enum TypeWord {
     Unsigned,
     /// `_Complex` or `_Imaginary`.
     Complex,
-    /// GNU's `__auto_type`.
-    AutoType,
+    /// A compiler's own type that cllint does not follow, such as `__auto_type` or `_Float16`.
+    Foreign,
 }
 
 #[derive(Debug)]

@@ -48,6 +48,7 @@ impl Parser<'_> {
             && self.is(TokenId(expansion.end), TokenKind::Equal);
         is_declared.then(|| syntax::macro_as_name(self.input, TokenId(expansion.start)))
     }
+
     /// If the fault goes when a keyword near it is read as a name, does so and finds the next.
     pub fn take_keyword_as_name(&mut self, fragment: &mut Fragment, fault: usize) -> Option<usize> {
         let (renamed, token, next_fault) =

@@ -6,6 +6,7 @@
 
 pub(crate) mod ast;
 mod brackets;
+mod cpp;
 mod fragment;
 mod lower;
 mod misread;

@@ -83,6 +83,7 @@ impl Parser<'_> {
             return None;
         }
         self.supply_return_type(fragment)
+            .or_else(|| self.drop_cpp_parts(fragment, fault))
             .or_else(|| self.take_name_as_keyword(fragment, fault))
             .or_else(|| self.take_call_as_cast(fragment, fault))
             .or_else(|| self.end_early(fragment, fault))
@@ -326,7 +327,7 @@ impl Parser<'_> {
 }
 
 /// The closing marks that `marks` still owes, outermost first.
-fn unclosed(marks: &[u8]) -> SmallVec<[u8; 8]> {
+pub(super) fn unclosed(marks: &[u8]) -> SmallVec<[u8; 8]> {
     let mut closers = SmallVec::new();
     for &mark in marks {
         match mark {

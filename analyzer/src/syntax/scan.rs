@@ -25,8 +25,11 @@ struct Context {
     /// The depth of a `struct`, `union` or `enum` that may still get a body.
     open_tag: Option<usize>,
     has_initializer: bool,
-    /// The types whose names this fragment has declared anew.
-    hidden: SmallVec<[Symbol; 2]>,
+    /// The depth of an attribute or a `typeof` whose operand is being read, and what
+    /// `expects_declarator` is after it.
+    open_specifier: Option<(usize, bool)>,
+    /// The types whose names this fragment has declared anew, and at what depth.
+    hidden: SmallVec<[(Symbol, usize); 2]>,
 }
 
 impl Context {
@@ -39,11 +42,18 @@ impl Context {
                 }
                 self.depth += 1;
             }
-            b')' | b']' => self.depth = self.depth.saturating_sub(1),
+            b')' | b']' => {
+                self.depth = self.depth.saturating_sub(1);
+                self.hidden.retain(|it| it.1 <= self.depth);
+            }
+            mark::ATTRIBUTE | mark::ALIGNAS | mark::TYPEOF => {
+                let ends_type = self.expects_declarator || mark == mark::TYPEOF;
+                self.open_specifier.get_or_insert((self.depth, ends_type));
+            }
             b'?' => self.conditionals += 1,
             b':' => self.conditionals = self.conditionals.saturating_sub(1),
             b';' => self.semicolons += 1,
-            b'=' => self.has_initializer = true,
+            b'=' => self.has_initializer |= self.depth == 0,
             mark::STRUCT | mark::UNION | mark::ENUM => self.open_tag = Some(self.depth),
             _ => {}
         }
@@ -56,6 +66,7 @@ impl Context {
             mark::TYPE | mark::BRACES => true,
             mark::QUALIFIER | mark::STORAGE | b'*' => self.expects_declarator,
             b',' => self.depth == 0,
+            b')' => self.open_specifier.take_if(|it| it.0 == self.depth).is_some_and(|it| it.1),
             _ => is_tag_name,
         };
         self.previous = mark;
@@ -212,9 +223,9 @@ impl Parser<'_> {
         match self.meaning(at) {
             Some(Meaning::Value) => mark::NAME,
             None => self.undeclared_mark(at, context),
-            Some(_) if context.hidden.contains(&self.symbol(at)) => mark::NAME,
+            Some(_) if context.hidden.iter().any(|it| it.0 == self.symbol(at)) => mark::NAME,
             Some(_) if self.is_declared_anew(at, context) => {
-                context.hidden.push(self.symbol(at));
+                context.hidden.push((self.symbol(at), context.depth));
                 mark::NAME
             }
             Some(_) => mark::TYPE,
@@ -314,7 +325,7 @@ fn is_function_body(fragment: &Fragment, context: &Context) -> bool {
     }
     match fragment.role {
         // With a parenthesis open, the header is faulty, or this is in an array's size.
-        Role::TopLevel => context.depth == 0 || !matches!(context.previous, b'(' | b')'),
+        Role::TopLevel => context.depth == 0 || !matches!(context.previous, b'(' | b')' | b'='),
         Role::Statement => {
             let declares = fragment.marks.first().is_some_and(|&first| mark::is_specifier(first));
             declares && context.depth == 0

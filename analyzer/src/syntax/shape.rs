@@ -87,6 +87,7 @@ node_kinds! {
     String = "string_literal",
     Paren = "parenthesized_expression",
     Unary = "unary_expression" | "pointer_expression" | "update_expression",
+    LabelAddress = "gnu_label_address",
     Binary = "binary_expression",
     Assign = "assignment_expression",
     Comma = "comma_expression",

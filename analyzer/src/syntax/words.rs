@@ -72,7 +72,7 @@ pub(super) enum Word {
     Name(Option<Meaning>),
     Storage(Storage), Inline, Kernel, Noreturn,
     Qualifier(Qualifiers), Space(Space), Access(Access), Pipe,
-    Type(TypeWord), Image, Struct, Union, Enum, Typeof, Alignas, Attribute,
+    Type(TypeWord), Image, Struct, Union, Enum, Typeof, BitInt, Alignas, Attribute,
     Boolean, Query(Query), Generic,
     /// A builtin that takes a type as an argument.
     TypeBuiltin,
@@ -129,7 +129,7 @@ impl Word {
             "short" => Self::Type(TypeWord::Short),
             "int" => Self::Type(TypeWord::Int),
             "long" => Self::Type(TypeWord::Long),
-            "half" | "__fp16" | "_Float16" => Self::Type(TypeWord::Half),
+            "half" | "__fp16" => Self::Type(TypeWord::Half),
             "float" => Self::Type(TypeWord::Float),
             "double" => Self::Type(TypeWord::Double),
             "signed" | "__signed" | "__signed__" => Self::Type(TypeWord::Signed),
@@ -137,11 +137,14 @@ impl Word {
             "_Complex" | "__complex" | "__complex__" | "_Imaginary" => {
                 Self::Type(TypeWord::Complex)
             }
-            "__auto_type" => Self::Type(TypeWord::AutoType),
+            "__auto_type" | "_Float16" | "__bf16" | "__builtin_va_list" => {
+                Self::Type(TypeWord::Foreign)
+            }
+            "_BitInt" | "_ExtInt" => Self::BitInt,
             "struct" => Self::Struct,
             "union" => Self::Union,
             "enum" => Self::Enum,
-            "__typeof" | "__typeof__" | "__typeof_unqual__" => Self::Typeof,
+            "__typeof" | "__typeof__" | "__typeof_unqual" | "__typeof_unqual__" => Self::Typeof,
             "_Alignas" => Self::Alignas,
             "__attribute" | "__attribute__" => Self::Attribute,
             _ => return None,
@@ -156,9 +159,13 @@ impl Word {
             "vec_step" => Self::Query(Query::VecStep),
             "_Generic" => Self::Generic,
             "__builtin_astype"
+            | "__builtin_bit_cast"
+            | "__builtin_classify_type"
             | "__builtin_convertvector"
             | "__builtin_offsetof"
-            | "__builtin_types_compatible_p" => Self::TypeBuiltin,
+            | "__builtin_types_compatible_p"
+            | "__builtin_va_arg"
+            | "__builtin_vectorelements" => Self::TypeBuiltin,
             "__asm" | "__asm__" => Self::Asm,
             "_Static_assert" => Self::StaticAssert,
             "__label__" => Self::LocalLabel,
@@ -191,7 +198,7 @@ impl Word {
             Self::Struct => mark::STRUCT,
             Self::Union => mark::UNION,
             Self::Enum => mark::ENUM,
-            Self::Typeof => mark::TYPEOF,
+            Self::Typeof | Self::BitInt => mark::TYPEOF,
             Self::Alignas => mark::ALIGNAS,
             Self::Attribute => mark::ATTRIBUTE,
             Self::Boolean => mark::NUMBER,
@@ -228,6 +235,7 @@ impl Word {
             Self::Access(access) => SpecifierKind::Access(access),
             Self::Pipe => SpecifierKind::Pipe,
             Self::Type(word) => SpecifierKind::Word(word),
+            Self::BitInt => SpecifierKind::Word(TypeWord::Foreign),
             _ => return None,
         })
     }

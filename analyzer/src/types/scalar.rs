@@ -115,6 +115,16 @@ impl Scalar {
         }
     }
 
+    /// The mathematical value of an integer of this type.
+    pub fn widen(self, value: i64) -> i128 {
+        if self.is_unsigned() { value.cast_unsigned().into() } else { value.into() }
+    }
+
+    /// Whether the value fits this integer type, and 64 bits.
+    pub fn holds(self, value: i128) -> bool {
+        self.widen(self.wrap(value as i64)) == value
+    }
+
     /// `value` as this integer type holds it. Unsigned 64-bit values keep their bit pattern.
     pub fn wrap(self, value: i64) -> i64 {
         match self {

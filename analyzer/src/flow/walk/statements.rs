@@ -76,6 +76,7 @@ impl Walker<'_> {
                 }
             }
             StmtKind::Error | StmtKind::Empty | StmtKind::StaticAssert { .. } => {}
+            StmtKind::ComputedGoto(_) | StmtKind::LocalLabels => {}
         }
     }
 

@@ -25,7 +25,7 @@ declare_rule! {
 #[rustfmt::skip]
 pub(crate) enum Expected {
     Semicolon, Comma, Colon, Equal, LeftBracket, LeftParen, RightParen, RightBracket, LeftBrace, RightBrace, While,
-    Expression, Name, Type, Statement, Declaration, Body, SemicolonOrBody, SemicolonOrValue,
+    Expression, Name, Type, Statement, Declaration, Body, RestOfHeader, SemicolonOrBody, SemicolonOrValue,
 }
 
 impl Expected {
@@ -41,6 +41,7 @@ impl Expected {
             Self::RightBracket => "`]`",
             Self::LeftBrace | Self::Body => "`{`",
             Self::RightBrace => "`}`",
+            Self::RestOfHeader => "`) {`",
             Self::While => "`while`",
             Self::Expression => "an expression",
             Self::Name => "a name",
@@ -209,6 +210,27 @@ pub(crate) fn call_of_type(input: Input<'_>, types: &[TokenId]) -> Diagnostic {
         .fix(types.iter().fold(Suggestion::new(Safety::Safe, title), wrap))
 }
 
+pub(crate) fn reference(ampersand: TokenId, name: &str) -> Diagnostic {
+    RULE.at(ampersand, format!("`{name}` is declared as a reference, which only C++ has")).help(
+        format!("make it a pointer: give it an address, and write `*{name}` where it is used"),
+    )
+}
+
+/// `value` starts with its `=`.
+fn default_value(value: TokenRange, subject: &str, remedy: &str) -> Diagnostic {
+    let fix = Suggestion::new(Safety::Unsafe, format!("remove the value, and {remedy}"));
+    RULE.at(value, format!("{subject} has a default value, which only C++ allows"))
+        .fix(fix.delete(value))
+}
+
+pub(crate) fn member_with_value(value: TokenRange, name: &str) -> Diagnostic {
+    default_value(value, &format!("member `{name}`"), "give it where a variable is initialized")
+}
+
+pub(crate) fn parameter_with_value(value: TokenRange, name: &str) -> Diagnostic {
+    default_value(value, &format!("parameter `{name}`"), "pass it in each call")
+}
+
 pub(crate) fn macro_with_semicolon(input: Input<'_>, at: TokenId, name: Symbol) -> Diagnostic {
     let name = input.symbols.text(name);
     RULE.at(at, format!("macro `{name}` ends with a `;`, which cannot stand here"))
@@ -226,6 +248,21 @@ pub(crate) fn old_style_definition(first: TokenId) -> Diagnostic {
     RULE.at(first, "parameters are declared after their list, which is obsolete")
         .compiler_warning()
         .help("give each its type in the list")
+}
+
+pub(crate) fn label_without_statement(colon: TokenId, found: &str) -> Diagnostic {
+    let fix = Suggestion::new(Safety::Safe, "add an empty statement").insert_after(colon, ";");
+    RULE.at(colon, format!("a label stands before {found}, which older drivers refuse"))
+        .compiler_warning()
+        .fix(fix)
+}
+
+pub(crate) fn unnamed_parameter(parameter: TokenRange, function: &str) -> Diagnostic {
+    RULE.at(
+        parameter,
+        format!("a parameter of `{function}` has no name, which older drivers refuse"),
+    )
+    .compiler_warning()
 }
 
 fn past_limit(place: Place, fault: String) -> Diagnostic {

@@ -125,7 +125,7 @@ pub(crate) fn static_variable(cx: &Checker<'_>, declared: &Declared, ty: Type) -
     let message =
         format!("{} outlives any function call, so it must be {allowed}", cx.subject(declared));
     let error = RULE.at(declared.place, message);
-    match (declared.specified.constant, declared.specified.space) {
+    match (declared.specified.const_token, declared.specified.space) {
         (Some(token), None) if !ty.innermost_element().is_pointer() => {
             let fix = Suggestion::new(Safety::Safe, "write `constant` in place of `const`");
             error.note("`const` is not an address space").fix(fix.replace(token, "constant"))
@@ -138,6 +138,19 @@ pub(crate) fn static_variable(cx: &Checker<'_>, declared: &Declared, ty: Type) -
             error.help("pass changing data in a buffer; `global` variables came with OpenCL C 2.0")
         }
     }
+}
+
+pub(crate) fn automatic_variable(
+    cx: &Checker<'_>,
+    declared: &Declared,
+    space: Space,
+) -> Diagnostic {
+    let (subject, space) = (cx.subject(declared), space.name());
+    RULE.at(
+        declared.place,
+        format!("{subject} is a variable in a function, so it cannot be `{space}`"),
+    )
+    .help("only what a pointer points to can be")
 }
 
 pub(crate) fn outside_kernel(cx: &Checker<'_>, declared: &Declared, space: Space) -> Diagnostic {

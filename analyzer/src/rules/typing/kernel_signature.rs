@@ -1,9 +1,10 @@
 //! Kernels that the host could not call.
 
+use super::advice::{did_you_mean, nearest};
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::sema::Checker;
 use crate::sema::model::{Field, Parameter};
-use crate::token::TokenRange;
+use crate::token::{TokenId, TokenRange};
 use crate::types::Scalar;
 
 declare_rule! {
@@ -80,4 +81,17 @@ pub(crate) fn member(cx: &Checker<'_>, parameter: &Parameter, field: Field) -> D
     let error =
         RULE.at(place, format!("{subject} holds a `{ty}`, which the host cannot pass in a struct"));
     field.name.into_iter().fold(error, |error, name| error.related(name.token, "this member"))
+}
+
+/// A compiler ignores an attribute that it does not know, so a slip in a long name goes unseen.
+pub(crate) fn misspelt_attribute(token: TokenId, name: &str) -> Option<Diagnostic> {
+    let known = [
+        "reqd_work_group_size",
+        "work_group_size_hint",
+        "intel_reqd_sub_group_size",
+        "vec_type_hint",
+    ];
+    let meant = nearest(name, known.into_iter())?;
+    let warning = RULE.at(token, format!("`{name}` is no attribute, so it is ignored"));
+    Some(warning.compiler_warning().fix(did_you_mean(token, meant)))
 }

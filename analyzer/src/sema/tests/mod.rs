@@ -3,5 +3,6 @@
 mod calls;
 mod declarations;
 mod expressions;
+mod extensions;
 mod messages;
 mod unknown;

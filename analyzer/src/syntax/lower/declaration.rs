@@ -47,7 +47,7 @@ impl Parser<'_> {
         for child in children {
             match (child.kind(), declarators.last_mut()) {
                 (Kind::Compound, _) => range.last = child.first_token().previous().max(range.first),
-                (Kind::Attributes, Some(last)) if node.kind() == Kind::Function => {
+                (Kind::Attributes, Some(last)) if node.kind() != Kind::Declaration => {
                     self.attributes(child, &mut last.attributes)
                 }
                 (Kind::Attributes, _) => self.attributes(child, &mut leading),
@@ -93,7 +93,9 @@ impl Parser<'_> {
             _ if node.is_supplied() => SpecifierKind::Error,
             Kind::Record => SpecifierKind::Record(Box::new(self.record(node))),
             Kind::Enum => SpecifierKind::Enum(Box::new(self.enumeration(node))),
-            Kind::Typeof => SpecifierKind::Typeof(self.expression(node.first_child())),
+            Kind::Typeof if self.word(token) != Some(Word::BitInt) => {
+                SpecifierKind::Typeof(self.expression(node.first_child()))
+            }
             Kind::Alignas => SpecifierKind::Alignas(self.expression(node.first_child())),
             Kind::Attributes => {
                 for attribute in node.children() {
@@ -102,7 +104,6 @@ impl Parser<'_> {
                 }
                 return;
             }
-
             _ => {
                 let keyword = self.word(token).and_then(Word::as_specifier);
                 keyword.unwrap_or(SpecifierKind::Name(self.symbol(token)))

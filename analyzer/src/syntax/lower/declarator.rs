@@ -43,8 +43,9 @@ impl Parser<'_> {
     /// Adds what the outermost layer of `node` says, and returns the declarator inside it.
     fn layer<'f>(&mut self, node: Node<'f>, declarator: &mut Declarator) -> Option<Node<'f>> {
         let inner = match node.kind() {
-            Kind::PointerDeclarator => node.children().find(|&child| !is_specifier(child)),
-            Kind::WrappedDeclarator => Some(node.first_child()),
+            Kind::PointerDeclarator | Kind::WrappedDeclarator => {
+                node.children().find(|&child| !is_specifier(child))
+            }
             Kind::ArrayDeclarator | Kind::FunctionDeclarator => {
                 let first = node.children().next();
                 first.filter(|it| {

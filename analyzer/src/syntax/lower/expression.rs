@@ -45,6 +45,9 @@ impl Parser<'_> {
             }
             Kind::Paren => ExprKind::Paren(self.expression(first)),
             Kind::Unary => self.unary(node),
+            Kind::LabelAddress if !first.is_supplied() => {
+                ExprKind::LabelAddress(self.symbol(first.first_token()))
+            }
             Kind::Conditional => self.conditional(node),
             Kind::Call => {
                 ExprKind::Call(self.expression(first), self.expressions(first.sibling().children()))

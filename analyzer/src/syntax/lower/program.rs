@@ -4,6 +4,7 @@ use crate::rules::parsing::syntax::{self, Expected};
 use crate::syntax::ast::{DeclarationId, DerivedKind, Root, StmtId, StmtKind};
 use crate::syntax::fragment::{Fragment, Node};
 use crate::syntax::parser::Parser;
+use crate::syntax::repair::unclosed;
 use crate::syntax::shape::{self, Kind};
 use crate::syntax::words::{Word, mark};
 use crate::token::{TokenId, TokenKind, TokenRange};
@@ -20,6 +21,7 @@ impl Parser<'_> {
                 }
                 self.supply_opening_brace(fragment, fault);
             }
+            self.close_header(fragment, fault);
         }
         let root = self.parse_scanned(fragment, Self::root);
         root.unwrap_or_else(|| Root::Statement(self.add_stmt(StmtKind::Error, self.since(first))))
@@ -68,17 +70,39 @@ impl Parser<'_> {
     /// Makes a function of a header, statements and a `}` that nothing opened.
     fn supply_opening_brace(&mut self, fragment: &mut Fragment, fault: usize) {
         let found = fragment.token_from(fault);
-        let Some(last) = self.stray_brace(found) else { return };
-        let mut function = fragment.clone();
-        function.truncate(fault);
-        function.push(mark::BRACES, TokenRange { first: found.previous(), last });
-        function.end = last.next();
-        if shape::parse(&function.marks).is_some() {
+        let mut header = fragment.clone();
+        header.truncate(fault);
+        if let Some(function) = self.with_unopened_body(header, found) {
             let expected =
                 if self.starts_declaration(found) { Expected::Body } else { Expected::LeftBrace };
             self.report(self.expected(expected, found));
             *fragment = function;
         }
+    }
+
+    /// The same where the header lacks its `)` too. The body then starts a line.
+    fn close_header(&mut self, fragment: &mut Fragment, fault: usize) {
+        let starts_line = |&index: &usize| self.input.starts_line(fragment.token_from(index));
+        let Some(end) = (1..=fault).rfind(starts_line) else { return };
+        if unclosed(&fragment.marks)[..] != *b")" {
+            return;
+        }
+        let found = fragment.token_from(end);
+        let mut header = fragment.clone();
+        header.truncate(end - usize::from(fragment.marks[end - 1] == b','));
+        header.supply(header.len(), b')');
+        if let Some(function) = self.with_unopened_body(header, found) {
+            self.report(self.expected(Expected::RestOfHeader, found));
+            *fragment = function;
+        }
+    }
+
+    /// The function whose statements run from `first` to a `}` that nothing opened.
+    fn with_unopened_body(&self, mut header: Fragment, first: TokenId) -> Option<Fragment> {
+        let last = self.stray_brace(first)?;
+        header.push(mark::BRACES, TokenRange { first: first.previous(), last });
+        header.end = last.next();
+        shape::parse(&header.marks).map(|_| header)
     }
 
     /// Parses all the tokens as the body of the function with this header.

@@ -87,9 +87,13 @@ impl Parser<'_> {
         let first = self.at;
         match self.word(first) {
             Some(Word::If) => self.in_scope(Self::branch),
-            Some(Word::Switch) => StmtKind::Switch { value: self.condition(), body: self.body() },
-            Some(Word::While) => StmtKind::While { condition: self.condition(), body: self.body() },
-            Some(Word::Do) => self.do_loop(),
+            Some(Word::Switch) => self
+                .in_scope(|this| StmtKind::Switch { value: this.condition(), body: this.body() }),
+            Some(Word::While) => self.in_scope(|this| StmtKind::While {
+                condition: this.condition(),
+                body: this.body(),
+            }),
+            Some(Word::Do) => self.in_scope(Self::do_loop),
             Some(Word::For) => self.in_scope(Self::for_loop),
             Some(Word::Case) => self.case(),
             Some(Word::Default) => self.default_case(),
@@ -117,6 +121,9 @@ impl Parser<'_> {
             (Kind::Return, value) => StmtKind::Return(value.map(|value| self.expression(value))),
             (Kind::Break, _) => StmtKind::Break,
             (Kind::Continue, _) => StmtKind::Continue,
+            (Kind::Goto, Some(address)) if address.mark_before() == Some(b'*') => {
+                StmtKind::ComputedGoto(self.expression(address))
+            }
             (Kind::Goto, Some(label)) => {
                 self.written_name(label).map_or(StmtKind::Error, StmtKind::Goto)
             }
@@ -232,7 +239,7 @@ impl Parser<'_> {
         if !self.eat(TokenKind::Semicolon) {
             self.report(self.expected(Expected::Semicolon, self.at));
         }
-        StmtKind::Empty
+        StmtKind::LocalLabels
     }
 
     fn attributes_precede_statement(&self) -> bool {
@@ -263,8 +270,8 @@ impl Parser<'_> {
         while let StmtKind::Attributed(_, next) = self.ast[inner].kind {
             inner = next;
         }
-        use StmtKind::{DoWhile, Error, For, While};
-        if matches!(self.ast[inner].kind, For { .. } | While { .. } | DoWhile { .. } | Error) {
+        let inner = self.ast[inner].kind;
+        if inner.is_loop() || matches!(inner, StmtKind::Error) {
             return StmtKind::Unroll { count, body };
         }
         self.report(syntax::unroll_without_loop(self.input, pragma, end.next()));

@@ -188,6 +188,55 @@ fn faults_at_program_scope_keep_the_names_declared() {
 }
 
 #[test]
+fn a_header_that_is_cut_short_keeps_its_body() {
+    let fault = |word| format!("2: syntax: expected `) {{` before `{word}`");
+    assert_faults(
+        program_outcome,
+        &[
+            (
+                "void f(int a\nint x = a; x++; }",
+                &fault("int"),
+                "void(int 'a) 'f {int 'x = a; <PostIncrement x>;}",
+            ),
+            ("void f(int a,\nint x = a; }", &fault("int"), "void(int 'a) 'f {int 'x = a;}"),
+            ("void f(int a\nif (a) { a; } }", &fault("if"), "void(int 'a) 'f {<if a {a;}>}"),
+            (
+                "void f(int a\nvoid g() {}",
+                "2: syntax: expected `)` before `void`",
+                "void(int 'a) 'f; void() 'g {}",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn references_and_default_values_are_named_and_left_out() {
+    let default = |it| format!("1: syntax: {it} has a default value, which only C++ allows");
+    let reference = "1: syntax: `r` is declared as a reference, which only C++ has";
+    assert_faults(
+        program_outcome,
+        &[
+            (
+                "struct s { int a[N] = {1, 2}, b = g(1, 2); };",
+                &default("member `a`"),
+                "struct s {int[N] 'a, 'b;};",
+            ),
+            (
+                "void f(int a, int b = (1), int c = 2) {}",
+                &default("parameter `b`"),
+                "void(int 'a, int 'b, int 'c) 'f {}",
+            ),
+            (
+                "void f(const float &r, int &n = 1) {}",
+                reference,
+                "void(const float 'r, int 'n) 'f {}",
+            ),
+            ("void f(int a) { int &r = a; }", reference, "void(int 'a) 'f {int 'r = a;}"),
+        ],
+    );
+}
+
+#[test]
 fn a_keyword_used_as_a_name_is_reported_once() {
     let fault = |name| format!("1: reserved-name: `{name}` is a keyword, and cannot be a name");
     assert_faults(

@@ -69,6 +69,7 @@ impl Printer<'_> {
             Query(query, operand) => format!("<{query:?} {}>", x(operand)),
             Type(name) => format!("type {}", ty(name)),
             Generic(subject, list) => format!("<{} selects {}>", x(subject), self.exprs(list)),
+            LabelAddress(_) => format!("&&{}", self.text(range.last)),
             Statements(body) => self.stmt(body),
             Block(header, body) => format!("^{} {}", ty(header), self.stmt(body)),
         }
@@ -106,6 +107,8 @@ impl Printer<'_> {
             Default(body) => format!("default: {}", s(body)),
             Labeled(name, body) => format!("{}: {}", self.text(name.token), s(body)),
             Goto(name) => format!("goto {};", self.text(name.token)),
+            ComputedGoto(address) => format!("goto *{};", x(address)),
+            LocalLabels => "labels;".to_owned(),
             Return(value) => format!("return{};", self.optional(" ", value)),
             Asm { outputs, inputs } => {
                 format!("asm {} : {};", self.exprs(outputs), self.exprs(inputs))

@@ -78,6 +78,8 @@ fn a_type_name_can_be_hidden() {
             ("int (T); T++;", "int 'T; <PostIncrement T>;"),
             ("for (int i, T, j = T;;);", "for int 'i, 'T, 'j = T;; ;"),
             ("int __attribute__((V)) x, __attribute__((y)) z;", "int @V() 'x, 'z @y();"),
+            ("{ __typeof__(a) T; } int __attribute__((y)) T;", "{__typeof__(a) 'T;} int @y() 'T;"),
+            ("void g(int T), h(T x);", "void(int 'T) 'g,(T 'x) 'h;"),
             ("T: goto T;", "T: goto T;"),
             ("enum { T, U = T * 2 }; T * a;", "enum {T, U = <T Multiply 2>}; <T Multiply a>;"),
             ("void g(int T); T x;", "void(int 'T) 'g; T 'x;"),
@@ -120,7 +122,10 @@ fn statements() {
             ("__attribute__((unused)) T x; [[likely]] return;", "@unused() T 'x; return;"),
             (r#"__asm__ volatile("" : [o] "=r"(a) : "r"(b), "r"(c) : "cc");"#, "asm a : b, c;"),
             (r#"__asm("" ::: "memory");"#, "asm  : ;"),
-            ("a = __extension__ ({ __label__ l; int t = b; t; });", "<a = {; int 't = b; t;}>;"),
+            (
+                "a = __extension__ ({ __label__ l; int t = b; t; });",
+                "<a = {labels; int 't = b; t;}>;",
+            ),
         ],
     );
 }
@@ -133,6 +138,8 @@ fn newer_and_rarer_expressions() {
             ("int (^g)(int) = ^(int T) { return T; };", "int(int)^ 'g = ^(int 'T) {return T;};"),
             ("g(^{ a; }, ^T (void) { });", "g(^() {a;}, ^T(void) {});"),
             ("_Generic(a, T: 1, default: 2);", "<a selects type T, 1, default, 2>;"),
+            ("goto *(a && b ? &&x : &&y);", "goto *(<<a And b> ? &&x : &&y>);"),
+            ("_Generic(T, T: 1);", "<type T selects type T, 1>;"),
             ("_Generic(a, enum e: 1);", "<a selects type enum e, 1>;"),
             ("__builtin_astype(a, V);", "__builtin_astype(a, type V);"),
             (
@@ -165,6 +172,9 @@ fn declarations() {
             ),
             ("struct s { int a; } f(void) { }", "struct s {int 'a;}(void) 'f {}"),
             ("struct s f(struct s *p) { }", "struct s(struct s* 'p) 'f {}"),
+            ("int (__attribute__((x)) *p);", "int* 'p @x();"),
+            ("void f(int[2] __attribute__((x)));", "void(int[2] @x()) 'f;"),
+            ("struct s { int a, __attribute__((x)) b; };", "struct s {int 'a, 'b @x();};"),
             ("enum e : uchar { A, B = 2, };", "enum e {A, B = 2};"),
             ("_Alignas(8) __typeof__(1) x __asm__(\"y\");", "_Alignas(8) __typeof__(1) 'x;"),
             ("_Static_assert(1, \"m\");", "assert 1 \"m\";"),
