@@ -7,6 +7,7 @@ mod address;
 mod conversions;
 mod counters;
 mod definitions;
+mod reach;
 mod regions;
 
 pub(super) use address::{Address, Offset};

@@ -14,4 +14,11 @@ rule_group! {
     unused,
     dangling_pointer,
     suspicious_operator,
+    missing_parentheses,
+    unused_value,
+    division_by_zero,
+    constant_overflow,
+    constant_comparison,
+    unsequenced,
+    sizeof_pointer,
 }
