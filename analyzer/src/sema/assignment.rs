@@ -7,7 +7,7 @@ use super::{Checker, Conversion, Destination};
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::rules::typing::swizzle;
-use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
+use crate::syntax::ast::{BinaryOp, ExprId};
 use crate::types::{Kind, Scalar, Space, Type};
 
 impl Checker<'_> {
@@ -84,21 +84,6 @@ impl Checker<'_> {
                 Some(target)
             }
             _ => with_stack(|| self.repeated_swizzle(vector)),
-        }
-    }
-
-    /// The variable that holds an object, or the pointer that leads to it.
-    pub fn root_of(&self, mut expr: ExprId) -> ExprId {
-        use UnaryOp::{AddressOf, Deref};
-        loop {
-            expr = match self.ast[expr].kind {
-                ExprKind::Paren(inner)
-                | ExprKind::Index(inner, _)
-                | ExprKind::Member { base: inner, .. }
-                | ExprKind::Unary(Deref | AddressOf, inner)
-                | ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, inner, _) => inner,
-                _ => return expr,
-            };
         }
     }
 }

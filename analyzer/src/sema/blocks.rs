@@ -5,7 +5,6 @@ use super::model::{DeclId, ExprFacts, Meaning};
 use super::rule::*;
 use super::statements::Body;
 use crate::syntax::ast::{DeclarationId, ExprId, ExprKind, Name, StmtId};
-use crate::token::TokenId;
 use crate::types::{Interned, Kind, Signature, Space, Type};
 
 impl Checker<'_> {
@@ -27,12 +26,9 @@ impl Checker<'_> {
         ExprFacts::value(if is_available { ty } else { Type::UNKNOWN })
     }
 
-    pub(super) fn require_blocks(&mut self, token: TokenId) -> bool {
-        self.require_feature(token, "a block", "__opencl_c_device_enqueue")
-    }
-
     fn is_outside_block(&self, id: DeclId) -> bool {
-        matches!((id, self.body.first_own_local), (DeclId::Local(id), Some(first)) if (id.0 as usize) < first)
+        let DeclId::Local(id) = id else { return false };
+        self.body.first_own_local.is_some_and(|first| (id.0 as usize) < first)
     }
 
     pub(super) fn check_capture(&mut self, name: Name, id: DeclId) {

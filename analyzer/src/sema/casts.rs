@@ -85,9 +85,8 @@ impl Checker<'_> {
                 Kind::Unknown => None,
                 _ if given.arithmetic().is_none() => {
                     let (text, given, ty) =
-                        (self.quote(component), self.show(given), self.show(ty));
-                    let message =
-                        format!("`{text}` is a `{given}`, which cannot be part of a `{ty}`");
+                        (self.quote(component), self.a_or_an(given), self.a_or_an(ty));
+                    let message = format!("`{text}` is {given}, which cannot be part of {ty}");
                     return self.report(VECTOR_LITERAL.at(self.range(component), message));
                 }
                 _ => {

@@ -80,9 +80,9 @@ impl Checker<'_> {
         }
         let wanted = Type::vector(element.mask(), width);
         let (given, ty, wanted) =
-            (self.show(self.value_type(condition)), self.show(ty), self.show(wanted));
-        let message = format!("a `{given}` condition cannot choose between `{ty}` values");
-        let help = format!("the lanes must match in number and size: use a `{wanted}` condition");
+            (self.a_or_an(self.value_type(condition)), self.show(ty), self.a_or_an(wanted));
+        let message = format!("{given} condition cannot choose between `{ty}` values");
+        let help = format!("the lanes must match in number and size: use {wanted} condition");
         Some(self.reject_type(TYPE_MISMATCH.at(self.operator_after(condition), message).help(help)))
     }
 

@@ -1,8 +1,8 @@
-//! Pointers, arrays, functions and parameters in declarators (C99 6.7.5, OpenCL C 6.11).
+//! Pointers, arrays and functions in declarators (C99 6.7.5, OpenCL C 6.11).
 
 use super::Checker;
 use super::attributes::Attributes;
-use super::model::{Constancy, Decl, DeclKind, Parameter, Role};
+use super::model::{Constancy, Parameter};
 use super::operators::is_untouchable;
 use super::rule::*;
 use super::specifiers::Specified;
@@ -27,11 +27,6 @@ pub(crate) struct Declared {
 }
 
 impl Checker<'_> {
-    /// "`x`", or what stands for a nameless declarator in a message.
-    pub fn subject(&self, declared: &Declared) -> String {
-        declared.name.map_or("this".to_owned(), |name| format!("`{}`", self.text(name.symbol)))
-    }
-
     pub(super) fn declarator(&mut self, specified: Specified, declarator: &Declarator) -> Declared {
         let attributes = self.attributes(specified.attributes, &declarator.attributes);
         let mut declared = Declared {
@@ -59,7 +54,7 @@ impl Checker<'_> {
         match &derived.kind {
             DerivedKind::Pointer(qualifiers) => {
                 let pointer = self.pointer_to(inner, token);
-                self.qualify_pointer(declared, pointer, qualifiers)
+                self.qualify_pointer(pointer, qualifiers)
             }
             DerivedKind::Block(qualifiers) => {
                 let block = match inner.kind {
@@ -67,7 +62,7 @@ impl Checker<'_> {
                     Kind::Function(signature) => Type::of(Kind::Block(signature)),
                     _ => self.reject_type(SYNTAX.at(token, "a block needs a parameter list")),
                 };
-                self.qualify_pointer(declared, block, qualifiers)
+                self.qualify_pointer(block, qualifiers)
             }
             &DerivedKind::Array { length, .. } => {
                 let length = length.map_or(Length::Incomplete, |length| self.array_length(length));
@@ -81,17 +76,9 @@ impl Checker<'_> {
         }
     }
 
-    fn qualify_pointer(
-        &mut self,
-        declared: &mut Declared,
-        pointer: Type,
-        qualifiers: &[Specifier],
-    ) -> Type {
+    fn qualify_pointer(&mut self, pointer: Type, qualifiers: &[Specifier]) -> Type {
         for specifier in qualifiers {
             match specifier.kind {
-                SpecifierKind::Attribute(attribute) => {
-                    self.attribute(&mut declared.attributes, attribute)
-                }
                 SpecifierKind::Access(_) => {
                     self.report(image_access::not_an_image(self, specifier.token, pointer))
                 }
@@ -111,17 +98,12 @@ impl Checker<'_> {
         self.qualify(pointer, qualifiers)
     }
 
-    /// If so, they are accepted and not followed.
-    pub(super) fn has_function_pointers(&self, at: TokenId) -> bool {
-        self.preprocessed.is_enabled("__cl_clang_function_pointers", at)
-    }
-
     fn pointer_to(&mut self, pointee: Type, star: TokenId) -> Type {
         let message = match pointee.kind {
             Kind::Function(_) if self.has_function_pointers(star) => return Type::UNKNOWN,
             Kind::Function(_) => "OpenCL C has no function pointers".to_owned(),
             _ if is_handle(pointee) => {
-                format!("nothing can point to a `{}`", self.show(pointee.unqualified()))
+                format!("nothing can point to {}", self.a_or_an(pointee.unqualified()))
             }
             _ => {
                 return Type::pointer_to(
@@ -137,10 +119,10 @@ impl Checker<'_> {
         let error = match (self.integer(length), self.constancy(length)) {
             _ if ty.is_unknown() => return Length::Unknown,
             _ if !ty.is_integer() => {
-                let (text, ty) = (self.quote(length), self.show(ty));
+                let (text, ty) = (self.quote(length), self.a_or_an(ty));
                 TYPE_MISMATCH.at(
                     self.range(length),
-                    format!("the array length `{text}` is a `{ty}`, not an integer"),
+                    format!("the array length `{text}` is {ty}, not an integer"),
                 )
             }
             (None, Constancy::Integer) => return Length::Unknown,
@@ -190,12 +172,10 @@ impl Checker<'_> {
         parenthesis: TokenId,
     ) -> Type {
         let result = self.result_type(declared);
-        let is_printf = declared.name.is_some_and(|name| self.text(name.symbol) == "printf");
-        let is_reserved =
-            declared.name.is_some_and(|name| self.text(name.symbol).starts_with("__"));
+        let name = declared.name.map_or("", |name| self.text(name.symbol));
         if variadic
-            && !is_printf
-            && !is_reserved
+            && name != "printf"
+            && !name.starts_with("__")
             && !self.preprocessed.is_enabled("__cl_clang_variadic_functions", parenthesis)
         {
             let message = format!(
@@ -257,88 +237,6 @@ impl Checker<'_> {
             .declarators
             .first()
             .map_or(Type::UNKNOWN, |it| self.declarator(specified, it).ty)
-    }
-
-    fn parameters(&mut self, all: &[DeclarationId]) -> Vec<Parameter> {
-        let mut parameters = Vec::with_capacity(all.len());
-        for &id in all {
-            let Some(declared) = self.sole_declarator(id) else { continue };
-            if all.len() == 1 && declared.ty == Type::VOID && declared.name.is_none() {
-                break;
-            }
-            let range = self.ast[id].range;
-            let ty = self.parameter_type(&declared, id);
-            self.declare_parameter(&declared, ty, parameters.len());
-            let Specified { type_token, access, .. } = declared.specified;
-            parameters.push(Parameter {
-                name: declared.name,
-                ty,
-                range,
-                type_token,
-                written_access: access,
-            });
-        }
-        parameters
-    }
-
-    fn declare_parameter(&mut self, declared: &Declared, ty: Type, position: usize) {
-        let kind = DeclKind::Parameter(position.try_into().unwrap_or(u16::MAX));
-        let Some(name) = declared.name else {
-            // It keeps its place, so that the first locals are the parameters.
-            let token = declared.specified.type_token;
-            let symbol = self.preprocessed.tokens[token.index()].symbol;
-            return self.model.locals.push(Decl::new(Name { symbol, token }, kind, ty));
-        };
-        self.reject_redeclaration(name);
-        self.declare(Decl::new(name, kind, ty), Role::Definition);
-    }
-
-    fn parameter_type(&mut self, declared: &Declared, id: DeclarationId) -> Type {
-        self.reject_function_specifiers(declared);
-        let ty = match declared.ty.kind {
-            // Even where `generic` is the default, the elements of an array are `private`.
-            Kind::Array(array) => {
-                let pointer = Type::pointer_to(
-                    array.element.in_space(array.element.space.unwrap_or(Space::Private)),
-                );
-                let derived = self.ast[id].declarators[0].derived.last().map(|it| &it.kind);
-                match derived {
-                    Some(DerivedKind::Array { qualifiers, .. }) => {
-                        self.qualify(pointer, qualifiers)
-                    }
-                    _ => pointer,
-                }
-            }
-            _ => declared.ty,
-        };
-        let subject = || match declared.name {
-            Some(name) => format!("parameter `{}`", self.text(name.symbol)),
-            None => "this parameter".to_owned(),
-        };
-        let error = match (ty.kind, ty.space, declared.specified.storage) {
-            (.., Some((_, token))) => {
-                SYNTAX.at(token, format!("{} cannot be `{}`", subject(), self.token_text(token)))
-            }
-            (Kind::Void, ..) => {
-                TYPE_MISMATCH.at(declared.place, format!("{} cannot be `void`", subject()))
-            }
-            (Kind::Function(_), ..) => {
-                let message =
-                    format!("{} is a function pointer, which drivers may refuse", subject());
-                UNSUPPORTED_C.at(declared.place, message).warning()
-            }
-            (Kind::Block(_), ..) => {
-                UNSUPPORTED_C.at(declared.place, format!("{} cannot be a block", subject()))
-            }
-            (Kind::Scalar(Scalar::Half), ..) if !self.has_half(declared.place.first) => {
-                extension_gated::half_value(self, declared.place, &subject())
-            }
-            (Kind::Unknown, ..) | (_, None | Some(Space::Private), _) => {
-                return ty.in_space(Space::Private);
-            }
-            (_, Some(space), _) => address_space::parameter(self, declared, space),
-        };
-        self.reject_type(error)
     }
 }
 

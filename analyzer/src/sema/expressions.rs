@@ -5,7 +5,6 @@ use super::model::{ExprFacts, Meaning};
 use super::rule::*;
 use crate::limits::with_stack;
 use crate::syntax::ast::{ExprId, ExprKind, ExprList, Name, StmtId, StmtKind};
-use crate::token::TokenId;
 use crate::types::{Kind, Length, Scalar, Type};
 
 impl Checker<'_> {
@@ -46,10 +45,6 @@ impl Checker<'_> {
             Kind::Atomic(inner) => *inner,
             _ => ty.decayed(),
         }
-    }
-
-    pub(super) fn has_half(&self, at: TokenId) -> bool {
-        self.target.has("cl_khr_fp16") && self.preprocessed.is_enabled("cl_khr_fp16", at)
     }
 
     fn compound_expression(&mut self, id: ExprId) -> ExprFacts {

@@ -13,14 +13,7 @@ impl Checker<'_> {
     pub(super) fn function_header(&mut self, header: DeclarationId) {
         let Some(declared) = self.sole_declarator(header) else { return };
         let Some(name) = declared.name else { return };
-        let Kind::Function(signature) = declared.ty.kind else {
-            if !declared.ty.is_unknown() {
-                let message =
-                    format!("{} has a body but no parameter list", self.subject(&declared));
-                self.report(SYNTAX.at(declared.place, message));
-            }
-            return;
-        };
+        let Kind::Function(signature) = declared.ty.kind else { return };
         let result = (!signature.result.is_void()).then_some((signature.result, declared.place));
         for (ty, place) in declared.parameters.iter().map(|it| (it.ty, it.range)).chain(result) {
             if !self.is_complete(ty) {
@@ -97,17 +90,18 @@ impl Checker<'_> {
                 UNSUPPORTED_C.at(name.token, "a function cannot be named `main` in OpenCL C"),
             );
         }
-        if let Some((Storage::Static | Storage::Typedef, token)) = declared.specified.storage {
-            let message = || format!("`{text}` cannot be `{}` here", self.token_text(token));
-            if is_kernel {
+        match declared.specified.storage {
+            Some((Storage::Static, token)) if is_kernel => {
                 self.report(
                     KERNEL_SIGNATURE.at(token, format!("kernel `{text}` cannot be `static`")),
                 );
-            } else if !self.at_program_scope()
-                || declared.specified.storage_class() == Some(Storage::Typedef)
-            {
-                self.report(SYNTAX.at(token, message()));
             }
+            Some((Storage::Static, _)) if self.at_program_scope() => {}
+            Some((Storage::Static | Storage::Typedef, token)) => {
+                let message = format!("`{text}` cannot be `{}` here", self.token_text(token));
+                self.report(SYNTAX.at(token, message));
+            }
+            _ => {}
         }
         if let Some(token) = declared.attributes.kernel_only
             && !is_kernel

@@ -57,7 +57,7 @@ impl Checker<'_> {
             }
             (Kind::Array(_), _) => {
                 if !given.is_unknown() && !ty.involves_unknown() {
-                    let message = format!("a `{}` needs an initializer in braces", self.show(ty));
+                    let message = format!("{} needs an initializer in braces", self.a_or_an(ty));
                     self.report(TYPE_MISMATCH.at(self.range(value), message));
                 }
                 with_length(ty, Length::Unknown)
@@ -85,7 +85,7 @@ impl Checker<'_> {
             }
             _ if elements.iter().any(is_designated) => {
                 let message =
-                    format!("a `{}` has no members for a designator to name", self.show(ty));
+                    format!("{} has no members for a designator to name", self.a_or_an(ty));
                 self.report(TYPE_MISMATCH.at(self.range(list), message));
             }
             (_, []) => {}
@@ -103,7 +103,7 @@ impl Checker<'_> {
     }
 
     fn excess_element(&mut self, ty: Type, element: ExprId) {
-        let message = format!("the initializer has more elements than a `{}` holds", self.show(ty));
+        let message = format!("the initializer has more elements than {} holds", self.a_or_an(ty));
         self.report(TYPE_MISMATCH.at(self.range(element), message).compiler_warning());
     }
 
@@ -247,8 +247,8 @@ impl Checker<'_> {
     }
 
     fn bad_designator<T>(&mut self, aggregate: Type, designator: ExprId) -> Option<T> {
-        let (text, ty) = (self.quote(designator), self.show(aggregate));
-        let message = format!("the designator `{text}` names no part of a `{ty}`");
+        let (text, ty) = (self.quote(designator), self.a_or_an(aggregate));
+        let message = format!("the designator `{text}` names no part of {ty}");
         self.report(TYPE_MISMATCH.at(self.range(designator), message));
         None
     }

@@ -6,7 +6,6 @@ use super::rule::*;
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::literal::{self, Number, NumberError};
 use crate::symbol::Symbol;
-use crate::target::Version;
 use crate::token::{TokenId, TokenRange};
 use crate::types::{Length, Scalar, Space, Type};
 
@@ -33,14 +32,6 @@ impl Checker<'_> {
             Err(fault) => return self.reject(bad_number(text, token, fault)),
         };
         ExprFacts::folded(Type::scalar(ty), value.convert(ty, ty))
-    }
-
-    /// Otherwise a literal with no suffix is a `float`.
-    fn has_double_literals(&self, at: TokenId) -> bool {
-        self.dialect.has_double
-            && !self.options.single_precision_constant
-            && (!self.dialect.is_before(Version::V1_2)
-                || self.preprocessed.is_enabled("cl_khr_fp64", at))
     }
 
     pub(super) fn character(&mut self, symbol: Symbol, token: TokenId) -> ExprFacts {

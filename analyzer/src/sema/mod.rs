@@ -6,10 +6,12 @@
 //! A fault makes its expression or declaration [`Type::UNKNOWN`], and an unknown type fits
 //! everywhere. That is how one mistake gives one diagnostic.
 
+mod access;
 mod assignment;
 mod attributes;
 mod blocks;
 mod calls;
+mod capabilities;
 mod casts;
 mod conditional;
 mod constancy;
@@ -34,6 +36,7 @@ pub(crate) mod model;
 mod names;
 mod operators;
 pub(crate) mod overloads;
+mod parameters;
 mod placement;
 mod records;
 mod scope;
@@ -44,6 +47,7 @@ pub(crate) mod swizzle;
 mod type_words;
 mod unary;
 mod variables;
+mod wording;
 
 #[cfg(test)]
 mod tests;
@@ -194,15 +198,6 @@ impl<'a> Checker<'a> {
 
     pub fn range(&self, expr: ExprId) -> TokenRange {
         self.ast[expr].range
-    }
-
-    /// An expression as the user wrote it, for a message.
-    pub fn quote(&self, expr: ExprId) -> String {
-        self.snippet(self.range(expr))
-    }
-
-    pub fn show(&self, ty: Type) -> String {
-        ty.show(self)
     }
 }
 

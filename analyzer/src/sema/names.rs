@@ -5,7 +5,7 @@ use super::dialect::Builtin;
 use super::model::{Constant, Decl, DeclId, DeclKind, Entity, ExprFacts, Meaning, Role};
 use super::rule::*;
 use crate::rules::typing::undeclared::Use;
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{ExprId, ExprKind, Name};
 use crate::types::{Length, Qualifiers, Scalar, Space, Type};
 
 impl Checker<'_> {
@@ -28,6 +28,15 @@ impl Checker<'_> {
                 self.unresolved(name, Use::Value);
                 ExprFacts::UNKNOWN
             }
+        }
+    }
+
+    /// What a name refers to, through parentheses.
+    pub fn named(&self, expr: ExprId) -> Option<&Decl> {
+        let expr = self.ast.without_parens(expr);
+        match (self.ast[expr].kind, self.facts(expr).meaning) {
+            (ExprKind::Name(_), Meaning::Decl(id)) => Some(self.decl(id)),
+            _ => None,
         }
     }
 

@@ -216,7 +216,7 @@ impl Checker<'_> {
             }
             _ if ty.innermost_element().is_unknown() => return ty,
             _ if is_handle(ty) || ty.kind == Kind::Opaque(Opaque::Event) => {
-                UNSUPPORTED_C.at(place, say(&format!("cannot be a `{}`", self.show(ty))))
+                UNSUPPORTED_C.at(place, say(&format!("cannot be {}", self.a_or_an(ty))))
             }
             (_, Some(space)) => ADDRESS_SPACE.at(
                 place,

@@ -177,7 +177,7 @@ impl Checker<'_> {
         if self.value_type(argument).kind == Kind::Opaque(wanted) {
             return Ok(());
         }
-        Err(self.wrong_argument(call, argument, &format!("a `{}`", wanted.name())))
+        Err(self.wrong_argument(call, argument, &self.a_or_an(Type::of(Kind::Opaque(wanted)))))
     }
 
     fn wrong_argument(&self, call: Call<'_>, argument: ExprId, wanted: &str) -> Box<Diagnostic> {

@@ -4,11 +4,11 @@ use super::Checker;
 use super::attributes::Attributes;
 use super::rule::*;
 use super::type_words::TypeWords;
-use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::diagnostic::{Safety, Suggestion};
 use crate::syntax::ast::{Declaration, Name, Specifier, SpecifierKind, Storage};
 use crate::target::Version;
 use crate::token::TokenId;
-use crate::types::{Access, Image, Interned, Kind, Qualifiers, Scalar, Space, Type};
+use crate::types::{Access, Qualifiers, Scalar, Space, Type};
 
 /// What a declaration's specifiers say.
 #[derive(Clone, Copy)]
@@ -135,7 +135,12 @@ impl Checker<'_> {
             _ if is_unknown => Type::UNKNOWN,
             (None, ..) if has_auto => Type::UNKNOWN,
             (None, ..) => self.missing_type(declaration),
-            (Some(first), Some(second), _) => self.conflicting_types(declaration, first, second),
+            (Some(first), Some(second), _) => {
+                let (a, b) = (self.token_text(first), self.token_text(second));
+                self.reject_type(
+                    SYNTAX.at(second, format!("`{a}` and `{b}` do not name a type together")),
+                )
+            }
             (_, _, Some(ty)) => ty,
             (Some(token), ..) => self.keyword_type(words.ty(), token),
         };
@@ -149,24 +154,6 @@ impl Checker<'_> {
             None => SYNTAX.at(declaration.range, "expected a type"),
         };
         self.reject_type(error.help("name the type: only compilers older than C99 assume `int`"))
-    }
-
-    fn conflicting_types(
-        &mut self,
-        declaration: &Declaration,
-        first: TokenId,
-        second: TokenId,
-    ) -> Type {
-        let (a, b) = (self.token_text(first), self.token_text(second));
-        let defines_tag = declaration.specifiers.iter().any(|it| {
-            it.token == first
-                && matches!(it.kind, SpecifierKind::Record(_) | SpecifierKind::Enum(_))
-        });
-        self.reject_type(if defines_tag && self.token_text(second.previous()) == "}" {
-            SYNTAX.at(second.previous(), format!("expected `;` after the `{a}`"))
-        } else {
-            SYNTAX.at(second, format!("`{a}` and `{b}` do not name a type together"))
-        })
     }
 
     fn keyword_type(&mut self, ty: Type, token: TokenId) -> Type {
@@ -186,10 +173,6 @@ impl Checker<'_> {
         };
         let what = format!("`{}`", self.show(ty));
         self.reject_type(extension_gated::missing(self, token, &what, missing))
-    }
-
-    pub(super) fn has_all_storage_classes(&self, at: TokenId) -> bool {
-        self.preprocessed.is_enabled("cl_clang_storage_class_specifiers", at)
     }
 
     fn storage_class(&mut self, specified: &mut Specified, class: Storage, token: TokenId) {
@@ -219,71 +202,6 @@ impl Checker<'_> {
         self.report(error);
     }
 
-    /// Whether the target has a part of the language that came with 2.0. If not, that is reported.
-    pub(super) fn require_feature(&mut self, token: TokenId, what: &str, feature: &str) -> bool {
-        let is_available = self.target.has(feature);
-        if !is_available {
-            self.report(feature_gated::since_2_0(self, token, what, feature));
-        }
-        is_available
-    }
-
-    fn pipe_of(&mut self, packet: Type, token: TokenId) -> Type {
-        if packet.is_unknown() || !self.require_feature(token, "`pipe`", "__opencl_c_pipes") {
-            return Type::UNKNOWN;
-        }
-        Type::of(Kind::Pipe(Access::ReadOnly, Interned::new(packet)))
-    }
-
-    fn with_access(&mut self, specified: &Specified, access: Access, token: TokenId) -> Type {
-        let ty = specified.ty;
-        let kind = match (ty.kind, specified.access) {
-            (Kind::Unknown, _) => return ty,
-            (Kind::Image(..) | Kind::Pipe(..), Some((earlier, _))) if earlier == access => {
-                return ty;
-            }
-            (Kind::Image(..) | Kind::Pipe(..), Some((_, at))) => {
-                return self.reject_type(image_access::two_qualifiers(self, token, at));
-            }
-            (Kind::Image(..), None) if specified.is_typedef && access != Access::ReadOnly => {
-                return self.reject_type(image_access::fixed_by_typedef(
-                    self,
-                    token,
-                    specified.type_token,
-                ));
-            }
-            (Kind::Image(image, _), None) => Kind::Image(image, access),
-            (Kind::Pipe(..), None) if access == Access::ReadWrite => {
-                return self.reject_type(IMAGE_ACCESS.at(token, "a pipe cannot be `read_write`"));
-            }
-            (Kind::Pipe(_, packet), None) => Kind::Pipe(access, packet),
-            _ => {
-                self.report(image_access::not_an_image(self, token, ty));
-                return ty;
-            }
-        };
-        if self.has_image_access(kind, token) { Type { kind, ..ty } } else { Type::UNKNOWN }
-    }
-
-    fn has_image_access(&mut self, image: Kind, token: TokenId) -> bool {
-        const WRITES_3D: &str = "cl_khr_3d_image_writes";
-        match image {
-            Kind::Image(_, Access::ReadWrite) => {
-                self.require_feature(token, "`read_write`", "__opencl_c_read_write_images")
-            }
-            Kind::Image(Image::D3, Access::WriteOnly) if !self.target.has(WRITES_3D) => {
-                self.report(extension_gated::missing(
-                    self,
-                    token,
-                    "a writable `image3d_t`",
-                    WRITES_3D,
-                ));
-                false
-            }
-            _ => true,
-        }
-    }
-
     /// Applies the type qualifiers and address spaces among `specifiers`.
     pub(super) fn qualify(&mut self, mut ty: Type, specifiers: &[Specifier]) -> Type {
         for &Specifier { ref kind, token } in specifiers {
@@ -302,13 +220,6 @@ impl Checker<'_> {
             };
         }
         ty
-    }
-
-    pub(super) fn missing_generic(&self, token: TokenId) -> Option<Diagnostic> {
-        const GENERIC: &str = "__opencl_c_generic_address_space";
-        let missing =
-            || feature_gated::since_2_0(self, token, "the `generic` address space", GENERIC);
-        (!self.target.has(GENERIC)).then(missing)
     }
 
     fn with_space(&mut self, ty: Type, space: Space, token: TokenId) -> Type {

@@ -134,8 +134,8 @@ impl Checker<'_> {
         let ty = self.facts(value).ty;
         if ty.arithmetic().is_some_and(|it| it.size() != 4) && self.named(value).is_none() {
             let message = format!(
-                "a sampler is made from a 32-bit integer, not from a `{}`",
-                self.show(ty.unqualified())
+                "a sampler is made from a 32-bit integer, not from {}",
+                self.a_or_an(ty.unqualified())
             );
             self.report(TYPE_MISMATCH.at(self.range(value), message));
         }

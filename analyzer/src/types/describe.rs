@@ -1,12 +1,8 @@
-//! What a type is called and how it is laid out, on a device with 64-bit addresses.
+//! What a type is called.
 
-use super::{Kind, Length, Opaque, Qualifiers, Signature, Space, TagId, Type};
-use crate::sema::model::{Layout, Tag};
+use super::{Kind, Length, Qualifiers, Signature, Space, TagId, Type};
+use crate::sema::model::Tag;
 use crate::symbol::Symbols;
-
-const POINTER_SIZE: u64 = 8;
-/// A work dimension, padding, and three arrays of three `size_t`.
-const NDRANGE_SIZE: u64 = 80;
 
 /// Where structs, unions and enums are looked up.
 pub(crate) trait TypeEnvironment {
@@ -26,36 +22,16 @@ impl TypeEnvironment for () {
 }
 
 impl Type {
-    /// `None` for an incomplete or unknown type.
-    pub fn layout(self, environment: &dyn TypeEnvironment) -> Option<Layout> {
-        let natural = |size: u64| Some(Layout { size, align: size });
-        match self.kind {
-            Kind::Unknown | Kind::Void | Kind::Function(_) => None,
-            Kind::Scalar(_) | Kind::Enum(..) | Kind::BuiltinEnum(_) | Kind::Vector(..) => {
-                let (element, lanes) = self.lanes()?;
-                natural(u64::from(element.size()) * u64::from(lanes).next_power_of_two())
-            }
-            Kind::Record(id) => environment.tag(id)?.layout,
-            Kind::Array(array) => {
-                let Length::Known(length) = array.length else { return None };
-                let element = array.element.layout(environment)?;
-                Some(Layout { size: element.size.checked_mul(length)?, ..element })
-            }
-            Kind::Atomic(inner) => inner.layout(environment),
-            Kind::Opaque(Opaque::NdRange) => {
-                Some(Layout { size: NDRANGE_SIZE, align: POINTER_SIZE })
-            }
-            Kind::Pointer(_)
-            | Kind::Block(_)
-            | Kind::Image(..)
-            | Kind::Pipe(..)
-            | Kind::Opaque(_) => natural(POINTER_SIZE),
-        }
-    }
-
     /// The type as a cast would spell it.
     pub fn show(self, environment: &dyn TypeEnvironment) -> String {
         self.declare("", environment)
+    }
+
+    /// The type in backticks, after "a" or "an". `uint` starts with the sound of "you".
+    pub fn with_article(self, environment: &dyn TypeEnvironment) -> String {
+        let name = self.show(environment);
+        let is_vowel = name.starts_with(['a', 'e', 'i', 'o']) || name.starts_with("uns");
+        format!("{} `{name}`", if is_vowel { "an" } else { "a" })
     }
 
     /// A declaration of `name` with this type. An object's own `private` goes without saying.

@@ -3,6 +3,7 @@
 mod compatible;
 mod describe;
 mod interned;
+mod layout;
 mod opaque;
 mod scalar;
 

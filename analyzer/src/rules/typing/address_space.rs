@@ -1,5 +1,6 @@
 //! Pointers and variables in the wrong address space.
 
+use super::advice::names_space;
 use super::type_mismatch;
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::sema::{Checker, Conversion, Declared, Destination};
@@ -35,14 +36,10 @@ fn add_space(
     safety: Safety,
     what: &str,
 ) -> Option<Suggestion> {
-    let texts = || written.iter().map(|token| cx.token_text(token));
-    let is_space = |word: &str| {
-        ["global", "local", "constant", "private", "generic"]
-            .contains(&word.trim_start_matches('_'))
-    };
-    let has_one_level = texts().filter(|&text| text == "*" || text == "[").count() == 1;
+    let has_one_level =
+        written.iter().filter(|&it| matches!(cx.token_text(it), "*" | "[")).count() == 1;
     let fix = Suggestion::new(safety, format!("add `{space}` to {what}"));
-    (has_one_level && !texts().any(is_space))
+    (has_one_level && !names_space(cx, written))
         .then(|| fix.insert_before(written.first, format!("{space} ")))
 }
 

@@ -1,34 +1,10 @@
 //! Remedies that several rules offer.
 
-use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::diagnostic::{Safety, Suggestion};
 use crate::sema::Checker;
-use crate::sema::model::{Decl, Meaning};
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
-use crate::token::TokenId;
+use crate::token::{TokenId, TokenRange};
 use crate::types::{Kind, Scalar, Type};
-
-impl Checker<'_> {
-    /// What a name refers to, through parentheses.
-    pub fn named(&self, expr: ExprId) -> Option<&Decl> {
-        let expr = self.ast.without_parens(expr);
-        match (self.ast[expr].kind, self.facts(expr).meaning) {
-            (ExprKind::Name(_), Meaning::Decl(id)) => Some(self.decl(id)),
-            _ => None,
-        }
-    }
-
-    /// Adds the declaration of the variable behind `expr`.
-    pub fn with_declaration(&self, diagnostic: Diagnostic, expr: ExprId) -> Diagnostic {
-        let Some(decl) = self.named(self.root_of(expr)) else { return diagnostic };
-        let declaration = decl.ty.declare(self.text(decl.name.symbol), self);
-        diagnostic.related(decl.name.token, format!("declared as `{declaration}`"))
-    }
-
-    /// The type of an expression's value, for a message.
-    pub fn show_value(&self, expr: ExprId) -> String {
-        self.show(self.value_type(expr))
-    }
-}
 
 /// The token of a `double` literal, with or without a sign.
 pub(super) fn double_literal(cx: &Checker<'_>, expr: ExprId) -> Option<TokenId> {
@@ -92,6 +68,14 @@ fn add_conversion(cx: &Checker<'_>, fix: Suggestion, value: ExprId, to: Type) ->
 pub(super) fn wrap(cx: &Checker<'_>, fix: Suggestion, value: ExprId, prefix: &str) -> Suggestion {
     let range = cx.range(value);
     fix.insert_before(range.first, format!("{prefix}(")).insert_after(range.last, ")")
+}
+
+/// Whether an address space is written among the tokens.
+pub(super) fn names_space(cx: &Checker<'_>, written: TokenRange) -> bool {
+    written.iter().any(|token| {
+        let word = cx.token_text(token).trim_start_matches('_');
+        matches!(word, "global" | "local" | "constant" | "private" | "generic")
+    })
 }
 
 /// The candidate that `name` is most likely a slip of. Among equals, the first.

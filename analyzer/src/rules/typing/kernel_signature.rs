@@ -1,6 +1,6 @@
 //! Kernels that the host could not call.
 
-use super::advice::{did_you_mean, nearest};
+use super::advice::{did_you_mean, names_space, nearest};
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::sema::Checker;
 use crate::sema::model::{Field, Parameter};
@@ -36,15 +36,10 @@ fn subject(cx: &Checker<'_>, parameter: &Parameter) -> (TokenRange, String) {
 }
 
 pub(crate) fn parameter(cx: &Checker<'_>, parameter: &Parameter, unfit: Unfit) -> Diagnostic {
-    let ((place, subject), ty) = (subject(cx, parameter), cx.show(parameter.ty.unqualified()));
+    let ((place, subject), ty) = (subject(cx, parameter), cx.a_or_an(parameter.ty.unqualified()));
     match unfit {
         Unfit::PrivatePointer => {
-            let is_bare = parameter.range.iter().all(|token| {
-                !matches!(
-                    cx.token_text(token).trim_start_matches('_'),
-                    "private" | "generic" | "global" | "local" | "constant"
-                )
-            });
+            let is_bare = !names_space(cx, parameter.range);
             let fix = Suggestion::new(Safety::Unsafe, "declare it `global`")
                 .insert_before(parameter.range.first, "global ");
             RULE.at(
@@ -67,19 +62,19 @@ pub(crate) fn parameter(cx: &Checker<'_>, parameter: &Parameter, unfit: Unfit) -
                 Safety::Unsafe,
                 format!("use `{fixed}`, and `cl_{fixed}` on the host"),
             );
-            RULE.at(place, format!("{subject} is a `{ty}`, whose size the host cannot know"))
+            RULE.at(place, format!("{subject} is {ty}, whose size the host cannot know"))
                 .fix(fix.replace(parameter.type_token, fixed))
         }
         Unfit::DeviceOnly => {
-            RULE.at(place, format!("{subject} is a `{ty}`, which the host cannot pass"))
+            RULE.at(place, format!("{subject} is {ty}, which the host cannot pass"))
         }
     }
 }
 
 pub(crate) fn member(cx: &Checker<'_>, parameter: &Parameter, field: Field) -> Diagnostic {
-    let ((place, subject), ty) = (subject(cx, parameter), cx.show(field.ty));
+    let ((place, subject), ty) = (subject(cx, parameter), cx.a_or_an(field.ty));
     let error =
-        RULE.at(place, format!("{subject} holds a `{ty}`, which the host cannot pass in a struct"));
+        RULE.at(place, format!("{subject} holds {ty}, which the host cannot pass in a struct"));
     field.name.into_iter().fold(error, |error, name| error.related(name.token, "this member"))
 }
 

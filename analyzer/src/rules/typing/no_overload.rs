@@ -29,6 +29,11 @@ pub(crate) fn arguments(count: usize) -> String {
     if count == 1 { "1 argument".to_owned() } else { format!("{count} arguments") }
 }
 
+fn wrong_count(cx: &Checker<'_>, call: Call<'_>, wanted: usize) -> String {
+    let (name, given) = (cx.quote(call.callee), call.arguments.len());
+    format!("`{name}` takes {}, but gets {given}", arguments(wanted))
+}
+
 pub(crate) fn argument_count(
     cx: &Checker<'_>,
     call: Call<'_>,
@@ -36,13 +41,11 @@ pub(crate) fn argument_count(
     function: Option<DeclId>,
 ) -> Diagnostic {
     let name = cx.quote(call.callee);
-    let message =
-        format!("`{name}` takes {}, but gets {}", arguments(wanted), call.arguments.len());
     let place = call
         .arguments
         .get(wanted)
         .map_or(cx.range(call.expr).last.into(), |&extra| cx.range(extra));
-    let error = RULE.at(place, message);
+    let error = RULE.at(place, wrong_count(cx, call, wanted));
     let Some(decl) = function.map(|id| cx.decl(id)) else { return error };
     error.related(decl.name.token, format!("`{name}` is declared here"))
 }
@@ -82,22 +85,17 @@ fn against_nearest(cx: &Checker<'_>, call: Call<'_>, parameters: &[Type]) -> Dia
     let (name, place) = (cx.quote(call.callee), cx.range(call.callee));
     let misfit = misfit(cx, call, parameters).filter(|_| parameters.len() == call.arguments.len());
     let Some((position, argument, wanted)) = misfit else {
-        let message = format!(
-            "`{name}` takes {}, but gets {}",
-            arguments(parameters.len()),
-            call.arguments.len()
-        );
-        return RULE.at(place, message);
+        return RULE.at(place, wrong_count(cx, call, parameters.len()));
     };
     let (text, given) = (cx.quote(argument), cx.value_type(argument));
     let message = format!(
-        "`{name}` cannot take `{text}`, a `{}`, as argument {}",
-        cx.show(given),
+        "`{name}` cannot take `{text}`, {}, as argument {}",
+        cx.a_or_an(given),
         position + 1
     );
     let error = RULE
         .at(place, message)
-        .related(cx.range(argument), format!("the nearest overload takes a `{}`", cx.show(wanted)));
+        .related(cx.range(argument), format!("the nearest overload takes {}", cx.a_or_an(wanted)));
     if let Some((a, b)) = given.pointee().zip(wanted.pointee()).filter(|(a, b)| a.matches(*b)) {
         let space = a.space.filter(|_| a.space != b.space).map_or("const", |space| space.name());
         return error

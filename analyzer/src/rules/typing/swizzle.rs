@@ -27,7 +27,7 @@ pub(crate) fn invalid(
     vector: Type,
     fault: &SwizzleError,
 ) -> Diagnostic {
-    let (selector, ty) = (cx.text(name.symbol), cx.show(vector.unqualified()));
+    let (selector, ty) = (cx.text(name.symbol), cx.a_or_an(vector.unqualified()));
     let last = vector.lanes().map_or(0, |(_, lanes)| usize::from(lanes) - 1);
     let letters = &"xyzw"[..=last.min(3)];
     let components =
@@ -41,7 +41,7 @@ pub(crate) fn invalid(
             (format!("no vector has {length} components"), "select 1, 2, 3, 4, 8 or 16".to_owned())
         }
     };
-    RULE.at(name.token, format!("a `{ty}` has no `.{selector}`: {reason}")).help(help)
+    RULE.at(name.token, format!("{ty} has no `.{selector}`: {reason}")).help(help)
 }
 
 pub(crate) fn colour_names(cx: &Checker<'_>, name: Name) -> Diagnostic {

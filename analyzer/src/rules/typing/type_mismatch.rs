@@ -29,33 +29,25 @@ pub(crate) fn describe(
     conversion: Conversion,
 ) -> Diagnostic {
     let Conversion { value, from, to, destination } = conversion;
-    let (text, from, to) = (cx.quote(value), cx.show(from), cx.show(to));
+    let (text, from, to) = (cx.quote(value), cx.a_or_an(from), cx.a_or_an(to));
     let range = cx.range(value);
-    let of_value = |error: Diagnostic| error.related(range, format!("this is a `{from}`"));
+    let of_value = |error: Diagnostic| error.related(range, format!("this is {from}"));
     match destination {
         Destination::Assignment(left) => {
-            let message =
-                format!("cannot assign a `{from}` to `{}`, which is a `{to}`", cx.quote(left));
+            let message = format!("cannot assign {from} to `{}`, which is {to}", cx.quote(left));
             of_value(rule.at(cx.operator_after(left), message))
         }
         Destination::Variable(name) => {
-            let message = format!(
-                "`{}` is a `{to}` and cannot be initialized with a `{from}`",
-                cx.text(name.symbol)
-            );
+            let message =
+                format!("`{}` is {to} and cannot be initialized with {from}", cx.text(name.symbol));
             of_value(rule.at(name.token, message))
         }
-        Destination::Element => {
-            rule.at(range, format!("`{text}` is a `{from}` where a `{to}` is needed"))
-        }
-        Destination::Return => {
-            rule.at(range, format!("cannot return `{text}`, a `{from}`, as a `{to}`"))
-        }
+        Destination::Element => rule.at(range, format!("`{text}` is {from} where {to} is needed")),
+        Destination::Return => rule.at(range, format!("cannot return `{text}`, {from}, as {to}")),
         Destination::Argument(callee, position, parameter) => {
             let (callee, number) = (cx.quote(callee), position + 1);
-            let message = format!(
-                "argument {number} of `{callee}` must be a `{to}`, but `{text}` is a `{from}`"
-            );
+            let message =
+                format!("argument {number} of `{callee}` must be {to}, but `{text}` is {from}");
             let error = rule.at(range, message);
             parameter
                 .into_iter()
@@ -112,7 +104,7 @@ pub(crate) fn operands(cx: &Checker<'_>, left: ExprId, right: ExprId) -> Diagnos
     let token = cx.operator_after(left);
     let (operator, a, b) = (cx.token_text(token), cx.value_type(left), cx.value_type(right));
     let error = RULE
-        .at(token, format!("`{operator}` cannot take a `{}` and a `{}`", cx.show(a), cx.show(b)))
+        .at(token, format!("`{operator}` cannot take {} and {}", cx.a_or_an(a), cx.a_or_an(b)))
         .related(cx.range(left), format!("`{}`", cx.show(a)))
         .related(cx.range(right), format!("`{}`", cx.show(b)));
     let is_atomic = |ty: Type| matches!(ty.kind, Kind::Atomic(_));
@@ -146,9 +138,10 @@ pub(crate) fn scalar_outranks(
     vector: Type,
 ) -> Diagnostic {
     let element = Type::scalar(vector.lanes().map_or(Scalar::Int, |(element, _)| element));
-    let (text, ty, vector) = (cx.quote(scalar), cx.show_value(scalar), cx.show(vector));
-    RULE.at(operator, format!("`{text}` is a `{ty}`, which outranks the elements of a `{vector}`"))
-        .related(cx.range(scalar), format!("`{ty}`"))
+    let (text, ty, vector) =
+        (cx.quote(scalar), cx.a_or_an(cx.value_type(scalar)), cx.a_or_an(vector));
+    RULE.at(operator, format!("`{text}` is {ty}, which outranks the elements of {vector}"))
+        .related(cx.range(scalar), format!("`{}`", cx.show_value(scalar)))
         .fix(advice::convert(cx, &[(scalar, element)]))
 }
 
@@ -168,10 +161,10 @@ pub(crate) fn operand(
     let range = cx.range(expr);
     let is_postfix = matches!(operator, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
     let symbol = cx.token_text(if is_postfix { range.last } else { range.first });
-    let (text, ty) = (cx.quote(operand), cx.show(cx.facts(operand).ty.unqualified()));
+    let (text, ty) = (cx.quote(operand), cx.a_or_an(cx.facts(operand).ty.unqualified()));
     let message = match operator {
-        UnaryOp::Deref => format!("`*` needs a pointer, but `{text}` is a `{ty}`"),
-        _ => format!("`{symbol}` cannot take `{text}`, which is a `{ty}`"),
+        UnaryOp::Deref => format!("`*` needs a pointer, but `{text}` is {ty}"),
+        _ => format!("`{symbol}` cannot take `{text}`, which is {ty}"),
     };
     cx.with_declaration(RULE.at(range, message), operand)
 }
@@ -179,19 +172,24 @@ pub(crate) fn operand(
 pub(crate) fn condition(cx: &Checker<'_>, condition: ExprId) -> Diagnostic {
     let (ty, range, text) = (cx.value_type(condition), cx.range(condition), cx.quote(condition));
     let error = |which: &str| {
-        RULE.at(range, format!("`{text}` is a `{}`, which cannot be {which}", cx.show(ty)))
+        RULE.at(range, format!("`{text}` is {}, which cannot be {which}", cx.a_or_an(ty)))
     };
     match ty.kind {
         Kind::Vector(element, _) if element.is_integer() => {
-            let fix =
-                Suggestion::new(Safety::Unsafe, "test it with `any(...)`, or with `all(...)`");
-            let is_mask = matches!(cx.ast[cx.ast.without_parens(condition)].kind, ExprKind::Binary(op, ..) if op.is_comparison() || op.is_logical());
-            let fix = if is_mask { advice::wrap(cx, fix, condition, "any") } else { fix };
             let error = error("a condition");
-            if is_mask {
-                error.fix(fix)
-            } else {
-                error.help("compare it, and test the result with `any` or `all`")
+            match cx.ast[cx.ast.without_parens(condition)].kind {
+                ExprKind::Binary(operator, ..)
+                    if operator.is_comparison() || operator.is_logical() =>
+                {
+                    let title = "test it with `any(...)`, or with `all(...)`";
+                    error.fix(advice::wrap(
+                        cx,
+                        Suggestion::new(Safety::Unsafe, title),
+                        condition,
+                        "any",
+                    ))
+                }
+                _ => error.help("compare it, and test the result with `any` or `all`"),
             }
         }
         Kind::Scalar(_) => {
@@ -212,7 +210,7 @@ pub(crate) fn cast(cx: &Checker<'_>, cast: ExprId, operand: ExprId, to: Type) ->
     let (from, name) = (cx.value_type(operand), cx.show(to));
     let error = RULE.at(
         cx.range(cast),
-        format!("cannot cast `{}`, a `{}`, to `{name}`", cx.quote(operand), cx.show(from)),
+        format!("cannot cast `{}`, {}, to `{name}`", cx.quote(operand), cx.a_or_an(from)),
     );
     match (from.lanes(), to.lanes()) {
         (Some((_, given)), Some((_, wanted))) if given == wanted => {
@@ -240,9 +238,9 @@ pub(crate) fn reinterpreted_size(
 ) -> Diagnostic {
     let (name, value, to) = (cx.quote(call.callee), call.arguments[0], cx.show(to));
     let message = format!(
-        "`{name}` needs {wanted} bytes, but `{}` is a `{}` of {given}",
+        "`{name}` needs {wanted} bytes, but `{}` is {} of {given}",
         cx.quote(value),
-        cx.show_value(value)
+        cx.a_or_an(cx.value_type(value))
     );
     RULE.at(cx.range(call.callee), message)
         .help(format!("to convert the value, use `convert_{to}`"))
@@ -250,7 +248,7 @@ pub(crate) fn reinterpreted_size(
 
 pub(crate) fn not_callable(cx: &Checker<'_>, callee: ExprId) -> Diagnostic {
     let message =
-        format!("`{}` is a `{}`, not a function", cx.quote(callee), cx.show_value(callee));
+        format!("`{}` is {}, not a function", cx.quote(callee), cx.a_or_an(cx.value_type(callee)));
     // A missing operator or `;` is the usual cause, and that shows at the parenthesis.
     cx.with_declaration(RULE.at(cx.operator_after(callee), message), callee)
 }
@@ -267,7 +265,7 @@ pub(crate) fn member(cx: &Checker<'_>, base: ExprId, name: Name, arrow: bool) ->
     let owner = ty.pointee().filter(|_| arrow).unwrap_or(ty).unqualified();
     match owner.kind {
         _ if arrow && has_members(ty) => {
-            wrong_operator(format!("`{text}` is a `{}`, not a pointer", cx.show(ty)), ".")
+            wrong_operator(format!("`{text}` is {}, not a pointer", cx.a_or_an(ty)), ".")
         }
         _ if !arrow && ty.pointee().is_some_and(has_members) => {
             wrong_operator(format!("`{text}` is a pointer, so `.` cannot reach `{member}`"), "->")
@@ -284,8 +282,7 @@ pub(crate) fn member(cx: &Checker<'_>, base: ExprId, name: Name, arrow: bool) ->
                 .fix(nearest(member, members).map(|meant| did_you_mean(name.token, meant)))
         }
         _ => {
-            let message =
-                format!("`{text}` is a `{}`, which has no member `{member}`", cx.show(ty));
+            let message = format!("`{text}` is {}, which has no member `{member}`", cx.a_or_an(ty));
             cx.with_declaration(RULE.at(operator, message), base)
         }
     }

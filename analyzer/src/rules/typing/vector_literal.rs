@@ -30,7 +30,10 @@ pub(crate) fn wrong_count(
         (cx.show(vector.unqualified()), vector.lanes().map_or(1, |(_, lanes)| lanes));
     let error = RULE.at(
         cx.range(literal),
-        format!("a `{name}` has {lanes} components, but this gives {count}"),
+        format!(
+            "{} has {lanes} components, but this gives {count}",
+            cx.a_or_an(vector.unqualified())
+        ),
     );
     if count == 1 {
         error.help(format!("to fill every lane, write `({name})(...)`"))
@@ -43,9 +46,9 @@ pub(crate) fn wrong_element(cx: &Checker<'_>, component: ExprId, element: Scalar
     let given = cx.value_type(component);
     let wanted = Type::vector(element, given.lanes().map_or(1, |(_, lanes)| lanes));
     let message = format!(
-        "`{}` is a `{}`, but the vector's elements are `{}`",
+        "`{}` is {}, but the vector's elements are `{}`",
         cx.quote(component),
-        cx.show(given),
+        cx.a_or_an(given),
         element.name()
     );
     RULE.at(cx.range(component), message).fix(advice::convert(cx, &[(component, wanted)]))

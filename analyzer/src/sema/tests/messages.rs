@@ -59,6 +59,12 @@ fn a_call_that_fits_nothing_names_the_argument_and_one_signature() {
 }
 
 #[test]
+fn an_article_follows_the_sound_of_its_type() {
+    let found = findings("void f(int4 a, uint2 b) { a = b; }");
+    assert_eq!(found[0].message, "cannot assign a `uint2` to `a`, which is an `int4`");
+}
+
+#[test]
 fn an_image_that_is_read_too_gets_advice_and_no_fix() {
     let found =
         findings("void f(image2d_t a) { write_imagef(a, (int2)(0), read_imagef(a, (int2)(0))); }");

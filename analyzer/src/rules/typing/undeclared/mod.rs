@@ -27,6 +27,14 @@ declare_rule! {
     name: "undeclared", severity: Error, spec: ""
 }
 
+/// A slip in one of these is read as the name of a type.
+#[rustfmt::skip]
+const WORDS_BEFORE_A_NAME: &[&str] = &[
+    "int", "float", "double", "char", "short", "long", "void", "bool", "unsigned", "const", "struct",
+    "return", "kernel", "__kernel", "global", "__global", "local", "__local", "constant",
+    "__constant", "private", "__private", "read_only", "write_only",
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Use {
     Value,
@@ -95,32 +103,7 @@ fn candidates<'a>(cx: &'a Checker<'_>, usage: Use) -> impl Iterator<Item = &'a s
     let keywords: &[&str] = match usage {
         Use::Value => &[],
         Use::Call => &["sizeof", "while", "switch", "return"],
-        Use::Type => &[
-            "int",
-            "float",
-            "double",
-            "char",
-            "short",
-            "long",
-            "void",
-            "bool",
-            "unsigned",
-            "const",
-            "struct",
-            "return",
-            "kernel",
-            "__kernel",
-            "global",
-            "__global",
-            "local",
-            "__local",
-            "constant",
-            "__constant",
-            "private",
-            "__private",
-            "read_only",
-            "write_only",
-        ],
+        Use::Type => WORDS_BEFORE_A_NAME,
     };
     let macros = cx.preprocessed.macros.all().rev().map(|(_, it)| cx.text(it.name));
     declared
