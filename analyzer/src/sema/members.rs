@@ -13,6 +13,10 @@ use crate::syntax::ast::{ExprId, ExprKind, Name};
 use crate::target::Version;
 use crate::types::{Kind, Opaque, Space, TagId, Type};
 
+/// The specification hides them, but in clang's header `ndrange_t` is a struct.
+const NDRANGE_MEMBERS: [&str; 4] =
+    ["workDimension", "globalWorkOffset", "globalWorkSize", "localWorkSize"];
+
 /// The way to a member through anonymous structs and unions, outermost first.
 pub(super) type FieldPath = SmallVec<[(TagId, u16, Type); 2]>;
 
@@ -60,11 +64,13 @@ impl Checker<'_> {
             _ => (ty, self.facts(base).is_lvalue),
         };
         let part = match owner.kind {
-            // In clang's header, `ndrange_t` is a struct.
-            Kind::Unknown | Kind::Opaque(Opaque::NdRange) => return ExprFacts::UNKNOWN,
+            Kind::Unknown => return ExprFacts::UNKNOWN,
             _ if arrow != ty.pointee().is_some() => None,
             Kind::Record(id) => self.field(owner, id, name),
             Kind::Vector(..) => Some(self.swizzle(owner, name)),
+            Kind::Opaque(Opaque::NdRange) => {
+                NDRANGE_MEMBERS.contains(&self.text(name.symbol)).then_some(ExprFacts::UNKNOWN)
+            }
             _ => None,
         };
         match part {
