@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::View;
 use super::markdown::Markdown;
+use super::references::typed_exprs;
 use super::signature::Signature;
 use crate::builtins::{self, FamilyId, NameKind, Overload, Requirement};
 use crate::sema::model::Meaning;
@@ -108,15 +109,12 @@ impl View<'_> {
     pub(super) fn overload_at(&self, word: usize, name: &str) -> Option<(Overload, bool)> {
         let open = self.tokens_at(self.text().range(word + 1).start).next()?;
         let cx = self.context_at(open)?;
-        let (call, arguments) =
-            cx.ast.all_exprs().take(cx.model.exprs.len()).find_map(|(id, expr)| {
-                match expr.kind {
-                    ExprKind::Call(callee, list) if cx.range(callee).last.next() == open => {
-                        Some((id, &cx.ast[list]))
-                    }
-                    _ => None,
-                }
-            })?;
+        let (call, arguments) = typed_exprs(cx).find_map(|(id, expr)| match expr.kind {
+            ExprKind::Call(callee, list) if cx.range(callee).last.next() == open => {
+                Some((id, &cx.ast[list]))
+            }
+            _ => None,
+        })?;
         if let Meaning::Builtin(index) = cx.facts(call).meaning {
             return Some((cx.model.builtin_calls[index as usize].clone(), true));
         }

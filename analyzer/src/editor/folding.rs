@@ -44,7 +44,7 @@ impl View<'_> {
         folds.extend(runs(directives("include").map(|range| fold(range, FoldKind::Includes))));
         let own_lines = text.comments.iter().filter(|comment| {
             let line_start = file.line_starts()[file.line(comment.start) as usize - 1];
-            text.slice(line_start..comment.start).trim_start().is_empty()
+            text.slice(line_start..comment.start).trim_end().is_empty()
         });
         folds.extend(runs(own_lines.map(|range| fold(range.clone(), FoldKind::Comment))));
         folds.retain(|fold| fold.first < fold.last);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::View;
+use super::references::typed_exprs;
 use crate::sema::model::{DeclKind, Meaning};
 use crate::syntax::ast::{ExprId, ExprKind};
 use crate::unit::Context;
@@ -20,8 +21,7 @@ impl View<'_> {
         for cx in self.contexts() {
             let shown = self.range(cx.item.range);
             if shown.is_none_or(|shown| shown.start <= within.end && within.start <= shown.end) {
-                let calls = cx.ast.all_exprs().take(cx.model.exprs.len());
-                calls.for_each(|(call, _)| self.hint_call(cx, call, &mut hints));
+                typed_exprs(cx).for_each(|(call, _)| self.hint_call(cx, call, &mut hints));
             }
         }
         hints.retain(|hint| within.start <= hint.offset && hint.offset <= within.end);

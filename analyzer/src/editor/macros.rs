@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::comments::comment_of;
+use super::groups::{Occurrence, Usage};
 use super::hover::show_constant;
 use super::markdown::Markdown;
-use super::search::{Occurrence, Usage};
+use super::references::typed_exprs;
 use super::signature::Signature;
 use super::{View, builtin};
 use crate::finding::Location;
@@ -59,28 +60,36 @@ impl<'a> View<'a> {
         !self.definitions_of(name).is_empty()
     }
 
-    fn precedes(&self, id: MacroId, offset: u32) -> bool {
-        let span = self.definition(id).name_span;
-        span.file != self.id || span.start < offset
+    /// The last of a name's definitions that the preprocessor met before `offset`.
+    fn last_before(&self, definitions: &[MacroId], offset: u32) -> Option<MacroId> {
+        let count = definitions.partition_point(|&id| {
+            let span = self.definition(id).name_span;
+            span.file != self.id || span.start < offset
+        });
+        definitions[..count].last().copied()
+    }
+
+    fn has_name(&self, id: MacroId, name: &str) -> bool {
+        self.unit.text(self.definition(id).name) == name
     }
 
     /// The macro that a word at `offset` stands for. If the preprocessor has not passed there, the
     /// likeliest of that name.
     pub(super) fn macro_named(&self, name: &str, offset: u32) -> Option<MacroId> {
         let all = self.definitions_of(name);
-        let exact = self.macro_index().by_offset.get(&offset).filter(|id| all.contains(id));
-        let in_body = || all.first().filter(|_| self.text().directive_at(offset).is_some());
-        exact
-            .or_else(|| all.iter().rfind(|&&id| self.precedes(id, offset)))
+        let exact = self.macro_index().by_offset.get(&offset).copied();
+        let in_body =
+            || all.first().copied().filter(|_| self.text().directive_at(offset).is_some());
+        (exact.filter(|&id| self.has_name(id, name)))
+            .or_else(|| self.last_before(all, offset))
             .or_else(in_body)
-            .copied()
     }
 
     /// The macros that the user or an option has defined by `offset`, and not removed for good.
     pub(super) fn macros_before(&self, offset: u32) -> impl Iterator<Item = MacroId> {
         let names = self.macro_index().by_name.iter();
         names.filter_map(move |(&name, all)| {
-            let id = *all.iter().rfind(|&&id| self.precedes(id, offset))?;
+            let id = self.last_before(all, offset)?;
             let file = self.definition(id).name_span.file;
             let is_live = file == self.id || self.unit.preprocessed.is_macro(name);
             (is_live && file != FileId::PREDEFINED).then_some(id)
@@ -158,11 +167,7 @@ impl<'a> View<'a> {
         let range =
             TokenRange { first: TokenId(used.tokens.start), last: TokenId(used.tokens.end - 1) };
         let value = self.context_at(range.first).filter(|_| tokens.len() > 1).and_then(|cx| {
-            let (expr, _) = cx
-                .ast
-                .all_exprs()
-                .take(cx.model.exprs.len())
-                .find(|(_, expr)| expr.range == range)?;
+            let (expr, _) = typed_exprs(cx).find(|(_, expr)| expr.range == range)?;
             let ty = cx.type_of(expr).unqualified();
             Some(format!(
                 "Its value is `{}`, of type `{}`.",
@@ -176,8 +181,7 @@ impl<'a> View<'a> {
     /// The uses of a macro whose name comes from `##` or from an option.
     pub(super) fn unspelled_macro_uses(&self, name: &str) -> Vec<Occurrence> {
         let output = self.unit.preprocessed;
-        let definitions = self.definitions_of(name);
-        let spans = output.unspelled_references().filter(|(id, _)| definitions.contains(id));
+        let spans = output.unspelled_references().filter(|&(id, _)| self.has_name(id, name));
         spans
             .map(|(_, span)| Occurrence {
                 location: output.location(span),

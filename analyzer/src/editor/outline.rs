@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
+use super::cover::Cover;
 use super::references::{Reference, references_in};
 use super::{Kind, View};
 use crate::sema::model::{DeclId, Entity, Role};
-use crate::syntax::ast::{EnumSpecifier, Root, SpecifierKind};
-use crate::token::TokenRange;
+use crate::syntax::ast::{Root, SpecifierKind};
+use crate::token::{TokenId, TokenRange};
 use crate::types::TypeEnvironment;
 use crate::unit::Context;
 
@@ -32,7 +35,9 @@ impl View<'_> {
         for cx in self.unit.contexts().filter(|cx| self.range(cx.item.range).is_some()) {
             let mut declared: Vec<_> = references_in(cx).filter(is_listed).collect();
             declared.sort_by_key(|reference| reference.token);
-            let mut own: Vec<_> = declared.iter().filter_map(|one| self.entry(one)).collect();
+            let tags = tag_ranges(cx);
+            let mut own: Vec<_> =
+                declared.iter().filter_map(|one| self.entry(one, &tags)).collect();
             // A typedef's name follows the members that belong under it.
             own.sort_by_key(|entry| (entry.range.start, std::cmp::Reverse(entry.range.end)));
             let mut tree = Vec::new();
@@ -43,7 +48,7 @@ impl View<'_> {
         entries
     }
 
-    fn entry(&self, reference: &Reference<'_>) -> Option<Outline> {
+    fn entry(&self, reference: &Reference<'_>, tags: &TagRanges) -> Option<Outline> {
         let Reference { cx, token, .. } = *reference;
         let (ty, tokens) = match reference.entity {
             Entity::Decl(_) if reference.kind() == Kind::Enumerator => (None, token.into()),
@@ -51,7 +56,7 @@ impl View<'_> {
             Entity::Field(record, index) => {
                 (Some(cx.tag(record)?.fields.get(usize::from(index))?.ty), token.into())
             }
-            _ => (None, tag_range(cx, reference)?),
+            _ => (None, *tags.get(&token)?),
         };
         let name = self.name_span(token);
         let range = self.range(tokens).filter(|_| name.file == self.id)?;
@@ -67,11 +72,11 @@ impl View<'_> {
     }
 
     fn macro_outline(&self) -> Vec<Outline> {
-        let (text, inactive) = (self.text(), self.inactive());
+        let (text, inactive) = (self.text(), Cover::from_iter(self.inactive()));
         let defines = text.directives.iter().filter(|directive| {
             text.directive_name(directive) == "define"
                 && directive.lexemes.len() > 2
-                && !inactive.iter().any(|range| range.contains(&directive.range.start))
+                && !inactive.contains(&directive.range.start)
         });
         defines
             .map(|directive| Outline {
@@ -98,20 +103,17 @@ fn is_listed(reference: &Reference<'_>) -> bool {
     reference.role != Role::Use && !is_in_body && !is_local
 }
 
-/// The struct, union or enum specifier that the reference names.
-fn tag_range(cx: Context<'_>, reference: &Reference<'_>) -> Option<TokenRange> {
-    let mut specifiers = cx.ast.declarations.iter().flat_map(|declaration| &declaration.specifiers);
-    specifiers.find_map(|specifier| {
-        let (name, range) = match &specifier.kind {
-            SpecifierKind::Record(record) => (record.name, record.range),
-            SpecifierKind::Enum(enumeration) => {
-                let EnumSpecifier { name, range, .. } = **enumeration;
-                (name, range)
-            }
-            _ => return None,
-        };
-        (name?.token == reference.token).then_some(range)
-    })
+/// Each struct, union or enum specifier, by its name's token.
+type TagRanges = FxHashMap<TokenId, TokenRange>;
+
+fn tag_ranges(cx: Context<'_>) -> TagRanges {
+    let specifiers = cx.ast.declarations.iter().flat_map(|declaration| &declaration.specifiers);
+    let tags = specifiers.filter_map(|specifier| match &specifier.kind {
+        SpecifierKind::Record(record) => Some((record.name?.token, record.range)),
+        SpecifierKind::Enum(enumeration) => Some((enumeration.name?.token, enumeration.range)),
+        _ => None,
+    });
+    tags.collect()
 }
 
 /// Puts a member or an enumerator under the innermost entry that spans it.

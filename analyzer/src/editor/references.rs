@@ -1,8 +1,10 @@
 //! Which declaration each name in the typed tree stands for.
 
+use rustc_hash::FxHashSet;
+
 use super::{Kind, View};
 use crate::sema::model::{Decl, DeclId, DeclKind, Entity, ItemId, Meaning, Role, TagKind};
-use crate::syntax::ast::{ExprId, ExprKind};
+use crate::syntax::ast::{Expr, ExprId, ExprKind};
 use crate::token::TokenId;
 use crate::types::TypeEnvironment;
 use crate::unit::Context;
@@ -37,27 +39,6 @@ impl Reference<'_> {
             Entity::Label(_) => Kind::Label,
         }
     }
-
-    /// Whether this use is assigned to or stepped, whole or in part.
-    pub fn is_written(&self) -> bool {
-        let is_this = |mut target: ExprId| loop {
-            target = match self.cx.ast[target].kind {
-                _ if Some(target) == self.expr => return true,
-                ExprKind::Paren(base) | ExprKind::Member { base, arrow: false, .. } => base,
-                ExprKind::Index(base, _) if !self.cx.type_of(base).is_pointer() => base,
-                _ => return false,
-            };
-        };
-        // A parent follows its children, and lies no further off than the statement's end.
-        let later = self.expr.map_or(&[][..], |expr| &self.cx.ast.exprs[expr.0 as usize..]);
-        let end =
-            (self.token.0..).map(TokenId).find(|&at| matches!(self.cx.token_text(at), ";" | ""));
-        later.iter().take_while(|expr| Some(expr.range.first) <= end).any(|expr| match expr.kind {
-            ExprKind::Assign(_, target, _) => is_this(target),
-            ExprKind::Unary(operator, target) => operator.is_step() && is_this(target),
-            _ => false,
-        })
-    }
 }
 
 impl Kind {
@@ -73,13 +54,33 @@ impl Kind {
     }
 }
 
+/// The expressions that the type checker has facts about.
+pub(super) fn typed_exprs(cx: Context<'_>) -> impl Iterator<Item = (ExprId, &Expr)> {
+    cx.ast.all_exprs().take(cx.model.exprs.len())
+}
+
 /// The expressions that end in a name, with its token.
 pub(super) fn named_exprs(cx: Context<'_>) -> impl Iterator<Item = (TokenId, ExprId)> {
-    cx.ast.all_exprs().take(cx.model.exprs.len()).filter_map(|(id, expr)| {
+    typed_exprs(cx).filter_map(|(id, expr)| {
         use ExprKind::{FieldDesignator, Member, Name};
         matches!(expr.kind, Name(_) | Member { .. } | FieldDesignator(_))
             .then_some((expr.range.last, id))
     })
+}
+
+/// The expressions that are assigned to or stepped, whole or in part.
+pub(super) fn written_exprs(cx: Context<'_>) -> FxHashSet<ExprId> {
+    let whole = |&part: &ExprId| match cx.ast[part].kind {
+        ExprKind::Paren(base) | ExprKind::Member { base, arrow: false, .. } => Some(base),
+        ExprKind::Index(base, _) if !cx.type_of(base).is_pointer() => Some(base),
+        _ => None,
+    };
+    let target = |(_, expr): (ExprId, &Expr)| match expr.kind {
+        ExprKind::Assign(_, target, _) => Some(target),
+        ExprKind::Unary(operator, target) if operator.is_step() => Some(target),
+        _ => None,
+    };
+    typed_exprs(cx).flat_map(|expr| std::iter::successors(target(expr), whole)).collect()
 }
 
 /// In no particular order.

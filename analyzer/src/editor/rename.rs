@@ -1,8 +1,12 @@
 //! Decides whether the places that a search found can be given another name.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
-use super::search::{Group, Search, Unresolved, Usage, spot};
+use super::cover::Cover;
+use super::groups::{Group, Spot, Unresolved, Usage, spot};
+use super::search::Search;
 use super::{Kind, builtin};
 use crate::builtins::NameKind;
 use crate::finding::Location;
@@ -37,7 +41,12 @@ fn place(location: &Location) -> String {
 }
 
 fn is_within(location: &Location, scope: &Location) -> bool {
-    spot(location).0 == spot(scope).0 && scope.range.contains(&location.range.start)
+    scope.range.contains(&location.range.start) && spot(location).0 == spot(scope).0
+}
+
+fn spots(location: &Location) -> Range<Spot> {
+    let start = spot(location);
+    start.clone()..(start.0, location.range.end)
 }
 
 /// C keeps members, tags, labels and ordinary names apart. Macros replace them all.
@@ -62,26 +71,24 @@ impl Search {
             return Err(Refusal::NotDeclared(name));
         }
         let mut places: Vec<_> = occurrences.into_iter().map(|one| one.location).collect();
-        if let Some(pasted) = places.iter().find(|place| self.is_pasted(place)) {
+        let pastes = Cover::from_iter(self.pastes.iter().map(spots));
+        if let Some(pasted) = places.iter().find(|place| pastes.contains(&spot(place))) {
             return Err(Refusal::Glued { name, place: place(pasted) });
         }
-        let spots: FxHashSet<_> = places.iter().map(spot).collect();
-        let is_match = |group: &&Group| matches.iter().any(|one| std::ptr::eq(*one, *group));
-        let others: Vec<_> = self.groups.iter().filter(|group| !is_match(group)).collect();
+        let changed: FxHashSet<_> = places.iter().map(spot).collect();
+        let own = FxHashSet::from_iter(matches.iter().copied().map(std::ptr::from_ref));
+        let is_other = |group: &&Group| !own.contains(&std::ptr::from_ref(*group));
+        let others: Vec<_> = self.groups.iter().filter(is_other).collect();
         let mut foreign =
             others.iter().flat_map(|group| &group.occurrences).map(|one| &one.location);
-        if let Some(shared) = foreign.find(|location| spots.contains(&spot(location))) {
+        if let Some(shared) = foreign.find(|location| changed.contains(&spot(location))) {
             return Err(Refusal::Shared { name, place: place(shared) });
         }
         self.check_new_name(&matches)?;
-        places.extend(self.unresolved_places(&matches, &others)?);
+        places.extend(self.unresolved_places(&matches, &others, &pastes)?);
         places.sort_by_cached_key(spot);
         places.dedup_by_key(|location| spot(location));
         Ok(places)
-    }
-
-    fn is_pasted(&self, word: &Location) -> bool {
-        self.pastes.iter().any(|call| is_within(word, call))
     }
 
     /// Code that no program compiles must be renamed too, which is safe where one meaning is
@@ -90,19 +97,21 @@ impl Search {
         &self,
         matches: &[&Group],
         others: &[&Group],
+        pastes: &Cover<Spot>,
     ) -> Result<Vec<Location>, Refusal> {
         let all = self.groups.iter().flat_map(|group| &group.occurrences);
         let resolved: FxHashSet<_> = all.map(|occurrence| spot(&occurrence.location)).collect();
+        let (ours, theirs) = (Claims::of(matches), Claims::of(others));
         let mut places = Vec::new();
-        for word in self.unresolved.iter().filter(|word| {
-            !resolved.contains(&spot(&word.location)) && !self.is_pasted(&word.location)
-        }) {
-            let best =
-                |groups: &[&Group]| groups.iter().filter_map(|group| likeness(word, group)).max();
-            match best(matches) {
+        for word in &self.unresolved {
+            let at = spot(&word.location);
+            if resolved.contains(&at) || pastes.contains(&at) {
+                continue;
+            }
+            match ours.likeness(word) {
                 None => {}
-                own if own < best(others) => {}
-                own if own > best(others) => places.push(word.location.clone()),
+                own if own < theirs.likeness(word) => {}
+                own if own > theirs.likeness(word) => places.push(word.location.clone()),
                 _ => {
                     let name = self.name().to_owned();
                     return Err(Refusal::Unresolved { name, place: place(&word.location) });
@@ -135,15 +144,41 @@ impl Search {
     }
 }
 
-/// How surely an unresolved word would name this entity. `None` if it cannot.
-fn likeness(word: &Unresolved, group: &Group) -> Option<u8> {
-    match &group.scope {
-        _ if word.program != group.program => None,
-        // Without an operator in front, it can only be the member's declaration.
-        _ if group.kind == Kind::Field => Some(if word.is_member { 2 } else { 0 }),
-        _ if word.is_member => None,
-        Some(scope) => is_within(&word.location, scope).then_some(2),
-        None => Some(1),
+/// Where some entities could be named, by the number of the program.
+struct Claims {
+    members: FxHashSet<usize>,
+    globals: FxHashSet<usize>,
+    scopes: Cover<(usize, Spot)>,
+}
+
+impl Claims {
+    fn of(groups: &[&Group]) -> Self {
+        let (members, rest): (Vec<&Group>, Vec<&Group>) =
+            groups.iter().partition(|group| group.kind == Kind::Field);
+        let scopes = rest.iter().filter_map(|group| {
+            let Range { start, end } = spots(group.scope.as_ref()?);
+            Some((group.program, start)..(group.program, end))
+        });
+        Self {
+            members: members.iter().map(|group| group.program).collect(),
+            globals: rest.iter().filter(|it| it.scope.is_none()).map(|it| it.program).collect(),
+            scopes: scopes.collect(),
+        }
+    }
+
+    /// How surely an unresolved word would name one of them. `None` if it cannot.
+    fn likeness(&self, word: &Unresolved) -> Option<u8> {
+        let has_member = self.members.contains(&word.program);
+        if word.is_member {
+            has_member.then_some(2)
+        } else if self.scopes.contains(&(word.program, spot(&word.location))) {
+            Some(2)
+        } else if self.globals.contains(&word.program) {
+            Some(1)
+        } else {
+            // Without an operator in front, it can only be the member's declaration.
+            has_member.then_some(0)
+        }
     }
 }
 

@@ -10,6 +10,10 @@ use crate::sema::model::{Decl, DeclKind};
 use crate::token::TokenKind;
 use crate::types::{Kind, TypeEnvironment};
 
+/// The calls around the cursor that are tried, from the innermost on.
+const MOST_CALLS: usize = 16;
+const MOST_PARAMETERS: usize = 256;
+
 #[derive(Clone, Debug)]
 pub struct SignatureHelp {
     pub signatures: Vec<Signature>,
@@ -52,8 +56,10 @@ impl Signature {
 impl View<'_> {
     pub fn signature_help(&self, offset: u32) -> Option<SignatureHelp> {
         let text = self.text();
-        let mut calls = open_calls(text, offset).filter(|_| !text.is_in_comment(offset));
-        calls.find_map(|(callee, argument)| {
+        if text.is_in_comment(offset) {
+            return None;
+        }
+        open_calls(text, offset).take(MOST_CALLS).find_map(|(callee, argument)| {
             let (signatures, chosen) = self.signatures(callee, offset);
             let fits = |index: &usize| signatures[*index].parameter_for(argument).is_some();
             let active_signature =
@@ -107,16 +113,14 @@ impl View<'_> {
         let mut parameters: Vec<_> = match &decl.kind {
             DeclKind::Function(function) => {
                 head.insert_str(0, if function.is_kernel { "kernel " } else { "" });
-                function
-                    .parameters
-                    .iter()
-                    .map(|it| self.declare(it.ty, it.name, environment))
-                    .collect()
+                let shown = function.parameters.iter().take(MOST_PARAMETERS);
+                shown.map(|it| self.declare(it.ty, it.name, environment)).collect()
             }
             DeclKind::Typedef => return None,
             _ => signature.parameters.iter().map(|ty| ty.show(environment)).collect(),
         };
-        parameters.extend(signature.variadic.then(|| "...".to_owned()));
+        let has_more = signature.variadic || parameters.len() < signature.parameters.len();
+        parameters.extend(has_more.then(|| "...".to_owned()));
         Some(Signature::new(&head, parameters))
     }
 }

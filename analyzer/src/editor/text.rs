@@ -1,6 +1,9 @@
 //! A file as it is written: its lexemes, comments and directives, with nothing expanded or skipped.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::preprocess::Lexer;
 use crate::token::TokenKind;
@@ -18,6 +21,8 @@ pub(super) struct Text<'a> {
     pub lexemes: Vec<Lexeme>,
     pub comments: Vec<Range<u32>>,
     pub directives: Vec<Directive>,
+    /// For each word that is a macro's parameter, where the list names it.
+    parameters: OnceCell<FxHashMap<usize, usize>>,
 }
 
 pub(super) struct Directive {
@@ -33,8 +38,8 @@ pub(super) fn is_word_character(character: char) -> bool {
 
 impl<'a> Text<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut text =
-            Self { source, lexemes: Vec::new(), comments: Vec::new(), directives: Vec::new() };
+        let (lexemes, comments, directives, parameters) = Default::default();
+        let mut text = Self { source, lexemes, comments, directives, parameters };
         let mut lexer = Lexer::new(source, 0);
         while let Some(first) = lexer.next() {
             let start = text.lexemes.len();
@@ -142,9 +147,16 @@ impl<'a> Text<'a> {
 
     /// If the word is a parameter of the macro being defined, where the list names it.
     pub fn parameter_of_macro(&self, word: usize) -> Option<usize> {
-        let mut list = self.macro_parameters(self.directive_at(self.lexemes[word].start)?)?;
-        (word > list.start)
-            .then(|| list.find(|&index| self.spelling(index) == self.spelling(word)))?
+        let all = || self.directives.iter().flat_map(|it| self.parameter_uses(it)).collect();
+        self.parameters.get_or_init(all).get(&word).copied()
+    }
+
+    fn parameter_uses(&self, directive: &Directive) -> Vec<(usize, usize)> {
+        let Some(list) = self.macro_parameters(directive) else { return Vec::new() };
+        let words = list.clone().filter(|&it| self.kind(it) == Some(TokenKind::Identifier));
+        let named = FxHashMap::from_iter(words.rev().map(|word| (self.spelling(word), word)));
+        let rest = list.start..directive.lexemes.end;
+        rest.filter_map(|word| Some((word, *named.get(self.spelling(word))?))).collect()
     }
 
     /// Whether the word is part of a directive's own syntax, or of a header's name.

@@ -1,6 +1,7 @@
 //! `$0` marks the cursor. A fixture may begin with a `// options: ...` line.
 
 mod completion;
+mod generated;
 mod hover;
 mod names;
 mod structure;
