@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use cllint_analyzer::editor::Search;
 use cllint_analyzer::project::is_header;
-use cllint_analyzer::{Program, Session};
+use cllint_analyzer::{Program, Session, SourceFile};
 use tower_lsp_server::ls_types::Uri;
 
 use super::files::Files;
@@ -52,17 +52,21 @@ impl Explorer {
 
     /// Adds the other programs to a search that began in `origin`.
     pub fn widen(&self, search: &mut Search, origin: &PathBuf, is_cancelled: Interrupt<'_>) {
+        let Some(first) = self.files.peek(origin) else { return };
         // The file's other variants and targets count even for a local name.
-        let mut paths = vec![origin.clone()];
+        let mut files = vec![first];
         if !search.is_local() {
-            paths.extend(self.source_files([origin].into_iter()));
+            let paths = self.source_files([origin].into_iter()).into_iter();
+            let all = paths.take_while(|_| !is_cancelled()).flat_map(|path| self.files.peek(&path));
+            files.extend(all.filter(|file| search.concerns(file)));
+            // A session keeps its work on the headers that consecutive programs start with.
+            files[1..].sort_by_cached_key(|file| (is_header(file.path()), directives(file)));
         }
         let (mut session, mut covered) = (Session::default(), HashSet::new());
-        for path in paths.into_iter().take_while(|_| !is_cancelled()) {
-            let is_wanted = |file: &_| !covered.contains(&path) && search.concerns(file);
-            let Some(file) = self.files.peek(&path).filter(|file| is_wanted(file)) else {
+        for file in files.into_iter().take_while(|_| !is_cancelled()) {
+            if covered.contains(file.path()) {
                 continue;
-            };
+            }
             let mut check = |program: &Program| {
                 let report = session.check(program, &self.files);
                 search.add(&session);
@@ -70,7 +74,11 @@ impl Explorer {
                 report
             };
             // Files whose settings are broken cannot be read with any certainty.
-            let _ = self.workspace.project(&path).check(&file, &self.files, &mut check);
+            let _ = self.workspace.project(file.path()).check(&file, &self.files, &mut check);
         }
     }
+}
+
+fn directives(file: &SourceFile) -> String {
+    file.text().lines().filter(|line| line.starts_with('#')).collect()
 }
