@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -258,7 +258,9 @@ fn read_message(output: &mut impl BufRead) -> Option<Value> {
     let mut header = String::new();
     output.read_line(&mut header).and_then(|_| output.read_line(&mut String::new())).ok()?;
     let length = header.strip_prefix("Content-Length: ")?.trim().parse().ok()?;
-    serde_json::from_reader(output.take(length)).ok()
+    let mut body = vec![0; length];
+    output.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
 }
 
 /// The line, from 1, on which something with a range starts.

@@ -129,23 +129,27 @@ fn after_any_edits_the_diagnostics_are_those_of_a_fresh_check() {
     }
 }
 
+/// A session starts afresh after 1,000 checks, so the two readings are at the same point of its life.
 #[cfg(target_os = "linux")]
 #[test]
-fn memory_is_flat_over_ten_thousand_edits() {
-    let mut client = Client::start(&[("k.cl", "void f(void) { int a[1]; name; }")]);
+fn memory_is_flat_over_many_edits() {
+    let text = format!("int f(int\nn0000{});", "n".repeat(2000));
+    // Left to adapt this threshold, glibc keeps megabytes that were freed.
+    let allocator = [("MALLOC_MMAP_THRESHOLD_", "65536")];
+    let mut client = Client::spawn(crate::client::Project::new(&[("k.cl", &text)]), &allocator);
+    client.initialize(serde_json::json!({}));
     client.open("k.cl");
     let mut resident_after = |edits: std::ops::Range<u32>| -> u64 {
         for edit in edits {
-            // Each name and each type is new, so whatever interns them would grow.
-            let text = format!("void f(void) {{ int {}{edit}[{edit}] = 1; }}", "name".repeat(100));
-            client.splice("k.cl", 0..client.text("k.cl").len(), &text);
-            assert_eq!(client.errors("k.cl").len(), 1);
+            // Each edit makes a long name new, so whatever keeps names or texts would grow.
+            client.splice("k.cl", 11..15, &format!("{edit:04}"));
+            assert_eq!(client.errors("k.cl"), [""; 0]);
         }
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", client.process.id())).unwrap();
         let kilobytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
         kilobytes.trim_end_matches("kB").trim().parse().unwrap()
     };
-    let (warm, last) = (resident_after(1..2_000), resident_after(2_000..10_001));
-    assert!(last < warm + 2048, "from {warm} kB to {last} kB");
+    let (warm, last) = (resident_after(0..1_100), resident_after(1_100..3_100));
+    assert!(last < warm + 512, "from {warm} kB to {last} kB");
 }
