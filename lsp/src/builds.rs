@@ -14,8 +14,6 @@ use crate::engine::{BuildJob, Running};
 use crate::extensions::refusal;
 use crate::scheduler::Scheduler;
 
-pub(crate) const COMMAND: &str = "cllint.server.build";
-
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {

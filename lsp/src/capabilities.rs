@@ -4,13 +4,12 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use crate::positions::Encoding;
-use crate::{builds, convert};
+use crate::{convert, extensions};
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.cllint");
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Abilities {
-    pub encoding: Encoding,
     pub answers_configuration: bool,
     pub creates_files: bool,
     pub nests_symbols: bool,
@@ -21,12 +20,10 @@ pub(crate) struct Abilities {
 
 impl Abilities {
     pub fn of(client: &ClientCapabilities) -> Self {
-        let encodings = client.general.as_ref().and_then(|all| all.position_encodings.as_deref());
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |pointer| client.pointer(pointer) == Some(&Value::Bool(true));
         let operations = client.pointer("/workspace/workspaceEdit/resourceOperations");
         Self {
-            encoding: Encoding::negotiate(encodings.unwrap_or_default()),
             answers_configuration: has("/workspace/configuration"),
             creates_files: operations
                 .and_then(Value::as_array)
@@ -88,7 +85,7 @@ pub(crate) fn offered(encoding: Encoding) -> ServerCapabilities {
             ..Default::default()
         })),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![builds::COMMAND.to_owned()],
+            commands: vec![extensions::BUILD_COMMAND.to_owned()],
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {

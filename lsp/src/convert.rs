@@ -1,10 +1,13 @@
 //! The analyzer's answers in the protocol's terms, where that takes no state.
 
+use std::sync::Arc;
+
 use cllint_analyzer::editor::{self, FoldKind, Highlight, Kind, Outline, Usage};
 use cllint_analyzer::{Rule, Severity, SourceFile};
 use tower_lsp_server::ls_types::*;
 
-use crate::positions::Encoding;
+use crate::limits::{MOST_ITEMS, MOST_TOKENS};
+use crate::positions::{Encoding, Ruler};
 
 pub(crate) const SOURCE: &str = "cllint";
 
@@ -41,8 +44,8 @@ pub(crate) fn legend() -> SemanticTokensLegend {
 /// Not all clients take a token that spans lines, so each line gets its own.
 pub(crate) fn semantic_tokens(
     highlights: &[Highlight],
-    file: &SourceFile,
-    encoding: Encoding,
+    file: &Arc<SourceFile>,
+    ruler: &Ruler,
 ) -> SemanticTokens {
     let (types, modifiers) = (TOKEN_TYPES, TOKEN_MODIFIERS);
     let mut data = Vec::new();
@@ -58,13 +61,13 @@ pub(crate) fn semantic_tokens(
         let text =
             file.text().get(offset as usize..highlight.range.end as usize).unwrap_or_default();
         for line in text.split(['\r', '\n']) {
-            if !line.is_empty() {
-                let at = encoding.position(file, offset);
+            if !line.is_empty() && data.len() < MOST_TOKENS {
+                let at = ruler.position(file, offset);
                 data.push(SemanticToken {
                     delta_line: at.line - last.line,
                     delta_start: at.character
                         - if at.line == last.line { last.character } else { 0 },
-                    length: encoding.length(line),
+                    length: ruler.encoding.length(line),
                     token_type: token_type as u32,
                     token_modifiers_bitset,
                 });
@@ -201,20 +204,30 @@ fn symbol_kind(kind: Kind) -> SymbolKind {
     }
 }
 
+pub(crate) fn nested_symbols(outline: Vec<Outline>, place: Placer<'_>) -> Vec<DocumentSymbol> {
+    symbols_within(outline, place, &mut (0..MOST_ITEMS))
+}
+
+type Placer<'a> = &'a dyn Fn(std::ops::Range<u32>) -> Range;
+
+/// Each symbol takes one of the `slots`.
 #[expect(deprecated, reason = "the field `deprecated` has to be given")]
-pub(crate) fn nested_symbols(
+fn symbols_within(
     outline: Vec<Outline>,
-    place: &dyn Fn(std::ops::Range<u32>) -> Range,
+    place: Placer<'_>,
+    slots: &mut std::ops::Range<usize>,
 ) -> Vec<DocumentSymbol> {
-    let symbols = outline.into_iter().map(|entry| DocumentSymbol {
-        name: entry.name,
-        detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
-        kind: symbol_kind(entry.kind),
-        tags: None,
-        deprecated: None,
-        range: place(entry.range),
-        selection_range: place(entry.name_range),
-        children: Some(nested_symbols(entry.children, place)),
+    let symbols = outline.into_iter().map_while(|entry| {
+        slots.next().map(|_| DocumentSymbol {
+            name: entry.name,
+            detail: Some(entry.detail).filter(|detail| !detail.is_empty()),
+            kind: symbol_kind(entry.kind),
+            tags: None,
+            deprecated: None,
+            range: place(entry.range),
+            selection_range: place(entry.name_range),
+            children: Some(symbols_within(entry.children, place, slots)),
+        })
     });
     symbols.collect()
 }

@@ -6,6 +6,8 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
+pub(crate) const BUILD_COMMAND: &str = "cllint.server.build";
+
 #[derive(Deserialize)]
 pub(crate) struct DocumentParams {
     pub uri: Uri,

@@ -9,6 +9,7 @@ mod capabilities;
 mod convert;
 mod engine;
 mod extensions;
+mod limits;
 mod positions;
 mod scheduler;
 mod server;

@@ -3,7 +3,9 @@
 //! A position past the end of a line or of the text means that end, and one inside a character
 //! means the character's start.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
 use cllint_analyzer::SourceFile;
 use ropey::Rope;
@@ -18,8 +20,13 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    pub fn negotiate(offered: &[lsp::PositionEncodingKind]) -> Self {
-        if offered.contains(&lsp::PositionEncodingKind::UTF8) { Self::Utf8 } else { Self::Utf16 }
+    pub fn negotiate(client: &lsp::ClientCapabilities) -> Self {
+        let offered = client.general.as_ref().and_then(|all| all.position_encodings.as_ref());
+        if offered.is_some_and(|all| all.contains(&lsp::PositionEncodingKind::UTF8)) {
+            Self::Utf8
+        } else {
+            Self::Utf16
+        }
     }
 
     pub fn kind(self) -> lsp::PositionEncodingKind {
@@ -64,17 +71,6 @@ impl Encoding {
         self.offset(file, range.start)..self.offset(file, range.end)
     }
 
-    pub fn position(self, file: &SourceFile, offset: u32) -> lsp::Position {
-        let line = file.line(offset) - 1;
-        let start = file.line_starts()[line as usize];
-        let before = file.text().get(start as usize..offset as usize).unwrap_or_default();
-        lsp::Position::new(line, self.length(before))
-    }
-
-    pub fn range(self, file: &SourceFile, range: &Range<u32>) -> lsp::Range {
-        lsp::Range::new(self.position(file, range.start), self.position(file, range.end))
-    }
-
     pub fn apply(self, text: &mut Rope, change: &lsp::TextDocumentContentChangeEvent) {
         let Some(range) = change.range else {
             *text = Rope::from_str(&change.text);
@@ -90,6 +86,55 @@ impl Encoding {
             return text.len_chars();
         };
         start + self.before(text.chars_at(start), position.character).count()
+    }
+}
+
+/// Turns offsets into positions, in a time that does not grow with the length of a line.
+#[derive(Default)]
+pub(crate) struct Ruler {
+    pub encoding: Encoding,
+    /// For the last file with a long line, the length of its text up to each mark.
+    lengths: RefCell<(Weak<SourceFile>, Vec<u32>)>,
+}
+
+/// The bytes from one mark to the next. A mark within a character moves to its end.
+const STRIDE: usize = 256;
+
+impl Ruler {
+    pub fn new(encoding: Encoding) -> Self {
+        Self { encoding, ..Self::default() }
+    }
+
+    pub fn position(&self, file: &Arc<SourceFile>, offset: u32) -> lsp::Position {
+        let line = file.line(offset) - 1;
+        let (start, end) = (file.line_starts()[line as usize] as usize, offset as usize);
+        let before = file.text().get(start..end).unwrap_or_default();
+        let column = match before.len() {
+            ..=STRIDE => self.encoding.length(before),
+            _ => self.length_before(file, end) - self.length_before(file, start),
+        };
+        lsp::Position::new(line, column)
+    }
+
+    pub fn range(&self, file: &Arc<SourceFile>, range: &Range<u32>) -> lsp::Range {
+        lsp::Range::new(self.position(file, range.start), self.position(file, range.end))
+    }
+
+    fn length_before(&self, file: &Arc<SourceFile>, offset: usize) -> u32 {
+        let text = file.text();
+        let mark = |index| {
+            (index * STRIDE..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
+        };
+        let (measured, lengths) = &mut *self.lengths.borrow_mut();
+        if measured.as_ptr() != Arc::as_ptr(file) {
+            (*measured, *lengths) = (Arc::downgrade(file), vec![0]);
+        }
+        let last = offset / STRIDE;
+        for index in lengths.len() - 1..last {
+            lengths
+                .push(lengths[index] + self.encoding.length(&text[mark(index)..mark(index + 1)]));
+        }
+        lengths[last] + self.encoding.length(&text[mark(last)..offset])
     }
 }
 
@@ -121,6 +166,17 @@ mod tests {
     fn columns_count_the_negotiated_unit_from_the_start_of_the_line() {
         assert_eq!(insert(Encoding::Utf16, "😀\né😀x", 1, 3), "😀\né😀|x");
         assert_eq!(insert(Encoding::Utf8, "😀\né😀x", 1, 6), "😀\né😀|x");
+    }
+
+    #[test]
+    fn offsets_in_long_lines_are_found_again() {
+        let ruler = Ruler::new(Encoding::Utf16);
+        for piece in ["aé😀", "€"] {
+            let file = Arc::new(SourceFile::new("k.cl", (piece.repeat(200) + "\n").repeat(2)));
+            for offset in file.text().char_indices().rev().map(|(at, _)| at as u32) {
+                assert_eq!(ruler.encoding.offset(&file, ruler.position(&file, offset)), offset);
+            }
+        }
     }
 
     #[test]

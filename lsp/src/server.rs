@@ -256,7 +256,7 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        if params.command != builds::COMMAND {
+        if params.command != extensions::BUILD_COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
         let uri = params.arguments.into_iter().next().map(serde_json::from_value).transpose();

@@ -1,5 +1,6 @@
 //! What the user sets in the editor, as opposed to the project's own settings.
 
+use cllint_device::Control;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -21,7 +22,7 @@ impl Default for Settings {
             options: String::new(),
             device: String::new(),
             build_on_save: false,
-            build_timeout: 60.0,
+            build_timeout: Control::DEFAULT_TIMEOUT.as_secs_f64(),
             trusted: true,
         }
     }

@@ -7,6 +7,7 @@ mod client;
 mod diagnostics;
 mod edits;
 mod features;
+mod hostile;
 mod hosts;
 mod navigation;
 mod protocol;

@@ -1,5 +1,6 @@
 //! Code actions: the findings' fixes, suppression comments, and additions to `external`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use cllint_analyzer::editor::{add_external, suppress, suppress_inline};
@@ -11,6 +12,7 @@ use super::Engine;
 use super::checking::Analysis;
 use super::subject::Subject;
 use crate::capabilities::FIX_ALL;
+use crate::limits::{MOST_ACTED_ON, MOST_EDITS};
 
 impl Engine {
     pub fn code_actions(&mut self, params: CodeActionParams) -> Option<CodeActionResponse> {
@@ -29,10 +31,11 @@ impl Engine {
             range.start.line <= *lines.end() && *lines.start() <= range.end.line
         });
         // Those under the cursor come before the rest of its line.
-        near.sort_by_key(|finding| {
+        near.sort_by_cached_key(|finding| {
             let range = self.range(&finding.location);
             (params.range.end < range.start || range.end < params.range.start, range.start)
         });
+        near.truncate(MOST_ACTED_ON);
 
         let mut actions: Vec<_> = near.iter().filter_map(|finding| self.fix(finding)).collect();
         actions.extend(near.iter().filter_map(|finding| self.declare_external(analysis, finding)));
@@ -64,7 +67,7 @@ impl Engine {
     }
 
     fn fix(&self, finding: &Finding) -> Option<CodeAction> {
-        let fix = finding.fix.as_ref().filter(|fix| !fix.edits.is_empty())?;
+        let fix = finding.fix.as_ref().filter(|fix| (1..=MOST_EDITS).contains(&fix.edits.len()))?;
         let action = self.quick_fix(fix.title.clone(), finding, self.edits(&fix.edits));
         Some(CodeAction { is_preferred: Some(fix.safety == Safety::Safe), ..action })
     }
@@ -83,14 +86,18 @@ impl Engine {
     /// Of fixes that touch each other only the first is taken, as the second may no longer fit.
     fn fix_all(&self, findings: &[&Finding]) -> Option<CodeAction> {
         let mut taken: Vec<&Edit> = Vec::new();
+        // The end of what is edited from each start on.
+        let mut ends = BTreeMap::new();
         for edits in findings.iter().filter_map(|finding| safe_edits(finding)) {
-            let is_apart = |new: &Edit| {
-                let new = &new.location.range;
-                taken.iter().all(|old| {
-                    new.end < old.location.range.start || old.location.range.end < new.start
-                })
-            };
-            if edits.iter().all(is_apart) {
+            let ranges = edits.iter().map(|edit| &edit.location.range);
+            let is_apart = ranges.clone().all(|new| {
+                ends.range(..=new.end).next_back().is_none_or(|(_, &end)| end < new.start)
+            });
+            if is_apart && taken.len() + edits.len() <= MOST_EDITS {
+                for range in ranges {
+                    let end = ends.entry(range.start).or_insert(range.end);
+                    *end = range.end.max(*end);
+                }
                 taken.extend(edits);
             }
         }

@@ -10,6 +10,7 @@ use tower_lsp_server::ls_types::*;
 use super::frame::lift;
 use super::{Engine, Interrupt};
 use crate::extensions::refusal;
+use crate::limits::{MOST_EDITS, capped};
 
 /// A search, and the string that it began in, if any.
 pub(crate) struct Found {
@@ -87,14 +88,14 @@ impl Engine {
     fn destinations(&self, found: &Places, wanted: Usage) -> Option<GotoDefinitionResponse> {
         let has_wanted = found.iter().any(|(usage, _)| *usage == wanted);
         let chosen = found.iter().filter(|(usage, _)| !has_wanted || *usage == wanted);
-        let locations: Vec<_> = chosen.filter_map(|(_, place)| self.location(place)).collect();
+        let locations = capped(chosen.filter_map(|(_, place)| self.location(place)));
         (!locations.is_empty()).then(|| locations.into())
     }
 
     pub fn references(&mut self, (found, context): (Found, ReferenceContext)) -> Vec<Location> {
         let mut places = found.occurrences();
         places.retain(|(usage, _)| context.include_declaration || *usage > Usage::Declaration);
-        places.iter().filter_map(|(_, place)| self.location(place)).collect()
+        capped(places.iter().filter_map(|(_, place)| self.location(place)))
     }
 
     pub fn prepare_rename(
@@ -114,6 +115,9 @@ impl Engine {
             return Err(Error::content_modified());
         }
         let places = search.rename().map_err(refusal)?;
+        if places.len() > MOST_EDITS {
+            return Err(refusal(format!("the name stands in more than {MOST_EDITS} places")));
+        }
         if kernel.is_some() && !search.is_local() {
             return Err(refusal("the host code or another string may use this name"));
         }

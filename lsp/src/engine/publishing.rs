@@ -13,6 +13,7 @@ use super::checking::{Analysis, Stage};
 use super::{Document, Engine, Notice};
 use crate::convert;
 use crate::extensions::Status;
+use crate::limits::{MOST_RELATED, fitting, shortened};
 
 const MOST_PER_INCLUDE: usize = 10;
 const FAILURE: &str = "cllint failed on this text, which is a bug; its log has the details";
@@ -52,12 +53,7 @@ impl Engine {
             Some(analysis) => self.diagnostics(path, analysis),
             None => (vec![notice(FAILURE.to_owned())], Shown::new()),
         };
-        let params = lsp::PublishDiagnosticsParams::new(
-            document.uri.clone(),
-            diagnostics,
-            Some(document.version),
-        );
-        self.send(Notice::Diagnostics(params));
+        self.send_diagnostics(document.uri.clone(), diagnostics, Some(document.version));
         let status = self.status_of(document);
         status.problem.iter().for_each(|problem| self.complain(problem.clone()));
 
@@ -77,11 +73,7 @@ impl Engine {
 
     /// Takes back the diagnostics of a document that was closed.
     pub(super) fn withdraw(&mut self, path: &Path, document: Document) {
-        self.send(Notice::Diagnostics(lsp::PublishDiagnosticsParams::new(
-            document.uri,
-            Vec::new(),
-            None,
-        )));
+        self.send_diagnostics(document.uri, Vec::new(), None);
         document
             .shown
             .keys()
@@ -106,15 +98,16 @@ impl Engine {
         }
         let before = self.published.remove(path).unwrap_or_default();
         if let Some(uri) = self.uri_of(path).filter(|_| before != all) {
-            self.send(Notice::Diagnostics(lsp::PublishDiagnosticsParams::new(
-                uri,
-                all.clone(),
-                None,
-            )));
+            self.send_diagnostics(uri, all.clone(), None);
         }
         if !all.is_empty() {
             self.published.insert(path.to_owned(), all);
         }
+    }
+
+    fn send_diagnostics(&self, uri: lsp::Uri, all: Vec<lsp::Diagnostic>, version: Option<i32>) {
+        let params = lsp::PublishDiagnosticsParams::new(uri, fitting(all), version);
+        self.send(Notice::Diagnostics(params));
     }
 
     fn diagnostics(&self, path: &Path, analysis: &Analysis) -> (Vec<lsp::Diagnostic>, Shown) {
@@ -140,7 +133,6 @@ impl Engine {
                 own.extend((*count <= MOST_PER_INCLUDE).then_some(echo));
             }
         }
-        own.sort_by_key(|diagnostic| diagnostic.range.start);
         (own, elsewhere)
     }
 
@@ -148,19 +140,20 @@ impl Engine {
     pub(super) fn diagnostic(&self, finding: &Finding) -> lsp::Diagnostic {
         let here = &finding.location;
         let help = finding.help.as_ref().or(finding.fix.as_ref().map(|fix| &fix.title));
-        let related =
-            (finding.related.iter().map(|related| (&related.location, related.message.clone())))
-                .chain(finding.label.iter().map(|label| (here, label.clone())))
-                .chain(finding.notes.iter().map(|note| (here, format!("note: {note}"))))
-                .chain(help.map(|help| (here, format!("help: {help}"))));
+        let places = finding.related.iter().take(MOST_RELATED);
+        let related = places
+            .map(|related| (&related.location, related.message.clone()))
+            .chain(finding.label.iter().map(|label| (here, label.clone())))
+            .chain(finding.notes.iter().map(|note| (here, format!("note: {note}"))))
+            .chain(help.map(|help| (here, format!("help: {help}"))));
         let related: Vec<_> =
-            related.filter_map(|(at, message)| self.related(at, message)).collect();
+            related.filter_map(|(at, message)| self.related(at, &message)).collect();
         lsp::Diagnostic {
             range: self.range(here),
             severity: Some(convert::severity(finding.severity)),
             code: Some(lsp::NumberOrString::String(finding.rule.name.to_owned())),
             source: Some(convert::SOURCE.to_owned()),
-            message: finding.message.clone(),
+            message: shortened(&finding.message),
             related_information: (!related.is_empty()).then_some(related),
             tags: convert::tag(finding.rule).map(|tag| vec![tag]),
             ..Default::default()
@@ -172,13 +165,13 @@ impl Engine {
         let line =
             finding.included_from.iter().rfind(|line| self.files.key(line.file.path()) == path);
         let name = finding.location.file.path().file_name().unwrap_or_default().display();
-        let origin = self.related(&finding.location, finding.message.clone());
+        let origin = self.related(&finding.location, &finding.message);
         lsp::Diagnostic {
             range: line.map(|line| self.range(line)).unwrap_or_default(),
             message: format!(
                 "in included file {name}:{}: {}",
                 finding.location.start().line,
-                finding.message
+                shortened(&finding.message)
             ),
             related_information: Some(Vec::from_iter(origin)),
             tags: None,
@@ -186,8 +179,11 @@ impl Engine {
         }
     }
 
-    fn related(&self, at: &Location, message: String) -> Option<lsp::DiagnosticRelatedInformation> {
-        Some(lsp::DiagnosticRelatedInformation { location: self.location(at)?, message })
+    fn related(&self, at: &Location, message: &str) -> Option<lsp::DiagnosticRelatedInformation> {
+        Some(lsp::DiagnosticRelatedInformation {
+            location: self.location(at)?,
+            message: shortened(message),
+        })
     }
 
     fn problem(&self, problem: &ProjectError) -> lsp::Diagnostic {

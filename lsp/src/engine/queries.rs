@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::Engine;
 use crate::convert;
+use crate::limits::{MOST_ITEMS, capped};
 
 impl Engine {
     pub fn hover(&mut self, at: TextDocumentPositionParams) -> Option<Hover> {
@@ -37,25 +38,25 @@ impl Engine {
             } else {
                 frame.range(found.range)
             };
+            let is_incomplete = found.is_incomplete || found.items.len() > MOST_ITEMS;
             let ranked = found.items.into_iter().enumerate();
-            let items = ranked.map(|(rank, item)| convert::completion(item, rank, range)).collect();
-            Some(CompletionList { is_incomplete: found.is_incomplete, items }.into())
+            let items = capped(ranked.map(|(rank, item)| convert::completion(item, rank, range)));
+            Some(CompletionList { is_incomplete, items }.into())
         })
     }
 
     pub fn signature_help(&mut self, at: TextDocumentPositionParams) -> Option<SignatureHelp> {
         let help = self.view_at(&at, |view, _, offset| view.signature_help(offset))?;
-        Some(convert::signature_help(help, self.abilities.encoding))
+        Some(convert::signature_help(help, self.ruler.encoding))
     }
 
     pub fn highlights(&mut self, at: TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
         self.view_at(&at, |view, frame, offset| {
             let all = Some(view.occurrences(offset)).filter(|all| !all.is_empty())?.into_iter();
             let here = all.filter(|one| one.location.file.path() == view.file().path());
-            Some(
-                here.map(|one| convert::highlight(one.usage, frame.range(one.location.range)))
-                    .collect(),
-            )
+            Some(capped(
+                here.map(|it| convert::highlight(it.usage, frame.range(it.location.range))),
+            ))
         })
     }
 
@@ -80,7 +81,7 @@ impl Engine {
             tooltip: None,
             data: None,
         };
-        Some(links.into_iter().map(link).collect())
+        Some(capped(links.into_iter().map(link)))
     }
 
     pub fn folds(&mut self, uri: Uri) -> Option<Vec<FoldingRange>> {
@@ -89,10 +90,8 @@ impl Engine {
                 let start = view.file().line_starts()[line as usize - 1];
                 frame.range(start..start).start.line
             };
-            view.folds()
-                .into_iter()
-                .map(|it| convert::fold(it.kind, line(it.first), line(it.last)))
-                .collect()
+            let folds = view.folds().into_iter();
+            capped(folds.map(|it| convert::fold(it.kind, line(it.first), line(it.last))))
         })
     }
 
@@ -101,21 +100,20 @@ impl Engine {
             let all = view.highlights().into_iter();
             all.map(|one| Highlight { range: frame.offsets(one.range.clone()), ..one }).collect()
         })?;
-        let (file, encoding) = (self.files.buffer(&self.path_of(&uri)?)?, self.abilities.encoding);
-        if let Some(part) = part.map(|part| encoding.offsets(file, part)) {
+        let file = self.files.buffer(&self.path_of(&uri)?)?;
+        if let Some(part) = part.map(|part| self.ruler.encoding.offsets(file, part)) {
             highlights.retain(|one| one.range.start < part.end && part.start < one.range.end);
         }
-        Some(convert::semantic_tokens(&highlights, file, encoding))
+        Some(convert::semantic_tokens(&highlights, file, &self.ruler))
     }
 
     pub fn inlay_hints(&mut self, params: InlayHintParams) -> Option<Vec<InlayHint>> {
         let mut hints = self.gather(&params.text_document.uri, |view, frame| {
-            let asked = frame.encoding.offsets(frame.document, params.range);
+            let asked = frame.ruler.encoding.offsets(frame.document, params.range);
             let hints =
                 view.hints(if frame.kernel.is_some() { 0..u32::MAX } else { asked }).into_iter();
-            hints
-                .map(|it| convert::hint(frame.range(it.offset..it.offset + 1).start, &it.parameter))
-                .collect()
+            let place = |offset| frame.range(offset..offset + 1).start;
+            capped(hints.map(|it| convert::hint(place(it.offset), &it.parameter)))
         })?;
         hints.retain(|hint| {
             params.range.start <= hint.position && hint.position <= params.range.end
