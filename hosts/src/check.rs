@@ -6,6 +6,7 @@ use cllint_analyzer::project::{Build, Checked, Project, ProjectError, Settings};
 use cllint_analyzer::{Program, Report, SourceFile};
 
 use crate::kernel::Kernel;
+use crate::names::HostWords;
 use crate::trial::Trial;
 use crate::{Host, Skipped};
 
@@ -33,10 +34,11 @@ impl Host {
     ) -> Result<CheckedHost, ProjectError> {
         let Self { file, kernels, skipped } = self;
         let settings = project.settings(file.path())?;
-        let mut host = CheckedHost { file, kernels: Vec::new(), skipped, settings };
+        let words = HostWords::new(file.text());
+        let mut host = CheckedHost { file: file.clone(), kernels: Vec::new(), skipped, settings };
         for kernel in kernels {
             let mut trial = Trial::new(kernel);
-            match trial.run(&host.settings, check)? {
+            match trial.run(&host.settings, &words, check)? {
                 Some(builds) => {
                     let (file, settings) = (trial.kernel.source.clone(), host.settings.clone());
                     let checked = Checked { file, settings, builds, context: None };

@@ -3,12 +3,10 @@
 use tree_sitter::Node;
 
 use crate::languages::{Shape, spelling};
+use crate::limits::DEPTH;
 use crate::survey::Survey;
 use crate::template;
 use crate::text::Text;
-
-/// Expressions and variables within each other. What lies deeper is a hole.
-const DEPTH: usize = 100;
 
 pub struct Evaluator<'a, 't> {
     survey: &'a Survey<'t>,
@@ -30,8 +28,7 @@ impl<'a, 't> Evaluator<'a, 't> {
 
     pub fn text(&mut self, node: Node<'t>) -> Text {
         self.depth += 1;
-        *self.budget = self.budget.saturating_sub(1);
-        let text = (self.depth < DEPTH && *self.budget > 0).then(|| self.known_text(node));
+        let text = (self.spend(1).is_some() && self.depth < DEPTH).then(|| self.known_text(node));
         self.depth -= 1;
         text.flatten().unwrap_or_else(|| Text::hole(node.byte_range()))
     }
@@ -39,9 +36,9 @@ impl<'a, 't> Evaluator<'a, 't> {
     fn known_text(&mut self, node: Node<'t>) -> Option<Text> {
         self.visited.push(node.id());
         Some(match self.shape(node)? {
-            Shape::Literal(text) => {
-                *self.budget = self.budget.saturating_sub(text.units.len());
-                text
+            Shape::Literal => {
+                self.spend(node.byte_range().len())?;
+                self.survey.grammar.literal(node, self.survey.source)?
             }
             Shape::Name => {
                 let text = self.text(self.survey.value_of(node)?);
@@ -55,18 +52,31 @@ impl<'a, 't> Evaluator<'a, 't> {
                 self.joined(&items, &separator)
             }
             Shape::Template(subject, syntax) => {
-                let mut text = self.text(subject);
+                let mut text = self.text_to_rewrite(subject)?;
                 template::apply(&mut text, syntax);
                 text
             }
             Shape::Replace(subject, old) => {
                 let old = self.text(old);
                 old.known()?;
-                let mut text = self.text(subject);
+                let mut text = self.text_to_rewrite(subject)?;
                 template::replace(&mut text, &old);
                 text
             }
         })
+    }
+
+    /// `None` once the budget is used up.
+    fn spend(&mut self, characters: usize) -> Option<()> {
+        *self.budget = self.budget.saturating_sub(characters);
+        (*self.budget > 0).then_some(())
+    }
+
+    /// A pass over a text yields no more of it, but a long chain of passes must end too.
+    fn text_to_rewrite(&mut self, node: Node<'t>) -> Option<Text> {
+        const CHEAPER_THAN_READING: usize = 16;
+        let text = self.text(node);
+        self.spend(text.units.len() / CHEAPER_THAN_READING).map(|()| text)
     }
 
     fn shape(&self, node: Node<'t>) -> Option<Shape<'t>> {
@@ -81,7 +91,7 @@ impl<'a, 't> Evaluator<'a, 't> {
         let mut text = Text::default();
         for (index, &part) in parts.iter().enumerate() {
             if index > 0 {
-                *self.budget = self.budget.saturating_sub(separator.len());
+                self.spend(separator.len());
                 text.push_glue(separator);
             }
             let is_followed = self.follows_terms || self.is_spelled_out(part);

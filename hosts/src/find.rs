@@ -2,20 +2,18 @@
 
 use std::cmp::Reverse;
 
-use cllint_analyzer::{Location, OptionError, Version};
+use cllint_analyzer::{OptionError, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use crate::evaluate::Evaluator;
 use crate::kernel::{Extent, Kernel};
 use crate::languages::{Language, Shape, c, spelling, stringify};
+use crate::limits::{CHARACTERS, HOLES, KERNELS};
 use crate::options::{HostOptions, version_mentioned};
 use crate::survey::{Creation, Root, Survey};
 use crate::text::Text;
 use crate::{Host, Skipped, recognize, template};
-
-/// The characters that one file's string expressions may yield in all.
-const CHARACTERS: usize = 4_000_000;
 
 struct Candidate {
     text: Text,
@@ -34,7 +32,13 @@ struct Search<'a, 't> {
 
 pub fn strings(host: &mut Host, language: Language) {
     let file = host.file.clone();
-    let Some(tree) = language.grammar.parse(file.text()) else { return };
+    let Some(tree) = language.grammar.parse(file.text()) else {
+        // A `.c` or `.h` file that is not the host's C may yet be OpenCL C.
+        if !language.may_be_opencl {
+            host.skip("the file is too large or too broken to parse".to_owned());
+        }
+        return;
+    };
     let survey = Survey::of(&tree, file.text(), language.grammar);
     let mut search = Search { survey: &survey, markers: markers(&survey), budget: CHARACTERS };
     let built = Vec::from_iter(survey.creations.iter().filter_map(|it| search.built(it)));
@@ -49,12 +53,19 @@ pub fn strings(host: &mut Host, language: Language) {
         is_new
     });
     if search.budget == 0 {
-        let reason = format!("the file's strings exceed the limit of {CHARACTERS} characters");
-        return host.skipped.push(Skipped { location: Location { file, range: 0..0 }, reason });
+        return skip_as_too_long(host);
     }
     let version = version_mentioned(file.text());
-    built.into_iter().chain(loose).for_each(|candidate| candidate.add_to(host, version));
+    let mut candidates = built.into_iter().chain(loose);
+    candidates.by_ref().take(KERNELS).for_each(|candidate| candidate.add_to(host, version));
+    if candidates.next().is_some() {
+        host.skip(format!("only {KERNELS} kernel strings of one file are checked"));
+    }
     host.kernels.sort_by_key(|kernel| kernel.location().range.start);
+}
+
+fn skip_as_too_long(host: &mut Host) {
+    host.skip(format!("the file's strings exceed the limit of {CHARACTERS} characters"));
 }
 
 /// Reads a file of raw strings and comments, which a host includes as one literal.
@@ -65,11 +76,15 @@ pub fn wrapped(host: &mut Host) -> bool {
     }
     let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
     let tokens = stringify::tokens(source).filter(|it| !is_comment(&source[it.clone()]));
-    let mut text = None::<Text>;
-    for token in tokens.take_while(|it| source[it.clone()].starts_with("R\"")) {
-        text.get_or_insert_default().append(c::string(source, token).unwrap_or_default());
+    let strings = Vec::from_iter(tokens.take_while(|it| source[it.clone()].starts_with("R\"")));
+    if strings.is_empty() {
+        return false;
+    } else if source.len() > CHARACTERS {
+        skip_as_too_long(host);
+        return true;
     }
-    let Some(text) = text else { return false };
+    let mut text = Text::default();
+    strings.into_iter().filter_map(|it| c::string(source, it)).for_each(|it| text.append(it));
     let options = Ok(HostOptions::unknown());
     Candidate { text, extent: Extent::Unknown, options, nodes: Vec::new() }.add_to(host, None);
     true
@@ -167,6 +182,7 @@ impl Candidate {
         let reason = match (detected, self.options) {
             (Err(reason), _) => reason.to_owned(),
             (_, Err(error)) => format!("its options cannot be used: {error}"),
+            _ if kernel.holes.len() > HOLES => format!("it has more than {HOLES} holes"),
             _ if is_partial && !recognize::is_balanced(&self.text.outline()) => {
                 "its braces are closed or opened elsewhere".to_owned()
             }
@@ -200,8 +216,9 @@ fn markers(survey: &Survey<'_>) -> FxHashMap<usize, String> {
         let options = marker_in(spelling(*comment, survey.source).as_bytes())?;
         let line = comment.start_position().row;
         let first = survey.roots.partition_point(|it| it.node.start_position().row < line);
-        let root = survey.roots[first..].iter().find(is_quoted)?;
-        (root.node.start_position().row <= line + MOST_LINES).then_some((root.node.id(), options))
+        let is_near = |root: &&Root<'_>| root.node.start_position().row <= line + MOST_LINES;
+        let root = survey.roots[first..].iter().take_while(is_near).find(is_quoted)?;
+        Some((root.node.id(), options))
     };
     survey.comments.iter().filter_map(marked).collect()
 }

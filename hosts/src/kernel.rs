@@ -159,9 +159,10 @@ impl Kernel {
         self.source = Arc::new(SourceFile::new(self.source.path(), text));
     }
 
-    /// The stretches of the host file that spell the kernel.
-    pub(crate) fn host_ranges(&self) -> impl Iterator<Item = &Range<u32>> {
-        self.units.iter().filter(|(_, unit)| !unit.is_hole()).map(|(_, unit)| &unit.host)
+    /// Where the kernel's own characters start in the host file.
+    pub(crate) fn host_offsets(&self) -> impl Iterator<Item = u32> {
+        let spelled = self.units.iter().filter(|(_, it)| !it.is_hole() && !it.host.is_empty());
+        spelled.map(|(_, unit)| unit.host.start)
     }
 
     fn fix_in_host(&self, fix: &Fix) -> Option<Fix> {
@@ -175,13 +176,14 @@ impl Kernel {
 
     /// Puts the host's own spelling in place of each hole's name.
     fn name_holes(&self, words: &mut String) {
-        for hole in self.holes.iter().enumerate() {
-            if !words.contains(HOLE_PREFIX) {
-                break;
-            }
-            let spelled = self.to_host(hole.1.clone());
-            *words = words.replace(&format!("{HOLE_PREFIX}{}_", hole.0), spelled.text());
-        }
+        let mut pieces = words.split(HOLE_PREFIX);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        let named = |piece: &str| {
+            let (number, rest) = piece.split_once('_')?;
+            let hole = self.holes.get(number.parse::<usize>().ok()?)?;
+            Some(format!("{}{rest}", self.to_host(hole.clone()).text()))
+        };
+        *words = pieces.fold(first, |all, it| all + named(it).as_deref().unwrap_or(it));
     }
 
     fn start_of(&self, index: usize) -> u32 {
@@ -207,6 +209,10 @@ impl Kernel {
             (_, next) => next.map(|(_, unit)| (unit.host.start, unit)),
         }
     }
+}
+
+pub(crate) fn touches(hole: &Range<u32>, range: &Range<u32>) -> bool {
+    hole.start < range.end && range.start < hole.end
 }
 
 /// Widens each hole to the name or number that it is part of: `float{n}`, `%d.0f`.

@@ -17,10 +17,12 @@ macro_rules! regex {
 }
 
 mod check;
+mod doubt;
 mod evaluate;
 mod find;
 mod kernel;
 mod languages;
+mod limits;
 mod literal;
 mod names;
 mod options;
@@ -71,6 +73,12 @@ impl Host {
     /// Like [`Self::read`], for an editor's buffer whose language is known whatever its name.
     pub fn read_as(file: &Arc<SourceFile>, extension: &str) -> Option<Self> {
         Self::read_in(file, Language::of(&Path::new("file").with_extension(extension)))
+    }
+
+    /// Gives up on all the file's strings.
+    fn skip(&mut self, reason: String) {
+        let location = Location { file: self.file.clone(), range: 0..0 };
+        self.skipped.push(Skipped { location, reason });
     }
 
     fn read_in(file: &Arc<SourceFile>, language: Option<Language>) -> Option<Self> {

@@ -1,10 +1,12 @@
 //! Decides which undeclared names are faults, and which the rest of the program supplies.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use cllint_analyzer::{Finding, Report};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::doubt::{Doubts, is_macro_like};
 use crate::kernel::{Extent, Kernel};
 
 /// With more undeclared names than this, they are not worth comparing with every word.
@@ -16,18 +18,47 @@ struct Uses {
     is_function_or_type: bool,
 }
 
+/// Where each word stands in a host file. Few files need it, so it is worked out at its first use.
+pub struct HostWords<'a> {
+    text: &'a str,
+    offsets: OnceCell<FxHashMap<&'a [u8], Vec<u32>>>,
+}
+
+impl<'a> HostWords<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offsets: OnceCell::new() }
+    }
+
+    fn offsets_of(&self, word: &[u8]) -> &[u32] {
+        let all = self.offsets.get_or_init(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            // A name may touch an escape or an option: `\nname`, `-Dname`.
+            let words = regex!(r"(?:\\[nt]|-D)?(\w+)").captures_iter(self.text.as_bytes());
+            for word in words.filter_map(|it| it.get(1)) {
+                all.entry(word.as_bytes()).or_default().push(word.start() as u32);
+            }
+            all
+        });
+        all.get(word).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// The undeclared names that may well be declared out of sight, or defined by an unknown option.
-pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
-    if report.undeclared.is_empty() || kernel.is_closed() {
+pub fn supplied_elsewhere(
+    kernel: &Kernel,
+    report: &Report,
+    words: &HostWords<'_>,
+    doubts: &Doubts<'_>,
+) -> Vec<String> {
+    if report.undeclared.is_empty() {
         return Vec::new();
     }
-    let (uses, rest) = (uses_in(kernel.source.text().as_bytes()), rest_of_host(kernel));
-    // A name may touch an escape or an option: `\nname`, `-Dname`.
-    let words = regex!(r"(?:\\[nt]|-D)?(\w+)").captures_iter(&rest);
-    let mentioned = FxHashSet::from_iter(words.filter_map(|it| Some(it.get(1)?.as_bytes())));
+    let uses = uses_in(kernel.source.text().as_bytes());
+    let own = FxHashSet::from_iter(kernel.host_offsets());
+    let is_mentioned = |word: &[u8]| words.offsets_of(word).iter().any(|at| !own.contains(at));
     let is_settled = |word: &[u8], uses: &Uses| {
         uses.count > 1
-            || mentioned.contains(word)
+            || is_mentioned(word)
             || report.undeclared.iter().all(|it| it.as_bytes() != word)
     };
     let has_neighbour = |name: &str| {
@@ -41,18 +72,15 @@ pub fn supplied_elsewhere(kernel: &Kernel, report: &Report) -> Vec<String> {
             && report.undeclared.len() <= MOST_TYPO_TESTS
             && (has_neighbour(name) || report.findings.iter().any(|it| corrects(it, name)));
         match kernel.extent {
-            _ if mentioned.contains(name.as_bytes()) && name.len() > 2 => true,
+            _ if is_mentioned(name.as_bytes()) && name.len() > 2 => true,
             _ if is_macro_like(name) => !is_typo || name.len() < 4,
+            _ if doubts.may_declare(name) && !is_typo => true,
             Extent::Whole => kernel.options.is_open && !is_typo,
             Extent::Unknown => uses.is_function_or_type && !is_typo,
             Extent::Part => !is_typo,
         }
     };
     report.undeclared.iter().filter(is_supplied).cloned().collect()
-}
-
-pub fn is_macro_like(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
 fn uses_in(source: &[u8]) -> FxHashMap<&[u8], Uses> {
@@ -85,13 +113,4 @@ fn is_slip(name: &str, known: &str) -> bool {
         && (letters(name) == letters(known)
             || differs_within
             || name.len() >= 3 && name.len() < known.len())
-}
-
-/// The host file without this kernel.
-fn rest_of_host(kernel: &Kernel) -> Vec<u8> {
-    let mut rest = kernel.host.text().as_bytes().to_vec();
-    for range in kernel.host_ranges() {
-        rest[range.start as usize..range.end as usize].fill(b' ');
-    }
-    rest
 }

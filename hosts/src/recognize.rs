@@ -17,10 +17,10 @@ pub fn may_hold_kernel(source: &str) -> bool {
 
 /// Blanks the comments, and what string and character literals hold.
 pub fn without_comments(mut outline: Vec<u8>) -> Vec<u8> {
-    let hidden = regex!(r#"//[^\n]*|(?s:/\*.*?\*/)|"([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)+'"#);
+    let hidden = regex!(r#"//[^\n]*|(?s:/\*.*?(\*/|$))|"([^"\\\n]|\\.)*"?|'([^'\\\n]|\\.){1,10}'"#);
     for range in Vec::from_iter(hidden.find_iter(&outline).map(|found| found.range())) {
         let quotes = usize::from(outline[range.start] != b'/');
-        blank(&mut outline[range.start + quotes..range.end - quotes]);
+        outline.get_mut(range.start + quotes..range.end - quotes).into_iter().for_each(blank);
     }
     outline
 }

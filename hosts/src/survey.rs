@@ -1,11 +1,16 @@
 //! One walk over the host's tree, which lists its strings, variables, OpenCL calls and markers.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
 use crate::languages::{Grammar, OptionSource, Role, Shape, spelling};
+use crate::limits::BINDINGS;
+
+/// Assignments within an assignment's target would each go through all that lies below them.
+const DEEPEST_PATTERN: usize = 16;
 
 pub struct Survey<'t> {
     pub source: &'t str,
@@ -14,7 +19,8 @@ pub struct Survey<'t> {
     pub roots: Vec<Root<'t>>,
     pub creations: Vec<Creation<'t>>,
     pub comments: Vec<Node<'t>>,
-    builds: Vec<(Place, Vec<OptionSource<'t>>)>,
+    /// By their scope and their end.
+    builds: BTreeMap<((usize, usize), usize), Vec<OptionSource<'t>>>,
     bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
     /// How often each name occurs.
     occurrences: FxHashMap<&'t str, usize>,
@@ -55,6 +61,12 @@ struct Place {
     block: Range<usize>,
 }
 
+impl Place {
+    fn scope_key(&self) -> (usize, usize) {
+        (self.scope.start, self.scope.end)
+    }
+}
+
 impl<'t> Survey<'t> {
     pub fn of(tree: &'t Tree, source: &'t str, grammar: &'static dyn Grammar) -> Self {
         let mut survey = Self {
@@ -63,7 +75,7 @@ impl<'t> Survey<'t> {
             roots: Vec::new(),
             creations: Vec::new(),
             comments: Vec::new(),
-            builds: Vec::new(),
+            builds: BTreeMap::new(),
             bindings: FxHashMap::default(),
             occurrences: FxHashMap::default(),
             variables: FxHashMap::default(),
@@ -110,7 +122,9 @@ impl<'t> Survey<'t> {
             Some(Role::Create { sources, options }) => {
                 self.creations.push(Creation { sources, options, place: place.clone() });
             }
-            Some(Role::Build(options)) => self.builds.push((place.clone(), options)),
+            Some(Role::Build(options)) => {
+                self.builds.insert((place.scope_key(), place.end), options);
+            }
             None => {}
         }
         self.note_shape(node);
@@ -124,7 +138,7 @@ impl<'t> Survey<'t> {
         }
         let components = match self.grammar.shape(node, self.source) {
             None | Some(Shape::Name) => return,
-            Some(Shape::Literal(_)) => Vec::new(),
+            Some(Shape::Literal) => Vec::new(),
             Some(Shape::Sum(nodes) | Shape::List(nodes)) => nodes,
             Some(Shape::Same(node) | Shape::Template(node, _)) => vec![node],
             Some(Shape::Join(first, second) | Shape::Replace(first, second)) => vec![first, second],
@@ -150,8 +164,8 @@ impl<'t> Survey<'t> {
             self.variables.insert(value.id(), spelling(target, self.source));
         }
         // Any name in a pattern, a parameter list or `list[0]` may change.
-        let mut pending = vec![target];
-        while let Some(node) = pending.pop() {
+        let mut pending = vec![(target, 0)];
+        while let Some((node, depth)) = pending.pop() {
             if node.kind() == "identifier" {
                 let binding = Binding {
                     value: value.filter(|_| is_plain),
@@ -159,8 +173,10 @@ impl<'t> Survey<'t> {
                     place: place.clone(),
                 };
                 self.bindings.entry(spelling(node, self.source)).or_default().push(binding);
-            } else if !matches!(node.kind(), "attribute" | "field_expression") {
-                pending.extend(node.named_children(&mut node.walk()));
+            } else if depth < DEEPEST_PATTERN
+                && !matches!(node.kind(), "attribute" | "field_expression")
+            {
+                pending.extend(node.named_children(&mut node.walk()).map(|it| (it, depth + 1)));
             }
         }
     }
@@ -168,7 +184,8 @@ impl<'t> Survey<'t> {
     /// The expression whose value a variable certainly has where `name` stands.
     pub fn value_of(&self, name: Node<'t>) -> Option<Node<'t>> {
         let at = name.start_byte();
-        let all = self.bindings.get(spelling(name, self.source))?;
+        let all =
+            self.bindings.get(spelling(name, self.source)).filter(|all| all.len() <= BINDINGS)?;
         let visible = all.iter().filter(|it| it.place.scope.contains(&at));
         let scope = &visible.map(|it| &it.place.scope).min_by_key(|scope| scope.len())?.clone();
         let mut own = all.iter().filter(|it| it.place.scope == *scope);
@@ -184,9 +201,9 @@ impl<'t> Survey<'t> {
 
     /// The build options of a program: its own, or those of the next build call in its function.
     pub fn options_of<'a>(&'a self, creation: &'a Creation<'t>) -> Option<&'a [OptionSource<'t>]> {
-        let Place { end, scope, .. } = &creation.place;
-        let later = self.builds.iter().filter(|(at, _)| at.end > *end && at.scope == *scope);
-        let next = later.min_by_key(|(at, _)| at.end).map(|(_, options)| options);
+        let (scope, end) = (creation.place.scope_key(), creation.place.end);
+        let mut later = self.builds.range((scope, end + 1)..(scope, usize::MAX));
+        let next = later.next().map(|(_, options)| options);
         creation.options.as_ref().or(next).map(Vec::as_slice)
     }
 }

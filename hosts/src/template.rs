@@ -32,14 +32,11 @@ pub fn apply(text: &mut Text, syntax: Syntax) {
 /// What `replace` does when the new text is not known.
 pub fn replace(text: &mut Text, old: &Text) {
     let (outline, old) = (text.outline(), old.outline());
-    let mut runs = Vec::new();
-    let mut at = 0;
-    while !old.is_empty() && at < outline.len() {
-        let is_match = outline[at..].starts_with(&old);
-        runs.extend(is_match.then_some((at..at + old.len(), NAMED)));
-        at += if is_match { old.len() } else { 1 };
+    if !old.is_empty() {
+        text.collapse(
+            memchr::memmem::find_iter(&outline, &old).map(|at| (at..at + old.len(), NAMED)),
+        );
     }
-    text.collapse(runs);
 }
 
 /// Finds the placeholders of a template that is filled in out of sight. They are not valid

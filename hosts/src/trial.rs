@@ -1,18 +1,31 @@
 //! Checks one kernel, and keeps only the findings that no hole or unseen part explains.
 //!
-//! A hole is read as a name, unless its place shows that it is a statement or an operator. If
-//! the syntax breaks next to a name, that hole is read as no text, and then
-//! as an operator. If the syntax still breaks there, the kernel is skipped.
+//! A hole is read as a name, unless its place shows that it is a statement or an operator. If the
+//! syntax breaks next to a name, that hole is read as no text, and then as an operator. If the
+//! syntax still breaks there, the kernel is skipped.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use cllint_analyzer::project::{Build, ProjectError, Settings};
 use cllint_analyzer::{Finding, Program, Report, Severity};
 
-use crate::kernel::{Extent, HOLE_PREFIX, Kernel};
-use crate::{names, recognize};
+use crate::doubt::Doubts;
+use crate::kernel::{Extent, HOLE_PREFIX, Kernel, touches};
+use crate::names::{self, HostWords};
+use crate::{limits, recognize};
 
 const MOST_CHECKS: usize = 24;
+
+/// What the findings of one check call for.
+enum Step {
+    Accept,
+    AddHeaders(Vec<String>),
+    AddNames(Vec<String>),
+    /// Read a hole in this range in another way.
+    ReadAgain(Range<u32>),
+    GiveUp,
+}
 
 pub struct Trial {
     pub kernel: Kernel,
@@ -45,36 +58,64 @@ impl Trial {
     pub fn run(
         &mut self,
         settings: &Settings,
+        words: &HostWords<'_>,
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Option<Vec<Build>>, ProjectError> {
-        for _ in 0..MOST_CHECKS {
+        // A huge kernel gets fewer tries.
+        let tries = 3 * limits::CHARACTERS / self.kernel.source.text().len().max(1);
+        for _ in 0..tries.clamp(1, MOST_CHECKS) {
             let mut builds =
                 settings.builds_with(&self.kernel.source, &self.kernel.options.known)?;
             for build in &mut builds {
                 build.program.external.extend(self.external.iter().chain(&self.headers).cloned());
                 build.report = check(&build.program);
             }
-            let reports = || builds.iter().map(|build| &build.report);
-            let supplied = Vec::from_iter(
-                reports().flat_map(|it| names::supplied_elsewhere(&self.kernel, it)),
-            );
-            let mut findings = reports().flat_map(|report| &report.findings);
-            let headers = Vec::from_iter(reports().flat_map(|it| self.supplied_headers(it)));
-            if !headers.is_empty() {
-                self.kernel.extent = Extent::Part;
-                self.headers.extend(headers);
-            } else if !supplied.is_empty() {
-                self.external.extend(supplied);
-            } else if let Some(near) = findings.find_map(|finding| self.doubtful_syntax(finding)) {
-                if !self.read_again(&near) {
-                    break;
+            match self.next_step(&builds, words) {
+                Step::Accept => {
+                    builds.iter_mut().for_each(|build| self.settle(&mut build.report));
+                    return Ok(Some(builds));
                 }
-            } else {
-                builds.iter_mut().for_each(|build| self.settle(&mut build.report));
-                return Ok(Some(builds));
+                Step::AddHeaders(headers) => {
+                    self.kernel.extent = Extent::Part;
+                    self.headers.extend(headers);
+                }
+                Step::AddNames(names) => self.external.extend(names),
+                Step::ReadAgain(near) if self.read_again(&near) => {}
+                Step::ReadAgain(_) | Step::GiveUp => break,
             }
         }
         Ok(None)
+    }
+
+    fn next_step(&self, builds: &[Build], words: &HostWords<'_>) -> Step {
+        let reports = || builds.iter().map(|build| &build.report);
+        let findings = || reports().flat_map(|report| &report.findings);
+        let headers = Vec::from_iter(reports().flat_map(|it| self.supplied_headers(it)));
+        if !headers.is_empty() {
+            return Step::AddHeaders(headers);
+        }
+        let is_clean = findings().all(|finding| finding.severity == Severity::Info);
+        if is_clean && reports().all(|it| it.undeclared.is_empty()) || self.kernel.is_closed() {
+            return Step::Accept;
+        }
+        let doubts = Doubts::about(&self.kernel, self.hides_statements());
+        let supplied = |report| names::supplied_elsewhere(&self.kernel, report, words, &doubts);
+        let names = BTreeSet::from_iter(reports().flat_map(supplied));
+        if self.external.len() + names.len() > limits::SUPPLIED_NAMES {
+            Step::GiveUp
+        } else if !names.is_empty() {
+            Step::AddNames(Vec::from_iter(names))
+        } else if let Some(near) = findings().find_map(|finding| doubts.around(finding)) {
+            Step::ReadAgain(near)
+        } else if findings().any(|finding| doubts.may_undo(finding)) {
+            Step::GiveUp
+        } else {
+            Step::Accept
+        }
+    }
+
+    fn hides_statements(&self) -> bool {
+        self.hidden.iter().any(|hole| !self.operators.contains(hole))
     }
 
     fn hide(&mut self, holes: Vec<Range<u32>>) {
@@ -105,44 +146,6 @@ impl Trial {
             self.hide(vec![hole]);
         }
         true
-    }
-
-    /// The few tokens around a syntax error, if a hole or an unknown macro is among them.
-    fn doubtful_syntax(&self, finding: &Finding) -> Option<Range<u32>> {
-        const REACH: usize = 200;
-        let kernel = &self.kernel;
-        if finding.rule.name != "syntax" || kernel.is_closed() || !kernel.holds(&finding.location) {
-            return None;
-        }
-        let source = kernel.source.text().as_bytes();
-        let (start, end) =
-            (finding.location.range.start as usize, finding.location.range.end as usize);
-        // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
-        let ends_line = finding.message.starts_with("expected `;`")
-            && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
-        let before = match ends_line {
-            true => regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$"),
-            false => regex!(r"[;{}]?\s*((\w+(\([^();]*\))?|[^\w\s;{}])\s*){0,3}[;{}]?$"),
-        };
-        let before = before.find(&source[end.saturating_sub(REACH)..end])?;
-        let after = regex!(r"^\s*\w*").find(&source[end..])?;
-        let near = start.min(end - before.len())..end + after.len();
-        let has_macro = self.has_unknown_macro(near.clone(), ends_line);
-        let near = near.start as u32..near.end as u32;
-        (has_macro || kernel.holes.iter().any(|hole| touches(hole, &near))).then_some(near)
-    }
-
-    /// A macro that is an operand does not count: it explains no fault in the syntax.
-    fn has_unknown_macro(&self, near: Range<usize>, is_in_statement: bool) -> bool {
-        let source = self.kernel.source.text();
-        let operators: &[u8] = if is_in_statement { b"=+-*/<>[&|?:%^(," } else { b"=+-/<>[&|?:%^" };
-        regex!(r"\w+").find_iter(&source.as_bytes()[near.clone()]).any(|word| {
-            let name = String::from_utf8_lossy(word.as_bytes());
-            let previous = source.as_bytes()[..near.start + word.start()].trim_ascii_end().last();
-            previous.is_none_or(|byte| !operators.contains(byte))
-                && names::is_macro_like(&name)
-                && !source.contains(&format!("define {name}"))
-        })
     }
 
     /// The headers that were not found, but that the host may well supply.
@@ -198,10 +201,6 @@ impl Trial {
         }
         bodies
     }
-}
-
-fn touches(hole: &Range<u32>, range: &Range<u32>) -> bool {
-    hole.start < range.end && range.start < hole.end
 }
 
 /// The holes that clearly stand between two operands.

@@ -24,9 +24,7 @@ impl Grammar for C {
 
     fn shape<'t>(&self, node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         Some(match node.kind() {
-            "string_literal" | "raw_string_literal" => {
-                Shape::Literal(string(source, node.byte_range())?)
-            }
+            "string_literal" | "raw_string_literal" => Shape::Literal,
             "identifier" => Shape::Name,
             "concatenated_string" => Shape::Sum(parts(node)),
             "parenthesized_expression" | "pointer_expression" | "cast_expression" => {
@@ -52,6 +50,10 @@ impl Grammar for C {
             }
             _ => return None,
         })
+    }
+
+    fn literal(&self, node: Node<'_>, source: &str) -> Option<Text> {
+        string(source, node.byte_range())
     }
 
     fn role<'t>(&self, node: Node<'t>, source: &str) -> Option<Role<'t>> {

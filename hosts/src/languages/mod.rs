@@ -5,10 +5,13 @@ mod python;
 mod rust;
 pub mod stringify;
 
+use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::path::Path;
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use crate::limits::{BYTES_PER_STEP, PARSER_STEPS, RECOVERY_STEP};
 use crate::template::Syntax;
 use crate::text::Text;
 
@@ -36,17 +39,21 @@ impl Language {
 }
 
 pub trait Grammar: Sync {
+    /// `None` if that takes too long.
     fn parse(&self, source: &str) -> Option<Tree>;
 
     /// How the node makes a string, if it may.
     fn shape<'t>(&self, node: Node<'t>, source: &str) -> Option<Shape<'t>>;
+
+    /// The text of a node whose shape is a literal.
+    fn literal(&self, node: Node<'_>, source: &str) -> Option<Text>;
 
     /// What else the node means to the search.
     fn role<'t>(&self, node: Node<'t>, source: &str) -> Option<Role<'t>>;
 }
 
 pub enum Shape<'t> {
-    Literal(Text),
+    Literal,
     Name,
     /// The same text as another node: parentheses, a cast, `.c_str()`.
     Same(Node<'t>),
@@ -92,7 +99,22 @@ pub enum OptionSource<'t> {
 fn parse_with(language: impl Into<tree_sitter::Language>, source: &[u8]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.into()).ok()?;
-    parser.parse(source, None)
+    let steps = Cell::new(0);
+    let can_spend = |count| {
+        steps.set(steps.get() + count);
+        steps.get() <= PARSER_STEPS
+    };
+    // The lexer searches anew for the end of each unclosed comment, so reading counts too.
+    let mut read = |offset: usize, _| {
+        let rest = source.get(offset..).filter(|_| can_spend(1)).unwrap_or_default();
+        &rest[..rest.len().min(BYTES_PER_STEP)]
+    };
+    let mut progress = |state: &ParseState| {
+        let cost = if state.has_error() { RECOVERY_STEP } else { 1 };
+        if can_spend(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| can_spend(0))
 }
 
 pub fn spelling<'s>(node: Node<'_>, source: &'s str) -> &'s str {

@@ -16,7 +16,7 @@ impl Grammar for Python {
 
     fn shape<'t>(&self, node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         Some(match node.kind() {
-            "string" => Shape::Literal(string(node, source)?),
+            "string" => Shape::Literal,
             "identifier" => Shape::Name,
             "concatenated_string" => Shape::Sum(parts(node)),
             "parenthesized_expression" => Shape::Same(*parts(node).first()?),
@@ -40,6 +40,24 @@ impl Grammar for Python {
             }
             _ => return None,
         })
+    }
+
+    fn literal(&self, node: Node<'_>, source: &str) -> Option<Text> {
+        let open = node.child(0)?;
+        let close = node.children(&mut node.walk()).last()?;
+        let opening = spelling(open, source).to_ascii_lowercase();
+        let quoting = Quoting {
+            quote: *opening.as_bytes().last()?,
+            has_escapes: !opening.contains('r'),
+            is_multiline: opening.ends_with("\"\"\"") || opening.ends_with("'''"),
+            ..Quoting::default()
+        };
+        let end = close.end_byte().checked_sub(if quoting.is_multiline { 3 } else { 1 })?;
+        let mut text = literal::read(source, open.end_byte()..end, quoting, Dialect::Python);
+        if opening.contains('f') {
+            template::apply(&mut text, Syntax::Braces);
+        }
+        Some(text)
     }
 
     fn role<'t>(&self, node: Node<'t>, source: &str) -> Option<Role<'t>> {
@@ -82,7 +100,7 @@ impl Grammar for Python {
 
 fn is_pyopencl(call: &Call<'_, '_>, source: &str) -> bool {
     match call.receiver {
-        Some(module) => spelling(module, source).to_lowercase().ends_with("cl"),
+        Some(module) => ["cl", "CL"].iter().any(|end| spelling(module, source).ends_with(end)),
         None => source.contains("from pyopencl import"),
     }
 }
@@ -102,22 +120,4 @@ fn argument<'t>(
         _ => None,
     });
     call.argument(index).filter(|it| it.kind() != "keyword_argument").or(by_keyword)
-}
-
-fn string(node: Node<'_>, source: &str) -> Option<Text> {
-    let open = node.child(0)?;
-    let close = node.children(&mut node.walk()).last()?;
-    let opening = spelling(open, source).to_ascii_lowercase();
-    let quoting = Quoting {
-        quote: *opening.as_bytes().last()?,
-        has_escapes: !opening.contains('r'),
-        is_multiline: opening.ends_with("\"\"\"") || opening.ends_with("'''"),
-        ..Quoting::default()
-    };
-    let end = close.end_byte().checked_sub(if quoting.is_multiline { 3 } else { 1 })?;
-    let mut text = literal::read(source, open.end_byte()..end, quoting, Dialect::Python);
-    if opening.contains('f') {
-        template::apply(&mut text, Syntax::Braces);
-    }
-    Some(text)
 }

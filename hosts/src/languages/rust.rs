@@ -16,7 +16,7 @@ impl Grammar for Rust {
 
     fn shape<'t>(&self, node: Node<'t>, source: &str) -> Option<Shape<'t>> {
         Some(match node.kind() {
-            "string_literal" | "raw_string_literal" => Shape::Literal(string(node, source)?),
+            "string_literal" | "raw_string_literal" => Shape::Literal,
             "identifier" => Shape::Name,
             "parenthesized_expression" | "try_expression" => Shape::Same(*parts(node).first()?),
             "reference_expression" => Shape::Same(field(node, "value")?),
@@ -42,6 +42,16 @@ impl Grammar for Rust {
             }
             _ => return None,
         })
+    }
+
+    fn literal(&self, node: Node<'_>, source: &str) -> Option<Text> {
+        let spelled = spelling(node, source);
+        let inside =
+            node.start_byte() + spelled.find('"')? + 1..node.start_byte() + spelled.rfind('"')?;
+        let has_escapes = node.kind() == "string_literal";
+        let quoting =
+            Quoting { quote: b'"', has_escapes, is_multiline: true, ..Quoting::default() };
+        Some(literal::read(source, inside, quoting, Dialect::Rust))
     }
 
     fn role<'t>(&self, node: Node<'t>, source: &str) -> Option<Role<'t>> {
@@ -107,21 +117,15 @@ fn builder<'t, 's>(mut call: Call<'t, 's>, source: &'s str) -> Option<Role<'t>> 
         };
         call = Call::of(receiver, source)?;
         match (call.name, &call.arguments[..]) {
-            ("src" | "source", &[text]) => sources.insert(0, text),
-            ("src_file" | "source_file" | "bo" | "prog_bldr", _) => sources.insert(0, receiver),
-            ("cmplr_opt", &[words]) => options.insert(0, OptionSource::Words(words)),
-            ("cmplr_def", &[name, value]) => options.insert(0, OptionSource::Define(name, value)),
+            ("src" | "source", &[text]) => sources.push(text),
+            ("src_file" | "source_file" | "bo" | "prog_bldr", _) => sources.push(receiver),
+            ("cmplr_opt", &[words]) => options.push(OptionSource::Words(words)),
+            ("cmplr_def", &[name, value]) => options.push(OptionSource::Define(name, value)),
+            ("build", _) => return None,
             _ => {}
         }
     };
+    sources.reverse();
+    options.reverse();
     is_known.then_some(Role::Create { sources, options: Some(options) })
-}
-
-fn string(node: Node<'_>, source: &str) -> Option<Text> {
-    let spelled = spelling(node, source);
-    let inside =
-        node.start_byte() + spelled.find('"')? + 1..node.start_byte() + spelled.rfind('"')?;
-    let has_escapes = node.kind() == "string_literal";
-    let quoting = Quoting { quote: b'"', has_escapes, is_multiline: true, ..Quoting::default() };
-    Some(literal::read(source, inside, quoting, Dialect::Rust))
 }

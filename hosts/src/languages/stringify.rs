@@ -1,7 +1,8 @@
 //! The strings that the host's preprocessor makes, which a C grammar cannot see.
 //!
 //! The grammar gets a copy of the same length in which `STRINGIFY(...)` is a literal,
-//! `#define NAME "..."` is a declaration, and no `#if` parts adjacent literals. Their text is then read from the real source.
+//! `#define NAME "..."` is a declaration, and no `#if` parts adjacent literals. Their text is
+//! then read from the real source.
 
 use std::ops::Range;
 
@@ -10,9 +11,11 @@ use rustc_hash::FxHashSet;
 use crate::recognize::{self, blank};
 
 /// The comments, literals, names and punctuators of C or C++ text.
+///
+/// A comment or string that is not closed is one token too, or each later opener would search again.
 pub fn tokens(source: &str) -> impl Iterator<Item = Range<usize>> {
     let token = regex!(
-        r#"//[^\n]*|(?s:/\*.*?\*/)|R"[^\s()\\]{0,16}\(|"(?s:[^"\\\n]|\\\r\n|\\.)*"|'([^'\\\n]|\\.)+'|\w+|[[:punct:]]"#
+        r#"//[^\n]*|(?s:/\*.*?(\*/|$))|R"[^\s()\\]{0,16}\(|"(?s:[^"\\\n]|\\\r\n|\\.)*"?|'([^'\\\n]|\\.){1,10}'|\w+|[[:punct:]]"#
     );
     let mut at = 0;
     std::iter::from_fn(move || {

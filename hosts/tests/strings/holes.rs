@@ -61,6 +61,54 @@ fn a_string_whose_structure_is_hidden_is_skipped() {
     }
 }
 
+/// The same body in strings whose programs are out of sight in three ways.
+fn in_open_strings(body: &str) -> [(&'static str, String); 3] {
+    let kernel = format!("kernel void k(global int *a) {{\n{body}\n}}");
+    [
+        ("a.cpp", format!("const char *s = STRINGIFY({kernel});")),
+        ("a.py", format!("build('''{kernel}''')")),
+        ("a.py", format!("import pyopencl as cl\ncl.Program(c, '''{kernel}''').build(options)")),
+    ]
+}
+
+#[test]
+fn a_macro_from_elsewhere_may_be_a_keyword_or_a_bracket() {
+    for body in [
+        "BEGIN a[0] = 1; END",
+        "BEGIN; int x = 1; END; BEGIN; int x = 2; END;",
+        "FOR_BEGIN(i)\na[i] = 1;\na[1] = 2; }",
+        "{ a[0] = 1; a[1] = 2; END_BLOCK;",
+        "LOOP { a[0] = 1; if (a[2]) break; }",
+        "for_each(i, 4) { a[i] = 1; if (a[2]) continue; }",
+        "FOR(i); a[i] = 1; if (a[2]) break; END();",
+        "FOR (int i = 0; i < 4; i++) a[i] = 1;",
+        "IF(a[0]) { a[0] = 1; } else { a[1] = 1; }",
+        "SWITCH(a[0]) { case 1: a[0] = 1; }",
+        "STRUCT s { int x; int y; } v;",
+        "a[0] = SIZEOF(int) + CAST(float, 1);",
+        "a[0] = SIZEOF int;",
+        "int t[2] = OPEN 1, 2 CLOSE;",
+    ] {
+        for (name, text) in in_open_strings(body) {
+            assert_eq!(rules(name, &text), [""; 0], "{text}");
+        }
+    }
+    assert_eq!(rules("a.py", &f_string("", "{header}\n{{ if (a[i]) break; }}")), [""; 0]);
+}
+
+#[test]
+fn a_macro_that_is_a_type_or_a_value_hides_no_error() {
+    for body in [
+        "REAL x = N;\na[0] = N * x\na[1] = 2;",
+        "a[0] = MAX(N, 1);\na[1] = 2 +;",
+        "int A[N];\nA[0] = N;\na[0] = A[0];\nbreak;",
+    ] {
+        for (name, text) in in_open_strings(body) {
+            assert_eq!(rules(name, &text), ["syntax"], "{text}");
+        }
+    }
+}
+
 #[test]
 fn a_template_that_is_filled_in_elsewhere_has_holes() {
     for field in ["${t}", "$t", "{{ t }}", "%(t)s", "@T@", "<TYPE>"] {

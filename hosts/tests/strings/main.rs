@@ -2,6 +2,7 @@
 
 mod forms;
 mod holes;
+mod limits;
 mod positions;
 mod recognition;
 
