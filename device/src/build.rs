@@ -115,19 +115,20 @@ impl Builder {
             }
             Err(failure) => return Err(failure.into()),
         };
+        drop(stage);
         self.health.get_or_init(|| build_trivial(&self.device, &self.control)).clone()?;
         Ok(result)
     }
 }
 
 fn compile(device: &Device, job: Job, control: &Control) -> Result<Compilation, Failure> {
-    ask(&device.driver, &Request::Build(device.address, job), control)
+    ask(&device.driver, Request::Build(device.address, job), control)
 }
 
 /// Builds a kernel that every working compiler accepts.
 pub(crate) fn build_trivial(device: &Device, control: &Control) -> Result<(), Fault> {
     let source = "__kernel void trivial(__global int *out) { out[0] = 1; }".to_owned();
-    match compile(device, Job { source, options: String::new(), folder: None }, &control.patient())?
+    match compile(device, Job { source, options: String::new(), stage: None }, &control.patient())?
     {
         Compilation { code: CL_SUCCESS, .. } => Ok(()),
         compilation => Err(Fault::trivial_build(&compilation)),

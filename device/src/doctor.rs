@@ -38,7 +38,7 @@ pub fn examine(control: &Control) -> Vec<Section> {
 }
 
 fn examine_loader(control: &Control) -> Section {
-    let loader: LoaderInfo = match ask(&Driver::LoadersChoice, &Request::Loader, control) {
+    let loader: LoaderInfo = match ask(&Driver::LoadersChoice, Request::Loader, control) {
         Ok(loader) => loader,
         Err(failure) => {
             return Section { title: "Loader".to_owned(), checks: vec![failed(failure)] };
@@ -110,7 +110,7 @@ fn examine_device(device: &Device, control: &Control) -> Vec<Check> {
         Ok(()) => Check::Passed(format!("{name}: {passed}")),
         Err(fault) => failed(fault.of(&name)),
     };
-    let queue = ask(&device.driver, &Request::Queue(device.address), control);
+    let queue = ask(&device.driver, Request::Queue(device.address), control);
     let has_context = match &queue {
         Ok(()) => true,
         Err(Failure::Died(death)) => death.step == Step::Queue,

@@ -25,9 +25,9 @@ pub struct Export {
 }
 
 pub fn export(device: &Device, control: &Control) -> Result<Export, Fault> {
-    let capabilities = ask(&device.driver, &Request::Capabilities(device.address), control)?;
+    let capabilities = ask(&device.driver, Request::Capabilities(device.address), control)?;
     let probe = Request::Probe(device.address, probe_source());
-    let (macros, problem) = match ask::<String>(&device.driver, &probe, control) {
+    let (macros, problem) = match ask::<String>(&device.driver, probe, control) {
         Ok(text) => (read_macros(&text), None),
         Err(failure) => (implied_macros(&capabilities), Some(failure.into())),
     };

@@ -159,7 +159,7 @@ pub(crate) type Listing = Result<(Driver, Result<Vec<PlatformInfo>, Failure>), F
 pub(crate) fn list_drivers(control: &Control) -> Vec<Listing> {
     let list = |driver: Driver| {
         let request = Request::Platforms { library: driver.library().map(str::to_owned) };
-        let platforms = ask(&driver, &request, control);
+        let platforms = ask(&driver, request, control);
         (driver, platforms)
     };
     thread::scope(|scope| {

@@ -27,6 +27,7 @@ mod fault;
 mod inventory;
 mod log;
 mod matching;
+mod placing;
 mod protocol;
 mod stage;
 mod supervisor;

@@ -4,6 +4,11 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// Compilers stop far sooner, and each error costs a search of the program's text.
+const MOST_ERRORS: usize = 200;
+const MOST_NOTES: usize = 16;
+const LONGEST_MESSAGE: usize = 2_000;
+
 /// An error in a build log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogError {
@@ -54,17 +59,17 @@ pub fn read_log(log: &str) -> Vec<LogError> {
     let mut errors: Vec<LogError> = Vec::new();
     let mut notes_belong_to_error = false;
     let mut lines = log.lines().peekable();
-    while let Some(line) = lines.next() {
+    while let Some(line) = lines.next().filter(|_| errors.len() < MOST_ERRORS) {
         let Some(found) = FORMS.iter().find_map(|form| form.captures(line)) else { continue };
-        let mut message = found["message"].trim().to_owned();
-        while let Some(more) = lines.next_if(|next| continues(line, next)) {
-            message = format!("{message} {}", more.trim()).trim_start().to_owned();
-        }
+        let more = std::iter::from_fn(|| lines.next_if(|next| continues(line, next)));
+        let parts = Vec::from_iter([&found["message"]].into_iter().chain(more).map(str::trim));
+        let message = String::from_iter(parts.join(" ").trim_start().chars().take(LONGEST_MESSAGE));
         match found.name("level").map(|level| level.as_str()) {
             Some("warning" | "remark") => notes_belong_to_error = false,
             Some("note") => {
                 if let (true, Some(error)) = (notes_belong_to_error, errors.last_mut()) {
                     error.notes.extend(place(&found).map(|place| (place, message)));
+                    error.notes.truncate(MOST_NOTES);
                 }
             }
             _ if is_summary(&message) => notes_belong_to_error = false,
@@ -204,6 +209,15 @@ Device cpu failed to build the program";
         let log = "(): Warning: Function k is a kernel, so overriding noinline attribute\n\
                    ptxas info    : 0 bytes gmem\nptxas warning : Stack size is unknown";
         assert_eq!(read_log(log), []);
+    }
+
+    #[test]
+    fn a_huge_log_is_cut() {
+        let errors = read_log(&"a:1:1: error: x\n".repeat(10_000));
+        assert_eq!(errors.len(), MOST_ERRORS);
+        let (list, notes) = ("  x\n".repeat(200_000), "a:1:1: note: y\n".repeat(100));
+        let [error] = &read_log(&format!("a:1:1: error: in:\n{list}{notes}"))[..] else { panic!() };
+        assert_eq!((error.message.len(), error.notes.len()), (LONGEST_MESSAGE, MOST_NOTES));
     }
 
     #[test]

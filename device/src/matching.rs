@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use cllint_analyzer::{Finding, Location, Severity};
 
-use crate::verdict::DriverError;
+use crate::placing::DriverError;
+use crate::stage::is_in_name;
 
 /// Rules whose warnings are about code that some drivers refuse.
 const MAY_BE_REFUSED: &[&str] = &[
@@ -72,8 +73,8 @@ fn shares_statement(error: &DriverError, finding: &Finding) -> bool {
             (at.range.start.min(found.range.end), at.range.start.max(found.range.start));
         let between = found.file.text().get(from as usize..to as usize).unwrap_or_default();
         let first_line = &found.file.text()[line_start(found, from)..];
-        let ends_directive = between.contains('\n') && first_line.trim_start().starts_with('#');
-        !ends_directive && !between.contains([';', '{', '}', '#'])
+        let ends_directive = || first_line.trim_start().starts_with('#') && between.contains('\n');
+        !between.contains([';', '{', '}', '#']) && !ends_directive()
     };
     finding.severity == Severity::Error && error.place_in(found).is_some_and(is_near)
 }
@@ -117,10 +118,6 @@ fn lines(location: &Location) -> RangeInclusive<u32> {
 
 fn line_start(within: &Location, offset: u32) -> usize {
     within.file.line_starts()[within.file.line(offset) as usize - 1] as usize
-}
-
-pub(crate) fn is_in_name(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 fn names(text: &str) -> impl Iterator<Item = &str> {

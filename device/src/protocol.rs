@@ -1,4 +1,4 @@
-//! What passes between cllint and a worker: one request in, events out, each a line of JSON.
+//! What passes between cllint and a worker: one order in, events out, each a line of JSON.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -11,6 +11,17 @@ pub(crate) const WORKER_ARGUMENT: &str = "--internal-device-worker";
 
 /// The size of the buffer that a probe's kernel writes to.
 pub(crate) const PROBE_BYTES: usize = 16 * 1024;
+
+/// The folder within a job's stage that is the working folder. It stays empty, since drivers search
+/// it for includes ahead of the `-I` folders.
+pub(crate) const WORKING_FOLDER: &str = "empty";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub request: Request,
+    /// What the worker removes if cllint is ended before it can do so itself.
+    pub temporary_folders: Vec<PathBuf>,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
@@ -84,8 +95,8 @@ pub(crate) struct Address {
 pub(crate) struct Job {
     pub source: String,
     pub options: String,
-    /// The working folder during the build, which drivers search for includes.
-    pub folder: Option<PathBuf>,
+    /// The temporary folder with the files of this build.
+    pub stage: Option<PathBuf>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

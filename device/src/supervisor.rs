@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use crate::drivers::Driver;
-use crate::protocol::{Event, Refusal, Request, Step, WORKER_ARGUMENT};
+use crate::protocol::{Event, Order, Refusal, Request, Step, WORKER_ARGUMENT};
 
 /// How often a wait looks for a cancellation or a dead worker.
 const TICK: Duration = Duration::from_millis(20);
@@ -111,7 +111,7 @@ impl std::fmt::Display for Manner {
 
 pub(crate) fn ask<T: DeserializeOwned>(
     driver: &Driver,
-    request: &Request,
+    request: Request,
     control: &Control,
 ) -> Result<T, Failure> {
     if control.is_cancelled() {
@@ -120,21 +120,25 @@ pub(crate) fn ask<T: DeserializeOwned>(
     let vendors = tempfile::Builder::new().prefix("cllint-").tempdir()?;
     let mut command = Command::new(std::env::current_exe()?);
     driver.isolate(&mut command, vendors.path())?;
-    let answer = Worker::start(command, request)?.wait(control)?;
+    let mut temporary_folders = vec![vendors.path().to_owned()];
+    if let Request::Build(_, job) = &request {
+        temporary_folders.extend(job.stage.clone());
+    }
+    let answer = Worker::start(command, &Order { request, temporary_folders })?.wait(control)?;
     Ok(serde_json::from_value(answer).map_err(io::Error::from)?)
 }
 
 struct Worker {
-    /// Its standard input stays open: the worker ends itself when that closes, as it does even if
-    /// this process is killed.
+    /// Its standard input stays open: the worker cleans up and ends itself when that closes, as it
+    /// does even if this process is killed.
     child: Child,
     events: Receiver<Event>,
     output: Receiver<String>,
 }
 
 impl Worker {
-    fn start(mut command: Command, request: &Request) -> io::Result<Self> {
-        let line = serde_json::to_string(request)?;
+    fn start(mut command: Command, order: &Order) -> io::Result<Self> {
+        let line = serde_json::to_string(order)?;
         command.arg(WORKER_ARGUMENT).envs(CACHES_OFF);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]

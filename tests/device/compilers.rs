@@ -34,7 +34,7 @@ fn a_hang_ends_at_the_time_limit() {
 }
 
 #[test]
-fn no_worker_outlives_a_killed_cllint() {
+fn no_worker_or_temporary_folder_outlives_a_killed_cllint() {
     let machine = machine();
     let mut command = machine.command(&["--build", "good.cl"]);
     command.env("MOCK_BUILD", "hang").env("MOCK_PIDS", machine.path("pids"));
@@ -45,9 +45,15 @@ fn no_worker_outlives_a_killed_cllint() {
         fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
     };
     assert!(pids().split_whitespace().all(is_alive));
+    let temporary_folders = || {
+        let names = fs::read_dir(machine.path("")).unwrap().map(|it| it.unwrap().file_name());
+        names.filter(|name| name.as_bytes().starts_with(b"cllint-")).count()
+    };
+    assert_eq!(temporary_folders(), 2);
     cllint.kill().unwrap();
     cllint.wait().unwrap();
     wait_until(|| !pids().split_whitespace().any(is_alive));
+    assert_eq!(temporary_folders(), 0);
 }
 
 #[track_caller]

@@ -17,10 +17,7 @@ use regex::{Captures, Regex};
 use tempfile::TempDir;
 
 use crate::log::LogPlace;
-use crate::protocol::Job;
-
-/// It stays empty, since drivers search it for includes ahead of the `-I` folders.
-const WORKING_FOLDER: &str = "empty";
+use crate::protocol::{Job, WORKING_FOLDER};
 
 /// The files of one build. They are removed when this is dropped.
 pub(crate) struct Stage {
@@ -59,9 +56,9 @@ impl Stage {
         stage.prelude_lines = prelude.lines().count() as u32;
         let options = [options.to_words(), stage.include_options(headers)?].concat().join(" ");
         stage.source = prelude + &driver_text(&program.main);
-        let folder = stage.root.path().join(WORKING_FOLDER);
-        fs::create_dir(&folder)?;
-        let job = Job { source: stage.source.clone(), options, folder: Some(folder) };
+        let root = stage.root.path().to_owned();
+        fs::create_dir(root.join(WORKING_FOLDER))?;
+        let job = Job { source: stage.source.clone(), options, stage: Some(root) };
         Ok((stage, job))
     }
 
@@ -162,6 +159,10 @@ fn is_drivers_own(name: &str) -> bool {
     [".h", "<built-in>", "<command line>", "<scratch space>"].iter().any(|it| name.ends_with(it))
 }
 
+pub(crate) fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 fn is_one_word(text: &str) -> bool {
     !text.contains(|it: char| it.is_whitespace() || "\"'".contains(it))
 }
@@ -224,7 +225,7 @@ fn token_range(file: &SourceFile, line: u32, column: Option<u32>) -> Option<std:
             let byte = (column.saturating_sub(1) as usize).min(text.len());
             let from = (0..=byte).rfind(|&at| text.is_char_boundary(at))?;
             let rest = &text[from..];
-            let word = rest.len() - rest.trim_start_matches(crate::matching::is_in_name).len();
+            let word = rest.len() - rest.trim_start_matches(is_in_name).len();
             (from, word.max(rest.chars().next().map_or(0, char::len_utf8)))
         }
     };

@@ -13,7 +13,10 @@ use opencl3::program::{Program, build_program};
 use opencl3::types::CL_BLOCKING;
 
 use super::{Parent, failed, query};
-use crate::protocol::{Address, Compilation, Job, PROBE_BYTES, Refusal, Step};
+use crate::protocol::{Address, Compilation, Job, PROBE_BYTES, Refusal, Step, WORKING_FOLDER};
+
+/// The rest of a log is dropped. Reading it would take longer than the build.
+const LOG_CHARACTERS: usize = 4_000_000;
 
 /// A device with a context.
 pub(super) struct Opened<'a> {
@@ -39,14 +42,17 @@ impl Opened<'_> {
     }
 
     pub fn build(&self, job: &Job) -> Result<Compilation, Refusal> {
-        if let Some(folder) = &job.folder {
+        if let Some(stage) = &job.stage {
             // At worst the driver searches one more folder for includes.
-            let _ = std::env::set_current_dir(folder);
+            let _ = std::env::set_current_dir(stage.join(WORKING_FOLDER));
         }
         let program = self.program(&job.source)?;
         let code = self.compile(&program, &job.options).err().map_or(CL_SUCCESS, |error| error.0);
         let log = program.get_build_log(self.context.default_device()).unwrap_or_default();
-        Ok(Compilation { code, log: log.replace('\0', "") })
+        Ok(Compilation {
+            code,
+            log: log.chars().filter(|&it| it != '\0').take(LOG_CHARACTERS).collect(),
+        })
     }
 
     pub fn probe(&self, source: &str) -> Result<String, Refusal> {

@@ -7,13 +7,13 @@ mod compile;
 mod loader;
 mod query;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 
 use opencl3::error_codes::ClError;
 use serde::Serialize;
 
-use crate::protocol::{Event, Refusal, Request, Step, WORKER_ARGUMENT};
+use crate::protocol::{Event, Order, Refusal, Request, Step, WORKER_ARGUMENT};
 
 /// If this process was started as a worker, does that work and never returns.
 pub fn serve_if_worker() {
@@ -28,10 +28,11 @@ pub fn serve_if_worker() {
 fn serve() -> io::Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
-    let request = serde_json::from_str(&line)?;
-    std::thread::spawn(|| {
+    let Order { request, temporary_folders } = serde_json::from_str(&line)?;
+    let watcher = std::thread::spawn(move || {
         // The parent holds the other end for as long as it lives.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        temporary_folders.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
         end();
     });
     #[cfg(unix)]
@@ -41,6 +42,8 @@ fn serve() -> io::Result<()> {
     }
     let parent = Parent::take_standard_output()?;
     parent.send(&answer(request, &parent).map_or_else(Event::Refusal, Event::Answer));
+    // Until the parent kills this process, it may yet be killed itself.
+    let _ = watcher.join();
     Ok(())
 }
 
@@ -93,9 +96,8 @@ impl Parent {
 
     fn send(&self, event: &Event) {
         let line = serde_json::to_string(event).expect("events hold only what JSON can");
-        if writeln!(&self.0, "\n{line}").is_err() {
-            end();
-        }
+        // It fails only if the parent is gone, which the watcher sees to.
+        let _ = writeln!(&self.0, "\n{line}");
     }
 }
 
