@@ -1,4 +1,5 @@
-# Attaches a binary and a wheel for each platform to a draft release. It publishes to no registry.
+# Attaches a binary, a wheel and a VS Code extension for each platform to a draft release.
+# It publishes to no registry.
 name: Release
 on:
   push:
@@ -35,10 +36,19 @@ jobs:
           status=0
           "target/$TARGET/release/$BINARY" tests/kernels/bad.cl || status=$?
           [ "$status" = 1 ]
-      - name: Pack it
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Package the extension
+        working-directory: editors/vscode
+        run: |
+          npm ci --no-audit --no-fund
+          npm run package -- "../../target/$TARGET/release/$BINARY"
+      - name: Pack them
         run: |
           mkdir dist
           cp wheels/*.whl dist
+          cp editors/vscode/cllint.vsix "dist/cllint-$TARGET.vsix"
           tar -czf "dist/cllint-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C "target/$TARGET/release" "$BINARY"
       - uses: actions/upload-artifact@v4
         with:
