@@ -2,7 +2,7 @@
 //!
 //! A macro is known by its name alone, so all its definitions are one group.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,11 +31,11 @@ pub struct Occurrence {
     pub(super) is_spelled: bool,
 }
 
-/// A place, whichever program reads the file.
-pub(super) type Spot = (PathBuf, u32);
+/// A place, whichever program reads the file. A path is slower to compare than its text.
+pub(super) type Spot = (OsString, u32);
 
 pub(super) fn spot(location: &Location) -> Spot {
-    (normalize(location.file.path()), location.range.start)
+    (normalize(location.file.path()).into_os_string(), location.range.start)
 }
 
 /// The places that name one entity in one program.
