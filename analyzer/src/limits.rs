@@ -53,6 +53,19 @@ pub(crate) const SYNTAX_ERRORS: usize = 50;
 /// Pointers, arrays and functions stacked in one type. C99 asks for 12.
 pub(crate) const TYPE_DEPTH: usize = 256;
 
+/// Declarations and definitions at program scope.
+pub(crate) const DECLARATIONS: usize = 250_000;
+
+/// The members of one struct or union. C99 asks for 1,023.
+pub(crate) const MEMBERS: usize = 10_000;
+
+/// The overloads of one function.
+pub(crate) const OVERLOADS: usize = 2_000;
+
+/// The errors after which a program is checked no further, since explaining one is slow. Past as
+/// many diagnostics in one declaration, its warnings are dropped.
+pub(crate) const ERRORS: usize = 3_000;
+
 /// The findings of one program. Past it, errors are kept before warnings.
 pub(crate) const FINDINGS: usize = 1_000;
 

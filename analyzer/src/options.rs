@@ -141,6 +141,13 @@ impl BuildOptions {
         words
     }
 
+    pub(crate) fn exempts_a_warning(&self) -> bool {
+        self.passed_on
+            .iter()
+            .filter_map(|word| word.strip_prefix("-Wno-"))
+            .any(may_name_our_warning)
+    }
+
     /// Whether `word` is a build option. Its value may come from `rest`.
     fn read(
         &mut self,
@@ -216,6 +223,23 @@ fn keep_path_separators(text: &str) -> String {
         }
     }
     kept
+}
+
+/// Whether clang's warning of this name may be one that cllint gives as well.
+pub(crate) fn may_name_our_warning(name: &str) -> bool {
+    const OFTEN_MUTED: &[&str] = &[
+        "missing-prototypes",
+        "pass-failed",
+        "psabi",
+        "shadow",
+        "sign-compare",
+        "unused-but-set-variable",
+        "unused-function",
+        "unused-label",
+        "unused-parameter",
+        "unused-variable",
+    ];
+    !OFTEN_MUTED.contains(&name.trim_start_matches("error="))
 }
 
 fn is_passed_on(word: &str) -> bool {

@@ -245,7 +245,8 @@ impl<'a> Run<'a> {
         if diagnostic.severity == Severity::Error {
             self.state.errors += 1;
             if self.state.errors > limits::PREPROCESSOR_ERRORS {
-                return self.exceed(Limit::Errors, self.output.place_span(diagnostic.place));
+                return self
+                    .exceed(Limit::PreprocessorErrors, self.output.place_span(diagnostic.place));
             }
         } else if self.output.diagnostics.len() >= limits::PREPROCESSOR_ERRORS {
             return;

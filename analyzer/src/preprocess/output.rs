@@ -33,6 +33,8 @@ pub(crate) struct Output {
     /// The lines that conditionals leave out.
     pub skipped: Vec<Span>,
     pub extension_pragmas: Vec<ExtensionPragma>,
+    /// The pragmas that turn a warning off.
+    pub muting_pragmas: Vec<Span>,
     /// What each `#pragma pack` sets, and the first token that it applies to.
     pub packings: Vec<(TokenId, Option<u64>)>,
     /// The `external` names that conditions test.

@@ -3,6 +3,7 @@
 use super::Run;
 use super::output::{ExtensionPragma, spell};
 use crate::limits;
+use crate::options::may_name_our_warning;
 use crate::rules::preprocessing::limit::Limit;
 use crate::source::FileId;
 use crate::token::{Token, TokenKind};
@@ -25,6 +26,9 @@ impl Run<'_> {
                 let text = spell(&line[2..], self.symbols);
                 let fault = self.fault(directive, text.trim_matches(['(', ')', '"']));
                 self.report(if level == "error" { fault } else { fault.compiler_warning() });
+            }
+            ("GCC" | "clang", _) if mutes_a_warning([1, 2, 3].map(word)) => {
+                self.output.muting_pragmas.push(self.output.written_span(directive));
             }
             (action @ ("push_macro" | "pop_macro"), "(") => {
                 let (is_push, name) =
@@ -121,5 +125,16 @@ impl Run<'_> {
         } else if let Some(binding) = saved.pop() {
             self.output.macros.bind(name, binding);
         }
+    }
+}
+
+/// `words` follow `GCC` or `clang` in a pragma.
+fn mutes_a_warning(words: [&str; 3]) -> bool {
+    match words {
+        ["system_header", ..] => true,
+        ["diagnostic", "ignored" | "warning", option] => {
+            may_name_our_warning(option.trim_matches('"').trim_start_matches("-W"))
+        }
+        _ => false,
     }
 }

@@ -12,6 +12,7 @@ impl Checker<'_> {
     pub(super) fn expression(&mut self, id: ExprId) -> Type {
         let first = self.range(id).first;
         let facts = match self.ast[id].kind {
+            _ if self.errors_left == 0 => ExprFacts::UNKNOWN,
             ExprKind::Name(symbol) => self.name(Name { symbol, token: first }),
             ExprKind::Number(symbol) => self.number(symbol, first),
             _ => with_stack(|| self.compound_expression(id)),

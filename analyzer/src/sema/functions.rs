@@ -6,6 +6,7 @@ use super::Checker;
 use super::declarators::Declared;
 use super::model::{Decl, DeclId, DeclKind, Entity, Function, Role};
 use super::rule::*;
+use crate::limits::OVERLOADS;
 use crate::syntax::ast::{DeclarationId, Name, Storage};
 use crate::types::{Kind, Signature};
 
@@ -129,6 +130,12 @@ impl Checker<'_> {
             if in_scope.is_some() || self.at_program_scope() {
                 return None;
             }
+        }
+        if self.globals_named(name.symbol).nth(OVERLOADS - 1).is_some() {
+            let text = self.text(name.symbol);
+            let message = format!("`{text}` exceeds the limit of {OVERLOADS} overloads");
+            self.report(LIMIT.at(name.token, message).once_per(text));
+            return None;
         }
         let is_overloadable = declared.attributes.is_overloadable;
         let is_vague = |it: &Signature| {

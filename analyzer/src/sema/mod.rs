@@ -63,6 +63,7 @@ use scope::{GlobalScope, Scopes};
 use statements::Body;
 
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits;
 use crate::symbol::Symbols;
 use crate::syntax::ast::{Ast, ExprId, Root, StmtId};
 use crate::token::{TokenId, TokenRange};
@@ -109,6 +110,7 @@ pub(crate) struct Checker<'a> {
     scopes: Scopes,
     body: Body,
     diagnostics: &'a mut Vec<Diagnostic>,
+    errors_left: usize,
 }
 
 /// One top-level declaration, and where its results go.
@@ -120,6 +122,8 @@ pub(crate) struct Work<'a> {
     pub repaired: &'a [TokenRange],
     pub model: &'a mut Model,
     pub diagnostics: &'a mut Vec<Diagnostic>,
+    /// After this many errors, expressions are left unknown and nothing is reported.
+    pub errors_left: usize,
 }
 
 /// Checks a declaration, or the header of a function definition.
@@ -148,11 +152,12 @@ pub(crate) fn check_body<'a>(
 
 impl<'a> Checker<'a> {
     fn new(environment: Environment<'a>, globals: GlobalScope<'a>, work: Work<'a>) -> Self {
-        let Work { id, ast, range, repaired, model, diagnostics } = work;
+        let Work { id, ast, range, repaired, model, diagnostics, errors_left } = work;
         model.exprs.reserve_exact(ast.exprs.len() - model.exprs.len());
         model.exprs.resize(ast.exprs.len(), ExprFacts::UNKNOWN);
-        model.has_errors |=
-            !repaired.is_empty() || diagnostics.iter().any(|it| it.severity == Severity::Error);
+        model.has_errors |= errors_left == 0
+            || !repaired.is_empty()
+            || diagnostics.iter().any(|it| it.severity == Severity::Error);
         Self {
             source: environment.source,
             dialect: environment.dialect,
@@ -165,13 +170,17 @@ impl<'a> Checker<'a> {
             scopes: Scopes::default(),
             body: Body::default(),
             diagnostics,
+            errors_left,
         }
     }
 
     #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
-        self.model.has_errors |= diagnostic.severity == Severity::Error;
-        if !diagnostic.place.is_within(self.repaired) {
+        let is_error = diagnostic.severity == Severity::Error;
+        self.model.has_errors |= is_error;
+        let has_room = is_error || self.diagnostics.len() < limits::ERRORS;
+        if has_room && self.errors_left > 0 && !diagnostic.place.is_within(self.repaired) {
+            self.errors_left -= usize::from(is_error);
             self.diagnostics.push(diagnostic);
         }
     }

@@ -98,7 +98,7 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let is_external = self.preprocessed.is_external(text);
         self.model.unresolved.push((name, is_external));
-        if !is_external && self.body.reported_names.insert(name.symbol) {
+        if !is_external && self.errors_left > 0 && self.body.reported_names.insert(name.symbol) {
             self.report(undeclared::explain(self, name, usage));
         }
     }

@@ -7,7 +7,7 @@ use super::attributes::Attributes;
 use super::declarators::{Declared, is_handle};
 use super::model::{Entity, Field, Layout, Role, Tag, TagKind};
 use super::rule::*;
-use crate::limits::with_stack;
+use crate::limits::{MEMBERS, with_stack};
 use crate::symbol::Symbol;
 use crate::syntax::ast::{
     Declaration, Declarator, Name, RecordSpecifier, SpecifierKind, StmtId, StmtKind,
@@ -97,6 +97,12 @@ impl Checker<'_> {
 
     fn define_record(&mut self, mut builder: Builder, members: &[StmtId], end: TokenId) {
         for &member in members {
+            if builder.tag.fields.len() >= MEMBERS {
+                let message = format!("this type exceeds the limit of {MEMBERS} members");
+                self.report(LIMIT.at(self.ast[member].range.first, message));
+                (builder.tag.has_unknown_fields, builder.tag.layout) = (true, None);
+                break;
+            }
             match self.ast[member].kind {
                 StmtKind::Declaration(declaration) => {
                     self.member_declaration(&mut builder, &self.ast[declaration])

@@ -6,7 +6,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::edit::BodyEdit;
-use crate::limits::FINDINGS;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits::ERRORS;
 use crate::lint::open_items;
 use crate::preprocess::Output;
 use crate::sema::model::{Globals, ItemId, Model};
@@ -19,11 +20,24 @@ use crate::unit::{Item, Source, Unit};
 /// Below this many tokens, starting threads costs more than it saves.
 const TOKENS_FOR_THREADS: usize = 20_000;
 
-/// The declarations between two looks at the number of syntax errors.
-const BATCH: usize = 512;
+/// The tokens between two looks at the number of errors.
+const BATCH_TOKENS: usize = 64_000;
 
 pub(crate) fn is_worth_threads(ranges: impl Iterator<Item = TokenRange>) -> bool {
-    ranges.map(|range| range.last.index() - range.first.index()).sum::<usize>() > TOKENS_FOR_THREADS
+    ranges.map(length).sum::<usize>() > TOKENS_FOR_THREADS
+}
+
+fn length(range: TokenRange) -> usize {
+    range.last.index() - range.first.index()
+}
+
+fn count_errors<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> usize {
+    diagnostics.into_iter().filter(|it| it.severity == Severity::Error).count()
+}
+
+/// One more than the limit allows, so that going past it shows.
+fn errors_left(items: &[Item]) -> usize {
+    (ERRORS + 1).saturating_sub(count_errors(items.iter().flat_map(|item| &item.diagnostics)))
 }
 
 #[derive(Default)]
@@ -65,6 +79,7 @@ impl Declarations {
     /// What `main` changes, if that is only the body of a function behind the mark.
     pub fn edit(&self, mark: &Mark, output: &Output, main: &SourceFile) -> Option<BodyEdit> {
         BodyEdit::find(output, &self.items, mark.item_count, main)
+            .filter(|_| errors_left(&self.items) > 0)
     }
 
     /// Gives back the items behind the mark, and the earlier ones whose findings depend on those.
@@ -97,15 +112,17 @@ impl Declarations {
         let is_large = is_worth_threads(
             parsed.iter().zip(&kept).filter(|it| it.1.is_none()).map(|it| it.0.range),
         );
+        let mut left = errors_left(&self.items);
         let ids = (self.items.len() as u32..).map(ItemId);
         let headers = Vec::from_iter(ids.zip(parsed).zip(kept).map(|((id, mut parsed), kept)| {
             let (mut model, root) = (Model::default(), parsed.root);
             sema::check_top_level(
                 environment,
                 &mut self.globals,
-                work(id, &mut parsed, &mut model),
+                work(id, &mut parsed, &mut model, left),
                 root,
             );
+            left = left.saturating_sub(count_errors(&parsed.diagnostics));
             (id, parsed, model, kept)
         }));
         self.check_bodies(environment, input, headers, is_large);
@@ -119,29 +136,33 @@ impl Declarations {
         is_large: bool,
     ) {
         let mut headers = headers.into_iter().peekable();
-        let mut repairs = 0;
+        let mut left = errors_left(&self.items);
+
         while headers.peek().is_some() {
-            // Mending is slow. Past this point the file is junk, and the cap on findings says so.
-            let is_junk = repairs > 2 * FINDINGS;
             let finish = |(id, mut parsed, mut model, kept): Header| {
                 if kept.is_none()
-                    && !is_junk
+                    && left > 0
                     && let Some(body) = syntax::parse_body(input, &self.names, &mut parsed)
                 {
-                    let work = work(id, &mut parsed, &mut model);
+                    let work = work(id, &mut parsed, &mut model, left);
                     sema::check_body(environment, &self.globals, work, body);
                 }
                 kept.unwrap_or_else(|| into_item(parsed, model))
             };
-            let (first, batch) = (self.items.len(), headers.by_ref().take(BATCH));
+            let mut tokens = 0;
+            let batch = std::iter::from_fn(|| {
+                let header = headers.next_if(|_| tokens < BATCH_TOKENS)?;
+                tokens += length(header.1.range);
+                Some(header)
+            });
+            let first = self.items.len();
             if is_large {
                 self.items.par_extend(Vec::from_iter(batch).into_par_iter().map(finish));
             } else {
                 self.items.extend(batch.map(finish));
             }
-            let mended =
-                self.items[first..].iter().map(|it| it.repaired.len().min(it.diagnostics.len()));
-            repairs += mended.sum::<usize>();
+            let found = self.items[first..].iter().flat_map(|item| &item.diagnostics);
+            left = left.saturating_sub(count_errors(found));
         }
     }
 }
@@ -149,9 +170,14 @@ impl Declarations {
 /// A declaration whose body is still to be checked, unless the last check's item is kept.
 type Header = (ItemId, Parsed, Model, Option<Item>);
 
-fn work<'a>(id: ItemId, parsed: &'a mut Parsed, model: &'a mut Model) -> Work<'a> {
+fn work<'a>(
+    id: ItemId,
+    parsed: &'a mut Parsed,
+    model: &'a mut Model,
+    errors_left: usize,
+) -> Work<'a> {
     let Parsed { ast, range, diagnostics, repaired, .. } = parsed;
-    Work { id, ast, range: *range, repaired, model, diagnostics }
+    Work { id, ast, range: *range, repaired, model, diagnostics, errors_left }
 }
 
 fn into_item(parsed: Parsed, model: Model) -> Item {

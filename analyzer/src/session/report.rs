@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::finding::{Edit, Finding, Location};
-use crate::limits::FINDINGS;
+use crate::limits::{ERRORS, FINDINGS};
 use crate::lint::Lints;
-use crate::rules::preprocessing::limit;
+use crate::rules::preprocessing::limit::{self, Limit};
 use crate::source::SourceFile;
 use crate::symbol::Symbol;
 use crate::token::TokenId;
@@ -39,7 +39,9 @@ impl Report {
         let end = reliable_until(unit);
         let is_reliable = |token: TokenId| end.is_none_or(|end| token < end);
         let judged = unit.items.iter().filter(|item| is_reliable(item.range.first));
-        let of_items = judged.flat_map(|item| &item.diagnostics).chain(lints.all());
+        let of_items = judged.flat_map(|item| &item.diagnostics);
+        let excess = of_items.clone().filter(|it| it.severity == Severity::Error).nth(ERRORS);
+        let of_items = of_items.chain(lints.all());
         let of_items = of_items.filter(|it| match it.place {
             // What is missing there may be in the part that was lost.
             Place::After(token) => is_reliable(token.next()),
@@ -49,8 +51,12 @@ impl Report {
         let undeclared =
             unresolved().filter(|(name, is_external)| !is_external && is_reliable(name.token));
         let externals = unresolved().filter(|it| it.1).map(|it| it.0.symbol);
+        let mut findings = findings(unit, output.diagnostics.iter().chain(of_items));
+        findings.extend(
+            excess.map(|it| output.locate(&Limit::Errors.exceeded(it.place), unit.symbols)),
+        );
         Self {
-            findings: findings(unit, output.diagnostics.iter().chain(of_items)),
+            findings,
             files: output.files.clone(),
             undeclared: distinct(unit, undeclared.map(|it| it.0.symbol)),
             externals_used: distinct(
@@ -139,12 +145,16 @@ fn without_repeats<'a>(
     unit: Unit<'_>,
     diagnostics: impl Iterator<Item = &'a Diagnostic>,
 ) -> Vec<Shown<'a>> {
+    // Warnings here do not carry clang's names, so any of them may be the one that is exempt.
+    let are_warnings_errors = unit.options.warnings_as_errors
+        && !unit.options.exempts_a_warning()
+        && unit.preprocessed.muting_pragmas.is_empty();
     let mut shown: Vec<Shown<'a>> = Vec::new();
     let (mut seen, mut first_of_key) = (FxHashSet::default(), FxHashMap::default());
     for diagnostic in diagnostics {
         let severity = match diagnostic.compiler_warning {
             true if unit.options.no_warnings => continue,
-            true if unit.options.warnings_as_errors => Severity::Error,
+            true if are_warnings_errors => Severity::Error,
             _ => diagnostic.severity,
         };
         let (rule, span) = (diagnostic.rule.name, unit.preprocessed.place_span(diagnostic.place));

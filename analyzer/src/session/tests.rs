@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use crate::limits::FINDINGS;
+use crate::limits::{DECLARATIONS, ERRORS, FINDINGS, MEMBERS, OVERLOADS};
 use crate::testing::{findings, program};
 use crate::{Finding, Loader, Session, Severity, SourceFile};
 
@@ -128,6 +128,14 @@ fn compiler_warnings_alone_obey_w_and_werror() {
     assert_eq!(severities(""), [reserved, ("type-mismatch", Severity::Warning)]);
     assert_eq!(severities("-w"), [reserved]);
     assert_eq!(severities("-Werror"), [reserved, ("type-mismatch", Severity::Error)]);
+    assert_eq!(severities("-Werror -Wno-unused-variable"), severities("-Werror"));
+    for exemption in [
+        " -Wno-incompatible-pointer-types",
+        "\n#pragma clang diagnostic ignored \"-Wincompatible-pointer-types\"",
+        "\n_Pragma(\"GCC diagnostic warning \\\"-Wincompatible-pointer-types\\\"\")",
+    ] {
+        assert_eq!(severities(&format!("-Werror{exemption}")), severities(""), "{exemption}");
+    }
 }
 
 #[test]
@@ -142,12 +150,42 @@ fn findings_past_the_limit_are_counted_and_errors_kept() {
     assert!(found.iter().any(|it| it.rule.name == "limit" && it.message.starts_with("11 more")));
 }
 
+fn assert_limit(source: &str, unit: &str) {
+    let is_limit = |it: &Finding| it.rule.name == "limit" && it.message.ends_with(unit);
+    assert_eq!(findings(source).into_iter().filter(is_limit).count(), 1, "{unit}");
+}
+
+fn numbered(template: &str, count: usize) -> String {
+    (0..count).map(|number| template.replace('@', &number.to_string())).collect()
+}
+
 #[test]
 fn a_file_of_broken_functions_is_not_mended_to_its_end() {
-    let source = String::from_iter((0..4000).map(|n| format!("void f{n}(int a) {{ a = ; }}\n")));
+    let source = numbered("void f@(int a) { a = ; }\n", 4 * ERRORS);
     let read = crate::testing::with_unit(&source, |unit| {
         unit.contexts().filter_map(|it| it.body()).count()
     });
-    assert!((2 * FINDINGS..4000).contains(&read), "{read}");
-    assert!(findings(&source).iter().any(|it| it.rule.name == "limit"));
+    assert!((ERRORS..4 * ERRORS).contains(&read), "{read}");
+    assert_limit(&source, "errors");
+}
+
+#[test]
+fn errors_end_the_check_wherever_they_stand() {
+    let count = 2 * ERRORS;
+    let statements = format!("void f(int *p) {{ {} }}", numbered("p * @;", count));
+    for source in [statements, numbered("void a@;", count)] {
+        let reported = crate::testing::with_unit(&source, |unit| {
+            unit.items.iter().map(|item| item.diagnostics.len()).sum::<usize>()
+        });
+        assert_eq!(reported, ERRORS + 1);
+        assert_limit(&source, "errors");
+    }
+}
+
+#[test]
+fn declarations_members_and_overloads_are_bounded() {
+    assert_limit(&";".repeat(DECLARATIONS + 1), "declarations");
+    assert_limit(&format!("struct s {{ {} }};", numbered("int a@;", MEMBERS + 1)), "members");
+    let overload = "struct s@; __attribute__((overloadable)) void f(struct s@ *);";
+    assert_limit(&numbered(overload, OVERLOADS + 2), "overloads");
 }

@@ -29,6 +29,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::preprocess::Output;
 use crate::rules::parsing::syntax;
+use crate::rules::preprocessing::limit::Limit;
 use crate::symbol::Symbols;
 use crate::target::Target;
 use crate::token::{Token, TokenId, TokenRange};
@@ -86,6 +87,8 @@ pub(crate) fn parse_top_level(
         }
         if faults > limits::SYNTAX_ERRORS {
             parser.give_up(syntax::too_many_errors(at.into()));
+        } else if names.declaration_count >= limits::DECLARATIONS {
+            parser.give_up(Limit::Declarations.exceeded(at));
         }
         let root = parser.top_level(&mut fragment);
         let next = if parser.has_given_up { end } else { parser.at };

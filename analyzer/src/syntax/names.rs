@@ -11,6 +11,7 @@ use crate::token::{TokenId, TokenKind};
 #[derive(Clone, Default)]
 pub(crate) struct Names {
     by_symbol: Vec<Entry>,
+    pub(super) declaration_count: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,6 +45,7 @@ impl Names {
 
     /// The first declaration of a name holds: a second of another kind is an error.
     pub(super) fn declare_all(&mut self, scopes: &Scopes, from: TokenId) {
+        self.declaration_count += 1;
         for (symbol, &meaning) in &scopes.visible {
             self.by_symbol[symbol.index()].declared.get_or_insert((meaning, from));
         }

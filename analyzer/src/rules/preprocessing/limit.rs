@@ -18,7 +18,7 @@ declare_rule! {
     name: "limit", severity: Error, spec: ""
 }
 
-/// The budgets of the preprocessor.
+/// The budgets that end the check of a program.
 #[derive(Clone, Copy)]
 pub(crate) enum Limit {
     IncludeDepth,
@@ -32,6 +32,8 @@ pub(crate) enum Limit {
     Tokens,
     DirectiveTokens,
     ExtensionPragmas,
+    PreprocessorErrors,
+    Declarations,
     Errors,
 }
 
@@ -57,7 +59,11 @@ impl Limit {
             Self::ExtensionPragmas => {
                 ("the program", limits::EXTENSION_PRAGMAS, "extension pragmas")
             }
-            Self::Errors => ("the program", limits::PREPROCESSOR_ERRORS, "preprocessing errors"),
+            Self::PreprocessorErrors => {
+                ("the program", limits::PREPROCESSOR_ERRORS, "preprocessing errors")
+            }
+            Self::Declarations => ("the program", limits::DECLARATIONS, "declarations"),
+            Self::Errors => ("the program", limits::ERRORS, "errors"),
         };
         let diagnostic =
             Diagnostic::new(&RULE, place, format!("{subject} exceeds the limit of {most} {unit}"))

@@ -84,6 +84,7 @@ pub(super) fn nearest<'a>(
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
     const MOST_CANDIDATES: usize = 20_000;
+    const MOST_COMPARED: usize = 1_000;
     const LONGEST: usize = 100;
     let tolerance = (name.len() / 3).min(3);
     let letters = |text: &str| {
@@ -101,7 +102,8 @@ pub(super) fn nearest<'a>(
     let close = candidates
         .take(MOST_CANDIDATES)
         .filter(|other| *other != name && name.len() <= LONGEST)
-        .filter(is_close);
+        .filter(is_close)
+        .take(MOST_COMPARED);
     let (best, distance) = close.map(|other| (other, distance(other))).min_by_key(|it| it.1)?;
     (distance <= tolerance).then_some(best)
 }
