@@ -131,6 +131,45 @@ fn the_ci_examples_hold() {
 }
 
 #[test]
+fn the_host_string_examples_hold() {
+    assert_examples_hold("host-strings.md");
+}
+
+#[test]
+fn the_example_profile_is_valid() {
+    let page = read("targets.md");
+    let profile = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let kernel = "kernel void k(void) { local char tile[__GPU__ << 16]; tile[0] = 0; }";
+    let folder = Folder::with(&[("gpu.toml", profile), ("k.cl", kernel)]);
+    assert_eq!(folder.faults("--target gpu.toml --select device-limit"), ["k.cl:1 device-limit"]);
+}
+
+fn has_heading(page: &str, anchor: &str) -> bool {
+    let slug = |title: &str| {
+        let kept = title.replace(|it: char| !it.is_alphanumeric() && !" -_".contains(it), "");
+        kept.trim().to_lowercase().replace(' ', "-")
+    };
+    read(page).lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let names = fs::read_dir(path("")).unwrap().map(|it| it.unwrap().file_name().into_string());
+    let pages = names.flatten().filter(|name| name.ends_with(".md")).map(|name| ("", name));
+    for (folder, page) in pages.chain([("../", "../README.md".to_owned())]) {
+        let text = read(&page);
+        let prose = text.split('`').step_by(2);
+        let links = prose.flat_map(|it| it.split("](").skip(1)).flat_map(|it| it.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let file = if file.is_empty() { page.clone() } else { format!("{folder}{file}") };
+            let exists = path(&file).exists() && (anchor.is_empty() || has_heading(&file, anchor));
+            assert!(exists, "{page} links to {link}");
+        }
+    }
+}
+
+#[test]
 fn every_option_is_documented() {
     let (help, page) = (Folder::with(&[]).run("--help").stdout, read("cli.md"));
     let options =
