@@ -35,6 +35,7 @@ mod trial;
 use std::path::Path;
 use std::sync::Arc;
 
+use cllint_analyzer::project::has_kernel_as_code;
 use cllint_analyzer::{Location, SourceFile};
 
 pub use check::{CheckedHost, CheckedKernel};
@@ -65,7 +66,7 @@ pub fn is_host_path(path: &Path) -> bool {
 impl Host {
     /// Finds the kernels in a file. `None` means that the file is to be read as OpenCL C: its
     /// extension is no host language's and it is not wrapped in `R"( )"`, or it is a `.c` or `.h`
-    /// file with no kernel in a string.
+    /// file with a kernel as code, or with none in a string.
     pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
         Self::read_in(file, Language::of(file.path()))
     }
@@ -87,6 +88,9 @@ impl Host {
             return Some(host);
         }
         let language = language?;
+        if language.may_be_opencl && has_kernel_as_code(file.text()) {
+            return None;
+        }
         if recognize::may_hold_kernel(file.text()) {
             find::strings(&mut host, language);
         }

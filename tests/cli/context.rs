@@ -26,6 +26,19 @@ fn the_includer_may_be_several_headers_away() {
 }
 
 #[test]
+fn a_kernel_that_lacks_a_type_finds_its_includer() {
+    // One name looks like a slip, so it is sought nearby. The other is sought everywhere.
+    for (name, main, path) in
+        [("float_t", "a/b/d/main.cl", "../c"), ("real", "x/main.cl", "../a/b/c")]
+    {
+        let kernel = format!("kernel void k(global {name} *x) {{ x[0] = 1; }}");
+        let includer = format!("typedef float {name};\n#include \"{path}/k.cl\"");
+        let folder = Folder::with(&[("a/b/c/k.cl", &kernel), (main, &includer)]);
+        assert_eq!(folder.faults("a/b/c/k.cl"), NONE, "{name}");
+    }
+}
+
+#[test]
 fn a_headers_finding_is_reported_once() {
     let folder = Folder::with(&[
         ("lib/twice.cl", &FRAGMENT.replace("2 *", "nothing *")),

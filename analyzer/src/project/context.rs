@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::includers::Includers;
+use super::includers::{Area, Includers, is_header};
 use super::paths::{absolute, is_same_file};
-use super::{Checked, Project, lock};
+use super::{Checked, Project, has_kernel_as_code, lock};
 use crate::diagnostic::Severity;
 use crate::finding::Finding;
 use crate::session::{Program, Report};
@@ -25,7 +25,7 @@ pub(super) fn improve(
     if !lacks_context(&alone) || !alone.settings.groups_of(file.path()).is_empty() {
         return alone;
     }
-    let includers = includers(project, &alone.settings.root(file.path()));
+    let includers = includers(project, area(&alone));
     let path = absolute(file.path());
     let mut best = (errors(&alone), alone);
     for candidate in includers.of(&path).into_iter().take(MOST_TRIES) {
@@ -53,10 +53,23 @@ pub(super) fn concerns(file: &SourceFile) -> impl Fn(&Finding) -> bool {
     }
 }
 
-fn includers(project: &Project, root: &Path) -> Arc<Includers> {
-    let mut cache = lock(&project.includers);
-    let search = || Arc::new(Includers::search(project, root));
-    cache.entry(root.to_owned()).or_insert_with(search).clone()
+fn includers(project: &Project, area: Area) -> Arc<Includers> {
+    let search = |area: &Area| Arc::new(Includers::search(project, area));
+    lock(&project.includers).entry(area).or_insert_with_key(search).clone()
+}
+
+/// Searching a large project takes far longer than a check. A kernel with mere slips in it is
+/// hardly ever a fragment, so only the folders around it are searched.
+fn area(alone: &Checked) -> Area {
+    let path = absolute(alone.file.path());
+    let root = alone.settings.root(&path);
+    let has_only_slips = all_errors(alone).all(|it| it.fix.is_some());
+    if has_only_slips && !is_header(&path) && has_kernel_as_code(alone.file.text()) {
+        let above = path.ancestors().nth(2).filter(|it| it.starts_with(&root));
+        Area { folder: above.map_or(root, Path::to_owned), depth: Some(2) }
+    } else {
+        Area { folder: root, depth: None }
+    }
 }
 
 /// A fragment may also be a run of statements, or demand a macro with `#error`.

@@ -15,6 +15,13 @@ use crate::source::DiskLoader;
 const MOST_FILES: usize = 50_000;
 const HEADER_EXTENSIONS: [&str; 6] = ["h", "hpp", "clh", "inc", "inl", "cli"];
 
+/// Where includers are sought.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Area {
+    pub folder: PathBuf,
+    pub depth: Option<usize>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Includers {
     /// By the name of the included file.
@@ -28,8 +35,9 @@ struct Includer {
 }
 
 impl Includers {
-    pub fn search(project: &Project, root: &Path) -> Self {
-        let mut paths: Vec<_> = project.walk(root).take(MOST_FILES).flatten().collect();
+    pub fn search(project: &Project, area: &Area) -> Self {
+        let mut paths: Vec<_> =
+            project.walk_to_depth(&area.folder, area.depth).take(MOST_FILES).flatten().collect();
         paths.sort();
         let is_kernel = |path: &Path| project.settings(path).is_ok_and(|it| it.is_kernel(path));
         let (kernels, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| is_kernel(it));

@@ -13,6 +13,7 @@ mod includers;
 pub mod init;
 mod merge;
 mod paths;
+mod recognize;
 mod settings;
 mod settings_file;
 mod suppression;
@@ -28,14 +29,14 @@ use rustc_hash::FxHashMap;
 pub use error::{ProjectError, did_you_mean};
 pub use includers::is_header;
 pub use paths::{absolute, identity, normalize, portable};
+pub use recognize::{has_kernel_as_code, is_lisp};
 pub use settings::{Overrides, Settings, load_target, rule_named};
-pub use walk::is_lisp;
 
 use crate::diagnostic::Severity;
 use crate::finding::Finding;
 use crate::session::{Program, Report};
 use crate::source::{DiskLoader, SourceFile};
-use includers::Includers;
+use includers::{Area, Includers};
 
 /// The name of cllint's own settings file.
 pub const SETTINGS_FILE: &str = "cllint.toml";
@@ -91,7 +92,7 @@ pub struct Project {
     /// Each file that was read or sought for the settings, and when it was last modified.
     consulted: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
     /// By the absolute folder that was searched.
-    includers: Mutex<FxHashMap<PathBuf, Arc<Includers>>>,
+    includers: Mutex<FxHashMap<Area, Arc<Includers>>>,
 }
 
 impl Project {

@@ -9,7 +9,15 @@ impl Project {
     /// Every file below `folder` that is not hidden, ignored by Git or excluded by its settings,
     /// in no particular order. Links to folders are not followed.
     pub fn walk(&self, folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
-        files_below(folder).filter_map(|path| {
+        self.walk_to_depth(folder, None)
+    }
+
+    pub(super) fn walk_to_depth(
+        &self,
+        folder: &Path,
+        depth: Option<usize>,
+    ) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
+        files_below(folder, depth).filter_map(|path| {
             path.and_then(|path| Ok((!self.is_excluded(&path)?).then_some(path))).transpose()
         })
     }
@@ -32,11 +40,14 @@ impl Project {
 }
 
 /// Like [`Project::walk`], but heeds no settings.
-pub(super) fn files_below(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
+pub(super) fn files_below(
+    folder: &Path,
+    depth: Option<usize>,
+) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
     // Outside a repository, a `.gitignore` further up is likely to be about something else.
     let is_in_repository = repository(&absolute(folder)).is_some();
     let mut walker = ignore::WalkBuilder::new(folder);
-    walker.require_git(is_in_repository).parents(is_in_repository);
+    walker.require_git(is_in_repository).parents(is_in_repository).max_depth(depth);
     walker.build().filter_map(move |entry| match entry {
         Ok(entry) => (!is_folder(&entry)).then(|| Ok(entry.into_path())),
         Err(error) => unreadable(&error, folder).map(Err),
@@ -53,29 +64,5 @@ fn unreadable(error: &ignore::Error, path: &Path) -> Option<ProjectError> {
         ignore::Error::WithPath { path, err } => unreadable(err, path),
         ignore::Error::WithDepth { err, .. } => unreadable(err, path),
         _ => Some(ProjectError::unreadable(path, &error.io_error()?.kind())),
-    }
-}
-
-/// Whether `text` is Common Lisp, which also uses the extension `.cl`.
-pub fn is_lisp(text: &str) -> bool {
-    let text = text.trim_start();
-    let first_line = text.lines().next().unwrap_or_default();
-    // No C file begins with a parenthesis, and a lone `;` is an empty declaration.
-    ["(", ";;", "#|", "#+", "#-", "#!"].iter().any(|start| text.starts_with(start))
-        || first_line.starts_with(';') && text.contains("\n(")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tells_lisp_from_c() {
-        for text in ["(defun f ())", "\n;;; -*- lisp -*-", "; f\n(defun f ())", "#| f |#"] {
-            assert!(is_lisp(text), "{text}");
-        }
-        for text in ["", ";\nkernel void f() {}", "// (defun", "#define A (1)", "R\"(\nint a;)\""] {
-            assert!(!is_lisp(text), "{text}");
-        }
     }
 }

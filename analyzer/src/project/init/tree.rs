@@ -42,7 +42,7 @@ pub(super) struct File {
 impl Tree {
     pub fn read(folder: &Path) -> Self {
         let root = absolute(folder);
-        let mut paths = Vec::from_iter(files_below(&root).flatten());
+        let mut paths = Vec::from_iter(files_below(&root, None).flatten());
         paths.retain(|path| has_kernel_extension(path) || is_header(path) || is_c(path));
         paths.sort();
         let sources = paths.iter().filter_map(|path| DiskLoader::read(path).ok());
