@@ -207,24 +207,3 @@ impl Diagnostic {
         self
     }
 }
-
-/// Messages are written with "a" before a quoted type. This makes it "an" where the type needs that.
-pub(crate) fn with_articles(mut text: String) -> String {
-    let needs_an = |at: usize| {
-        let (before, word) = (&text[..at], &text[at + "a `".len()..]);
-        (before.is_empty() || before.ends_with(' '))
-            && (word.starts_with(['a', 'e', 'i', 'o']) || word.starts_with("uns"))
-    };
-    let articles =
-        Vec::from_iter(text.rmatch_indices("a `").map(|it| it.0).filter(|&at| needs_an(at)));
-    for at in articles {
-        text.insert(at + 1, 'n');
-    }
-    text
-}
-
-#[test]
-fn articles_follow_the_sound_of_a_type() {
-    let mended = with_articles("a `int4` and a `uint` via `image`, not a `event_t`".to_owned());
-    assert_eq!(mended, "an `int4` and a `uint` via `image`, not an `event_t`");
-}

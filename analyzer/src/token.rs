@@ -91,3 +91,10 @@ impl From<TokenId> for TokenRange {
         Self { first: token, last: token }
     }
 }
+
+/// An identifier, and where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Name {
+    pub symbol: Symbol,
+    pub token: TokenId,
+}

@@ -7,14 +7,13 @@ use crate::diagnostic::Diagnostic;
 use crate::options::BuildOptions;
 use crate::preprocess::Output;
 use crate::sema::model::{
-    Constant, Decl, DeclId, Entity, ExprFacts, Function, GlobalId, Globals, ItemId, Layout,
-    Meaning, Model, Tag,
+    Constant, Decl, DeclId, Entity, ExprFacts, Function, GlobalId, Globals, ItemId, Meaning, Model,
 };
 use crate::symbol::{Symbol, Symbols};
 use crate::syntax::ast::{Ast, ExprId, ExprKind, Root, StmtId};
 use crate::target::Target;
 use crate::token::{TokenId, TokenRange};
-use crate::types::{TagId, Type, TypeEnvironment};
+use crate::types::{Layout, Tag, TagId, Type, TypeEnvironment};
 
 /// One top-level declaration, parsed and typed.
 #[derive(Debug)]

@@ -14,10 +14,10 @@ use super::text::{Directive, is_word_character};
 use super::{Kind, View, builtin};
 use crate::builtins::{self, NameKind};
 use crate::preprocess::MacroId;
-use crate::sema::model::{Decl, Entity, TagKind};
+use crate::sema::model::{Decl, Entity};
 use crate::target::{Version, is_feature};
 use crate::token::TokenKind;
-use crate::types::{self, Type};
+use crate::types::{self, TagKind, Type};
 
 /// Of a longer list only the best rows get their descriptions, until more is typed.
 const MOST_DESCRIBED: usize = 200;

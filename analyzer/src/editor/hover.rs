@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::markdown::Markdown;
 use super::references::{Reference, named_exprs};
 use super::{View, builtin, qualifiers};
-use crate::sema::model::{Constant, Decl, DeclKind, Entity, Layout, Meaning, Tag, TagKind};
+use crate::sema::model::{Constant, Decl, DeclKind, Entity, Meaning};
 use crate::syntax::ast::{ExprKind, Storage};
 use crate::token::TokenId;
-use crate::types::{Kind, Scalar, TagId, Type, TypeEnvironment};
+use crate::types::{Kind, Layout, Scalar, Tag, TagId, TagKind, Type, TypeEnvironment};
 use crate::unit::Context;
 
 const MOST_FIELDS: usize = 64;
@@ -45,7 +45,7 @@ impl View<'_> {
                 Some(
                     Markdown::default()
                         .code(&declaration)
-                        .paragraph(&format!("Components of a `{vector}`.")),
+                        .paragraph(&format!("Components of `{vector}`.")),
                 )
             }
             _ => None,

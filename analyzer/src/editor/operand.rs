@@ -8,10 +8,10 @@ use super::references::typed_exprs;
 use super::scope::Scope;
 use super::{View, builtin};
 use crate::builtins;
-use crate::sema::model::{DeclKind, Field};
+use crate::sema::model::DeclKind;
 use crate::syntax::ast::ExprKind;
 use crate::token::TokenKind;
-use crate::types::{Kind, Type};
+use crate::types::{Field, Kind, Type};
 
 /// The operands within one operand that are looked at. Each costs a pass over the program.
 const MOST_OPERANDS: u32 = 48;

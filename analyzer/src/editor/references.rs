@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Kind, View};
-use crate::sema::model::{Decl, DeclId, DeclKind, Entity, ItemId, Meaning, Role, TagKind};
+use crate::sema::model::{Decl, DeclId, DeclKind, Entity, ItemId, Meaning, Role};
 use crate::syntax::ast::{Expr, ExprId, ExprKind};
 use crate::token::TokenId;
-use crate::types::TypeEnvironment;
+use crate::types::{TagKind, TypeEnvironment};
 use crate::unit::Context;
 
 /// A token that names something which the program declares.

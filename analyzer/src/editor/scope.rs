@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::View;
 use super::cover::Cover;
 use crate::limits::with_stack;
-use crate::sema::model::{Decl, Field};
+use crate::sema::model::Decl;
 use crate::syntax::ast::{ExprKind, StmtKind};
 use crate::token::{TokenId, TokenRange};
-use crate::types::{Kind, Type, TypeEnvironment};
+use crate::types::{Field, Kind, Type, TypeEnvironment};
 use crate::unit::Context;
 
 pub(super) struct Scope<'a> {

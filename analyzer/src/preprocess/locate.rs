@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Output;
 use super::output::MacroUse;
-use crate::diagnostic::{Diagnostic, Place, Suggestion, with_articles};
+use crate::diagnostic::{Diagnostic, Place, Suggestion};
 use crate::finding::{Edit, Finding, Fix, Location, Related};
 use crate::source::{FileId, Span};
 use crate::symbol::Symbols;
@@ -33,19 +33,18 @@ impl Output {
             diagnostic = self.with_macro_trace(diagnostic, token, symbols);
         }
         let span = self.place_span(diagnostic.place);
-        let mut finding =
-            Finding::new(diagnostic.rule, self.location(span), with_articles(diagnostic.message));
+        let mut finding = Finding::new(diagnostic.rule, self.location(span), diagnostic.message);
         finding.severity = diagnostic.severity;
         finding.label = diagnostic.label;
         finding.notes = diagnostic.notes;
         finding.included_from = self.included_from(diagnostic.place, span.file);
         finding.related.extend(diagnostic.related.into_iter().map(|(place, message)| Related {
             location: self.location(self.place_span(place)),
-            message: with_articles(message),
+            message,
         }));
         finding.fix = diagnostic.fix.as_ref().and_then(|suggestion| self.fix(suggestion));
         let advice = diagnostic.fix.filter(|_| finding.fix.is_none()).map(|it| it.title);
-        finding.help = diagnostic.help.or(advice).map(with_articles);
+        finding.help = diagnostic.help.or(advice);
         finding
     }
 

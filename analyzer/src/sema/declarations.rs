@@ -6,7 +6,7 @@ use super::dialect::Builtin;
 use super::model::{Decl, DeclKind, Role};
 use super::rule::*;
 use crate::syntax::ast::{DeclarationId, Declarator, Name, Storage};
-use crate::types::{Kind, TypeEnvironment};
+use crate::types::{Kind, Tag, TypeEnvironment};
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, id: DeclarationId) {
@@ -76,7 +76,7 @@ impl Checker<'_> {
         if let Kind::Record(id) | Kind::Enum(_, id) = ty.kind
             && let Some(tag) = self.tag(id).filter(|tag| tag.name.is_none())
         {
-            self.store_tag(id, super::model::Tag { name: Some(name), ..tag.clone() });
+            self.store_tag(id, Tag { name: Some(name), ..tag.clone() });
         }
         let decl = Decl {
             storage: Some(Storage::Typedef),

@@ -3,10 +3,10 @@
 use super::Checker;
 use super::attributes::Attributes;
 use super::dialect::Builtin;
-use super::model::{Constancy, Constant, Decl, DeclId, DeclKind, Role, Tag, TagKind};
+use super::model::{Constancy, Constant, Decl, DeclId, DeclKind, Role};
 use crate::syntax::ast::{EnumSpecifier, ExprId, Name};
 use crate::types::Scalar::{self, Char, Int, Long, Short, UChar, UInt, ULong, UShort};
-use crate::types::{Kind, Type, TypeEnvironment};
+use crate::types::{Kind, Tag, TagKind, Type, TypeEnvironment};
 
 impl Checker<'_> {
     pub(super) fn enumeration(&mut self, specifier: &EnumSpecifier) -> Type {

@@ -1,12 +1,12 @@
 //! Initializers, with designators and left-out braces (C99 6.7.8).
 
-use super::model::{ExprFacts, Meaning, Tag};
+use super::model::{ExprFacts, Meaning};
 use super::rule::*;
 use super::{Checker, Destination};
 use crate::limits::with_stack;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{DeclarationId, ExprId, ExprKind};
-use crate::types::{Kind, Length, Opaque, Scalar, Space, Type};
+use crate::types::{Kind, Length, Opaque, Scalar, Space, Tag, Type};
 
 /// A place within an array, struct or union.
 #[derive(Clone, Copy)]

@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::declarators::Declared;
-use super::model::{Field, Parameter};
+use super::model::Parameter;
 use super::rule::*;
 use crate::rules::typing::kernel_signature::Unfit;
 use crate::target::Version;
-use crate::types::{Kind, Opaque, Scalar, Space, Type};
+use crate::types::{Field, Kind, Opaque, Scalar, Space, Type};
 
 impl Checker<'_> {
     pub(super) fn check_kernel(&mut self, kernel: &Declared) {

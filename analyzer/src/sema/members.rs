@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::model::{ExprFacts, Field, Meaning};
+use super::model::{ExprFacts, Meaning};
 use super::operators::Operand;
 use super::rule::*;
 use super::{Checker, swizzle::select};
@@ -11,7 +11,7 @@ use crate::rules::typing::swizzle;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, ExprKind, Name};
 use crate::target::Version;
-use crate::types::{Kind, Opaque, Space, TagId, Type};
+use crate::types::{Field, Kind, Opaque, Space, TagId, Type};
 
 /// The specification hides them, but in clang's header `ndrange_t` is a struct.
 const NDRANGE_MEMBERS: [&str; 4] =

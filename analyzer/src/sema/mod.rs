@@ -58,7 +58,7 @@ pub(crate) use calls::Call;
 pub(crate) use conversions::{Conversion, Destination, Mismatch};
 pub(crate) use declarators::Declared;
 pub(crate) use dialect::Dialect;
-use model::{ExprFacts, Globals, ItemId, Model, Tag};
+use model::{ExprFacts, Globals, ItemId, Model};
 use scope::{GlobalScope, Scopes};
 use statements::Body;
 
@@ -67,7 +67,7 @@ use crate::limits;
 use crate::symbol::Symbols;
 use crate::syntax::ast::{Ast, ExprId, Root, StmtId};
 use crate::token::{TokenId, TokenRange};
-use crate::types::{TagId, Type, TypeEnvironment};
+use crate::types::{Tag, TagId, Type, TypeEnvironment};
 use crate::unit::Source;
 
 /// The rules that the type checker reports under.

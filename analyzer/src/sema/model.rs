@@ -9,7 +9,7 @@ use crate::flow::Outline;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, Name, Storage};
 use crate::token::{TokenId, TokenRange};
-use crate::types::{Access, Scalar, TagId, Type};
+use crate::types::{Access, Scalar, Tag, TagId, Type};
 
 /// The facts about one top-level declaration.
 #[derive(Debug, Default)]
@@ -203,78 +203,6 @@ pub(crate) struct Parameter {
     pub type_token: TokenId,
     /// The access qualifier, written here or in the typedef, and where.
     pub written_access: Option<(Access, TokenId)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TagKind {
-    Struct,
-    Union,
-    Enum,
-}
-
-impl TagKind {
-    pub fn keyword(self) -> &'static str {
-        match self {
-            Self::Struct => "struct",
-            Self::Union => "union",
-            Self::Enum => "enum",
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Tag {
-    pub kind: TagKind,
-    /// The tag, or for an anonymous type the first typedef name given to it.
-    pub name: Option<Name>,
-    pub is_anonymous: bool,
-    /// The closing brace. Code before it sees an incomplete type.
-    pub completed_at: Option<TokenId>,
-    pub fields: Vec<Field>,
-    /// Some member failed to parse, so a missing one is no fault of its user.
-    pub has_unknown_fields: bool,
-    /// `None` while incomplete, or if a member's size is unknown.
-    pub layout: Option<Layout>,
-    /// For an enum, its integer type.
-    pub underlying: Option<Scalar>,
-    /// At any depth.
-    pub has_const_member: bool,
-}
-
-impl Tag {
-    pub fn incomplete(kind: TagKind, name: Option<Name>) -> Self {
-        Self {
-            kind,
-            name,
-            is_anonymous: name.is_none(),
-            completed_at: None,
-            fields: Vec::new(),
-            has_unknown_fields: false,
-            layout: None,
-            underlying: None,
-            has_const_member: false,
-        }
-    }
-
-    pub fn is_union(&self) -> bool {
-        self.kind == TagKind::Union
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Field {
-    /// `None` for an anonymous struct or union.
-    pub name: Option<Name>,
-    pub ty: Type,
-    /// In bytes; meaningful only if the record has a layout.
-    pub offset: u64,
-}
-
-/// In bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Layout {
-    pub size: u64,
-    pub align: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

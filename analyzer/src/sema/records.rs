@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::attributes::Attributes;
 use super::declarators::{Declared, is_handle};
-use super::model::{Entity, Field, Layout, Role, Tag, TagKind};
+use super::model::{Entity, Role};
 use super::rule::*;
 use crate::limits::{MEMBERS, with_stack};
 use crate::symbol::Symbol;
@@ -13,7 +13,9 @@ use crate::syntax::ast::{
     Declaration, Declarator, Name, RecordSpecifier, SpecifierKind, StmtId, StmtKind,
 };
 use crate::token::TokenId;
-use crate::types::{Kind, Length, Opaque, TagId, Type, TypeEnvironment};
+use crate::types::{
+    Field, Kind, Layout, Length, Opaque, Tag, TagId, TagKind, Type, TypeEnvironment,
+};
 
 /// A struct or union whose members are being added.
 struct Builder {

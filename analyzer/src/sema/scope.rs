@@ -7,12 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::dialect::Builtin;
-use super::model::{
-    Decl, DeclId, Entity, GlobalId, Globals, LocalId, Mention, Parameter, Role, Tag,
-};
+use super::model::{Decl, DeclId, Entity, GlobalId, Globals, LocalId, Mention, Parameter, Role};
 use crate::symbol::Symbol;
 use crate::token::TokenId;
-use crate::types::{Kind, TagId, Type, TypeEnvironment};
+use crate::types::{Kind, Tag, TagId, Type, TypeEnvironment};
 
 pub(super) enum GlobalScope<'a> {
     Open(&'a mut Globals),

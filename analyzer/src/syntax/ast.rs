@@ -6,6 +6,7 @@
 use std::ops::Index;
 
 use crate::symbol::Symbol;
+pub(crate) use crate::token::Name;
 use crate::token::{TokenId, TokenRange};
 use crate::types::{Access, Qualifiers, Space};
 
@@ -77,12 +78,6 @@ pub(crate) enum Root {
     Statement(StmtId),
     /// A function definition. `header` has one declarator. `braces` is parsed later, into `body`.
     Function { header: DeclarationId, braces: TokenRange, body: Option<StmtId> },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Name {
-    pub symbol: Symbol,
-    pub token: TokenId,
 }
 
 #[derive(Clone, Copy, Debug)]

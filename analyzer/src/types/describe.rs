@@ -1,7 +1,6 @@
 //! What a type is called.
 
-use super::{Kind, Length, Qualifiers, Signature, Space, TagId, Type};
-use crate::sema::model::Tag;
+use super::{Kind, Length, Qualifiers, Signature, Space, Tag, TagId, Type};
 use crate::symbol::Symbols;
 
 /// Where structs, unions and enums are looked up.

@@ -1,11 +1,17 @@
 //! Sizes and alignments, on a device with 64-bit addresses.
 
 use super::{Kind, Length, Opaque, Type, TypeEnvironment};
-use crate::sema::model::Layout;
 
 const POINTER_SIZE: u64 = 8;
 /// A work dimension, padding, and three arrays of three `size_t`.
 const NDRANGE_SIZE: u64 = 80;
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
 
 impl Type {
     /// `None` for an incomplete or unknown type.

@@ -6,12 +6,15 @@ mod interned;
 mod layout;
 mod opaque;
 mod scalar;
+mod tag;
 
 pub(crate) use describe::TypeEnvironment;
 pub(crate) use interned::Interned;
 use interned::{Pool, Pooled};
+pub(crate) use layout::Layout;
 pub(crate) use opaque::{Access, BuiltinEnum, Image, Opaque, SizeAlias};
 pub(crate) use scalar::Scalar;
+pub(crate) use tag::{Field, Tag, TagKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Type {

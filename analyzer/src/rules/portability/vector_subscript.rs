@@ -37,16 +37,16 @@ fn subscript(
     index: ExprId,
     lanes: u8,
 ) -> Diagnostic {
-    let (text, ty) = (cx.quoted(vector), cx.show(cx.type_of(vector).unqualified()));
+    let (text, ty) = (cx.quoted(vector), cx.type_of(vector).unqualified().with_article(cx));
     let brackets = TokenRange::from(cx.operator_after(vector)).to(cx.range(whole));
-    let message = format!("`{text}` is a `{ty}`, and not every compiler lets `[]` index a vector");
+    let message = format!("`{text}` is {ty}, and not every compiler lets `[]` index a vector");
     let diagnostic = RULE.at(cx.range(whole), message);
     let component = match cx.integer(index) {
         Some(lane @ 0..4) if lane < lanes.into() && lanes <= 4 => {
             ["x", "y", "z", "w"][lane as usize].into()
         }
         Some(lane) if (0..lanes.into()).contains(&lane) => format!("s{lane:x}"),
-        Some(lane) => return diagnostic.label(format!("a `{ty}` has no component {lane}")),
+        Some(lane) => return diagnostic.label(format!("{ty} has no component {lane}")),
         None => {
             let help = format!("move it to an array with `vstore{lanes}`, and index that");
             return diagnostic.help(help).once_per("varying");

@@ -3,9 +3,9 @@
 use super::advice::{did_you_mean, names_space, nearest};
 use crate::diagnostic::{Diagnostic, Safety, Suggestion};
 use crate::sema::Checker;
-use crate::sema::model::{Field, Parameter};
+use crate::sema::model::Parameter;
 use crate::token::{TokenId, TokenRange};
-use crate::types::Scalar;
+use crate::types::{Field, Scalar};
 
 declare_rule! {
     /// Finds a kernel whose result, parameters or attributes are not allowed. A kernel returns

@@ -2,9 +2,9 @@
 
 use crate::diagnostic::{Diagnostic, Place};
 use crate::sema::Checker;
-use crate::sema::model::{DeclId, Tag, TagKind};
+use crate::sema::model::DeclId;
 use crate::syntax::ast::Name;
-use crate::types::Type;
+use crate::types::{Tag, TagKind, Type};
 
 declare_rule! {
     /// Finds a name, member, label or `case` that is defined twice, and declarations of one name

@@ -80,7 +80,7 @@ pub(super) fn of_cast(
     is_packed.then(|| {
         let message = format!("this cast of `{text}` mixes `{vector}` with packed triples");
         RULE.at(cx.range(cast), message)
-            .label(format!("a `{vector}` takes {} bytes, not {}", 4 * size, 3 * size))
+            .label(format!("each `{vector}` takes {} bytes, not {}", 4 * size, 3 * size))
             .help("read packed triples with `vload3`, and write them with `vstore3`")
     })
 }
@@ -125,7 +125,8 @@ fn stepped_in_threes(values: &Definitions<'_>, access: ExprId) -> Option<Diagnos
     let element = points_to_triple(cx.type_of(vectors))?;
     (cx.type_of(cast).pointee()?.kind == Kind::Scalar(element)).then(|| {
         let (text, name) = (cx.quoted(vectors), element.name());
-        let message = format!("`{text}` is stepped through in threes, but a `{name}3` takes four");
+        let message =
+            format!("`{text}` is stepped through in threes, but each `{name}3` takes four");
         let diagnostic = RULE.at(cx.range(access), message).help(format!("index `{text}` itself"));
         diagnostic.once_per(cx.range(cast).first.0.to_string())
     })

@@ -70,7 +70,8 @@ fn as_vector(cx: &Context<'_>, value: ExprId, ty: Type) -> Option<Diagnostic> {
         return None;
     }
     let (list, vector) = (cx.range(value), cx.show(ty.unqualified()));
-    let message = format!("`{}` is a comma expression, not a `{vector}`", cx.quoted(value));
+    let meant = ty.unqualified().with_article(cx);
+    let message = format!("`{}` is a comma expression, not {meant}", cx.quoted(value));
     let opening = cx.range(cx.ast.without_parens(value)).first.previous();
     let fix = Suggestion::new(Safety::Unsafe, format!("write `({vector})` in front of the list"));
     let is_editable = fills_vector && !cx.preprocessed.is_from_macro_body(opening);
