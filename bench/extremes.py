@@ -90,6 +90,10 @@ HOSTILE: dict[str, Callable[[], str]] = {
     "many undeclared names": lambda: kernel(numbered("int name@ = nane@;\n", 100_000)),
     "many undeclared calls": lambda: numbered("void name@(void) { nane@(); }\n", 100_000),
     "many type errors": lambda: kernel("x[i] = x * sin(x);\n" * 500_000),
+    "many warnings": lambda: kernel("n;" * 1_000_000),
+    "warnings in many functions": lambda: numbered(f"int f@(int n) {{ {'n / 0;' * 500} }}", 1_000),
+    "many functions": lambda: numbered("void f@(void) {}", 1_000_000),
+    "many side effects": lambda: kernel("x[i] = n++" + " + n++" * 50_000 + ";"),
     "many variables": lambda: kernel(numbered("int a@; if (n) a@ = 1; x[i] += a@;\n", 100_000)),
     "many parameters": lambda: "kernel void k(" + numbered("global int *a@, ", 40_000) + "int n) {}",
     "many members": lambda: f"struct s {{{numbered('int a@;', DEEP)}}};"
