@@ -135,7 +135,8 @@ impl Checker<'_> {
             let text = self.text(name.symbol);
             let message = format!("`{text}` exceeds the limit of {OVERLOADS} overloads");
             self.report(LIMIT.at(name.token, message).once_per(text));
-            return None;
+            // It takes the place of the last, so that the list grows no further.
+            return self.globals_named(name.symbol).next();
         }
         let is_overloadable = declared.attributes.is_overloadable;
         let is_vague = |it: &Signature| {

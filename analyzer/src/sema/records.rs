@@ -103,7 +103,7 @@ impl Checker<'_> {
                 let message = format!("this type exceeds the limit of {MEMBERS} members");
                 self.report(LIMIT.at(self.ast[member].range.first, message));
                 (builder.tag.has_unknown_fields, builder.tag.layout) = (true, None);
-                break;
+ break;
             }
             match self.ast[member].kind {
                 StmtKind::Declaration(declaration) => {
