@@ -182,6 +182,8 @@ impl Checker<'_> {
             match part.kind {
                 _ if is_list => return Some(part),
                 Kind::Unknown => return None,
+                // It is a struct, but each compiler has its own members.
+                Kind::Opaque(Opaque::NdRange) if part.kind != given.kind => return None,
                 Kind::Array(_) | Kind::Record(_) if given.is_unknown() => return None,
                 Kind::Array(array) if array.length == Length::Unknown => return None,
                 Kind::Array(_) if !self.is_string_for(part, value) => {

@@ -28,12 +28,19 @@ impl Walker<'_> {
     }
 
     fn stored_value(&mut self, expr: ExprId) -> Term {
-        let place = self.place(expr);
         if self.cx.type_of(expr).is_array() {
-            self.address_of(place)
-        } else {
-            self.load(place, expr)
+            return self.address(expr);
         }
+        let place = self.place(expr);
+        self.load(place, expr)
+    }
+
+    /// Nothing is read there, so it may lie just past an array's end.
+    fn address(&mut self, object: ExprId) -> Term {
+        let outer = self.addressed.replace(self.cx.ast.without_parens(object));
+        let place = self.place(object);
+        self.addressed = outer;
+        self.address_of(place)
     }
 
     fn computed_value(&mut self, expr: ExprId) -> Term {
@@ -143,12 +150,7 @@ impl Walker<'_> {
             UnaryOp::PreDecrement => self.update(BinaryOp::Subtract, operand, one).1,
             UnaryOp::PostIncrement => self.update(BinaryOp::Add, operand, one).0,
             UnaryOp::PostDecrement => self.update(BinaryOp::Subtract, operand, one).0,
-            UnaryOp::AddressOf => {
-                self.addressed = Some(self.cx.ast.without_parens(operand));
-                let place = self.place(operand);
-                self.addressed = None;
-                self.address_of(place)
-            }
+            UnaryOp::AddressOf => self.address(operand),
             UnaryOp::Not if !ty.is_vector() => {
                 let holds = self.truth(operand);
                 self.terms().not(holds)

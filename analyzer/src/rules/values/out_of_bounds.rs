@@ -168,6 +168,20 @@ kernel void tight(global int *a, int n) {
     }
 
     #[test]
+    fn a_row_that_is_not_read_may_mark_the_end() {
+        check(
+            r"
+constant int T[8][4] = {{1}};
+kernel void rows(global int *a, int n) {
+    constant int *end = T[8], *stop = T[min(n, 8)];
+    a[get_global_id(0)] = end[-1] + (stop - T[0]);
+    a[get_global_id(0)] += T[8][0];
+    // expect: warning: out-of-bounds
+}",
+        );
+    }
+
+    #[test]
     fn finds_a_global_id_beside_a_local_one() {
         check(
             r"

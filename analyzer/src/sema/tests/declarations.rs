@@ -184,3 +184,8 @@ constant char name[4] = {"a", 1};
 "#,
     );
 }
+
+#[test]
+fn an_ndrange_may_lose_its_braces_like_any_struct() {
+    check_errors("// options: -cl-std=CL2.0\nvoid f(void) { ndrange_t all[2] = {0}; }");
+}
