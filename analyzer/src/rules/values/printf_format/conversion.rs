@@ -22,8 +22,8 @@ pub(super) struct Conversion<'a> {
 /// What keeps a conversion from being defined, whatever its argument.
 pub(super) struct Fault {
     pub reason: String,
-    /// C has it, so clang lets it pass.
-    pub is_valid_c: bool,
+    /// C or POSIX has it, or it is a vector, so clang may let it pass.
+    pub may_pass: bool,
 }
 
 pub(super) fn conversions(format: &str) -> impl Iterator<Item = Conversion<'_>> {
@@ -74,7 +74,7 @@ impl<'a> Conversion<'a> {
     }
 
     pub fn fault(&self, version: Version) -> Option<Fault> {
-        let only_in_c = |reason: &str| Some(Fault { reason: reason.to_owned(), is_valid_c: true });
+        let only_in_c = |reason: &str| Some(Fault { reason: reason.to_owned(), may_pass: true });
         let (length, is_number) = (self.length, self.is_integer() || self.is_float());
         let reason = match self.letter {
             None => "the format ends in the middle of it; write `%%` for a percent sign".to_owned(),
@@ -90,7 +90,8 @@ impl<'a> Conversion<'a> {
             }
             Some(letter) => self.vector_fault().or_else(|| self.combination_fault(letter))?,
         };
-        Some(Fault { reason, is_valid_c: false })
+        let may_pass = !self.vector.is_empty() || length == "l" || self.is_one_of("$'CSmq");
+        Some(Fault { reason, may_pass })
     }
 
     fn vector_fault(&self) -> Option<String> {

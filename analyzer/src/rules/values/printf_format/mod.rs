@@ -82,7 +82,7 @@ fn check_conversion(
         (Some(fault), _) => {
             let message = format!("`{written}` is invalid: {}", fault.reason);
             let diagnostic = RULE.at(place, message).once_per(written);
-            if fault.is_valid_c { diagnostic } else { diagnostic.compiler_warning() }
+            if fault.may_pass { diagnostic } else { diagnostic.compiler_warning() }
         }
         (None, None) => RULE.at(place, format!("`{written}` has no argument")).compiler_warning(),
         (None, Some((argument, ty))) if !conversion.accepts(ty) => {
@@ -209,6 +209,24 @@ mod tests {
         assert_eq!(
             fixed(&call(r#""%.2v4f" "%llx %5d", v, l, x"#)),
             call(r#""%.2v4hlf" "%lx %5f", v, l, x"#)
+        );
+    }
+
+    #[test]
+    fn werror_fails_only_what_clang_warns_of() {
+        check_rule(
+            &RULE,
+            r#"// options: -Werror
+void f(int4 v, int i) {
+    printf("%v4d", v);
+    // expect: warning: printf-format
+    printf("%lc", i);
+    // expect: warning: printf-format
+    printf("%1$d", i);
+    // expect: warning: printf-format
+    printf("%hld", i);
+    // expect: error: printf-format
+}"#,
         );
     }
 
