@@ -38,15 +38,6 @@ struct Found {
 /// The headers that declare the builtins, which are always there.
 const IMPLICIT: &[&str] = &["opencl-c.h", "opencl-c-base.h"];
 
-/// The loader for work that reads no file.
-pub(super) struct NoFiles;
-
-impl Loader for NoFiles {
-    fn load(&self, _: &Path) -> io::Result<Arc<SourceFile>> {
-        Err(ErrorKind::NotFound.into())
-    }
-}
-
 impl Run<'_> {
     pub(super) fn include(&mut self, directive: Token, search: Search) {
         let Some(header) = self.read_header(directive) else {

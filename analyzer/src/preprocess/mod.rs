@@ -38,7 +38,7 @@ use crate::limits;
 use crate::rules::preprocessing::limit::Limit;
 use crate::rules::preprocessing::preprocessor;
 use crate::session::Program;
-use crate::source::{FileId, Loader, SourceFile, Span};
+use crate::source::{FileId, Loader, NoFiles, SourceFile, Span};
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{Token, TokenKind};
 use conditional::Conditional;
@@ -159,7 +159,7 @@ impl Preprocessor {
             spellings: Spellings::new(symbols),
             state: State::new(program.main.clone()),
         });
-        Run::new(job, &mut self.output, symbols, &include::NoFiles).apply_macro_options();
+        Run::new(job, &mut self.output, symbols, &NoFiles).apply_macro_options();
     }
 
     /// Goes on until the next pause: after the `-include` files, and after each `#include` that the

@@ -17,6 +17,15 @@ pub trait Loader: Sync {
     fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>>;
 }
 
+/// The loader for work that reads no file.
+pub(crate) struct NoFiles;
+
+impl Loader for NoFiles {
+    fn load(&self, _: &Path) -> io::Result<Arc<SourceFile>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
 /// The decoded text of one file.
 #[derive(Debug)]
 pub struct SourceFile {

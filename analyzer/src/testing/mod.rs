@@ -8,22 +8,11 @@
 pub(crate) mod clang;
 
 use std::collections::BTreeSet;
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use crate::source::NoFiles;
 use crate::unit::Unit;
-use crate::{
-    BuildOptions, Finding, Loader, Program, Rule, Session, Severity, SourceFile, Target, Version,
-};
-
-pub(crate) struct NoFiles;
-
-impl Loader for NoFiles {
-    fn load(&self, _: &Path) -> io::Result<Arc<SourceFile>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-}
+use crate::{BuildOptions, Finding, Program, Rule, Session, Severity, SourceFile, Target, Version};
 
 pub(crate) fn program(source: &str) -> Program {
     let value_of = |key| source.lines().find_map(|line| line.trim().strip_prefix(key));

@@ -132,11 +132,9 @@ impl Reach<'_> {
                 (true, self.completes(body) && may_end)
             }
             StmtKind::Switch { value, body } => {
-                {
-                    // An enum's cases may leave nothing for `default`.
-                    let is_enum = !matches!(cx.type_of(value).kind, Kind::Scalar(_));
-                    (self.varies(value) && !is_enum && self.starts_with_case(body), false)
-                }
+                // An enum's cases may leave nothing for `default`.
+                let is_enum = !matches!(cx.type_of(value).kind, Kind::Scalar(_));
+                (self.varies(value) && !is_enum && self.starts_with_case(body), false)
             }
             StmtKind::Case { body, .. }
             | StmtKind::Default(body)
