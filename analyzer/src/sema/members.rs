@@ -90,16 +90,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn find_field(&self, id: TagId, name: Symbol) -> Option<FieldPath> {
-        let mut fields = (0..=u16::MAX).zip(&self.complete_tag(id)?.fields);
-        fields.find_map(|(index, &Field { name: own, ty, .. })| {
-            let mut path = match (own, ty.kind) {
-                (Some(own), _) if own.symbol == name => FieldPath::new(),
-                (None, Kind::Record(inner)) => with_stack(|| self.find_field(inner, name))?,
-                _ => return None,
-            };
-            path.insert(0, (id, index, ty));
-            Some(path)
-        })
+        let tag = self.complete_tag(id)?;
+        let &(_, index) = tag.members.get(&name)?;
+        let Field { name: own, ty, .. } = *tag.fields.get(usize::from(index))?;
+        let mut path = match (own, ty.kind) {
+            (None, Kind::Record(inner)) => with_stack(|| self.find_field(inner, name))?,
+            _ => FieldPath::new(),
+        };
+        path.insert(0, (id, index, ty));
+        Some(path)
     }
 
     fn swizzle(&mut self, vector: Type, name: Name) -> ExprFacts {

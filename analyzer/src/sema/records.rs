@@ -1,14 +1,11 @@
 //! Structs and unions, and the tags that they share with enums (C99 6.7.2.1, 6.7.2.3).
 
-use rustc_hash::FxHashMap;
-
 use super::Checker;
 use super::attributes::Attributes;
 use super::declarators::{Declared, is_handle};
 use super::model::{Entity, Role};
 use super::rule::*;
 use crate::limits::{MEMBERS, with_stack};
-use crate::symbol::Symbol;
 use crate::syntax::ast::{
     Declaration, Declarator, Name, RecordSpecifier, SpecifierKind, StmtId, StmtKind,
 };
@@ -22,11 +19,14 @@ struct Builder {
     id: TagId,
     tag: Tag,
     is_packed: bool,
-    names: FxHashMap<Symbol, TokenId>,
     flexible: Option<Name>,
 }
 
 impl Builder {
+    fn next_index(&self) -> u16 {
+        self.tag.fields.len().try_into().unwrap_or(u16::MAX)
+    }
+
     fn add(&mut self, name: Option<Name>, ty: Type, layout: Option<Layout>) {
         let mut offset = 0;
         self.tag.layout = self.tag.layout.zip(layout).and_then(|(whole, part)| {
@@ -86,13 +86,7 @@ impl Checker<'_> {
         let attributes = self.attributes(Attributes::default(), &specifier.attributes);
         let empty = Layout { size: 0, align: attributes.alignment.unwrap_or(1) };
         let tag = Tag { layout: Some(empty), ..Tag::incomplete(kind, specifier.name) };
-        let builder = Builder {
-            id,
-            tag,
-            is_packed: attributes.is_packed,
-            names: FxHashMap::default(),
-            flexible: None,
-        };
+        let builder = Builder { id, tag, is_packed: attributes.is_packed, flexible: None };
         with_stack(|| self.define_record(builder, &self.ast[members], specifier.range.last));
         attributes.apply_to(ty)
     }
@@ -103,7 +97,7 @@ impl Checker<'_> {
                 let message = format!("this type exceeds the limit of {MEMBERS} members");
                 self.report(LIMIT.at(self.ast[member].range.first, message));
                 (builder.tag.has_unknown_fields, builder.tag.layout) = (true, None);
- break;
+                break;
             }
             match self.ast[member].kind {
                 StmtKind::Declaration(declaration) => {
@@ -162,7 +156,8 @@ impl Checker<'_> {
     }
 
     fn claim_name(&mut self, builder: &mut Builder, name: Name) {
-        if let Some(earlier) = builder.names.insert(name.symbol, name.token) {
+        let place = (name.token, builder.next_index());
+        if let Some((earlier, _)) = builder.tag.members.insert(name.symbol, place) {
             let what = format!("member `{}`", self.text(name.symbol));
             self.report(redefinition::repeated(&what, name.token, earlier));
         }
@@ -179,7 +174,7 @@ impl Checker<'_> {
         let ty = self.field_type(declared, declarator);
         let Some(name) = declared.name else { return };
         self.claim_name(builder, name);
-        let index = builder.tag.fields.len().try_into().unwrap_or(u16::MAX);
+        let index = builder.next_index();
         self.mention(name.token, Entity::Field(builder.id, index), Role::Definition);
         let mut layout = ty.layout(self);
         if let Kind::Array(array) = ty.kind

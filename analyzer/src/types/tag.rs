@@ -1,6 +1,9 @@
 //! What is known about a struct, union or enum.
 
+use rustc_hash::FxHashMap;
+
 use super::{Layout, Scalar, Type};
+use crate::symbol::Symbol;
 use crate::token::{Name, TokenId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +32,8 @@ pub(crate) struct Tag {
     /// The closing brace. Code before it sees an incomplete type.
     pub completed_at: Option<TokenId>,
     pub fields: Vec<Field>,
+    /// For each member's name, its token and the index of the field that is or holds the member.
+    pub members: FxHashMap<Symbol, (TokenId, u16)>,
     /// Some member failed to parse, so a missing one is no fault of its user.
     pub has_unknown_fields: bool,
     /// `None` while incomplete, or if a member's size is unknown.
@@ -47,6 +52,7 @@ impl Tag {
             is_anonymous: name.is_none(),
             completed_at: None,
             fields: Vec::new(),
+            members: FxHashMap::default(),
             has_unknown_fields: false,
             layout: None,
             underlying: None,
