@@ -24,7 +24,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::{env, fs};
 
-use hash::hash;
+use hash::{BUCKETS, hash};
 
 const DATA: &str = "src/builtins/data";
 
@@ -148,7 +148,10 @@ impl Catalog {
     fn into_source(mut self) -> String {
         let mut names = std::mem::take(&mut self.names);
         names.sort_by_cached_key(|(name, _)| (hash(&name.spelling), name.spelling.clone()));
-        let hashes = Vec::from_iter(names.iter().map(|(name, _)| hash(&name.spelling).to_string()));
+        let hashes = Vec::from_iter(names.iter().map(|(name, _)| hash(&name.spelling)));
+        let start = |bucket| hashes.partition_point(|it| it.0 < bucket).to_string();
+        let starts = Vec::from_iter((0..=BUCKETS).map(start));
+        let tags = Vec::from_iter(hashes.iter().map(|it| it.1.to_string()));
         let names = Vec::from_iter(names.into_iter().map(|(name, entry)| {
             let (text, width) = (self.store(&name.spelling), name.width);
             let element = name.element.map_or("None".into(), |it| format!("Some(Scalar::{it})"));
@@ -164,7 +167,8 @@ impl Catalog {
             format!("static {name}: [{ty}; {}] = [\n{}\n];\n", rows.len(), rows.join(",\n"))
         };
         format!("static TEXT: &str = {:?};\n", self.text)
-            + &table("HASHES", "u32", &hashes)
+            + &table("STARTS", "u16", &starts)
+            + &table("TAGS", "u8", &tags)
             + &table("NAMES", "Name", &names)
             + &table("ENTRIES", "Entry", &entries)
             + &table("FORMS", "Form", &self.forms)

@@ -1,5 +1,7 @@
 //! Budgets that keep hostile or broken input from exhausting time, memory or the stack.
 
+use std::cell::OnceCell;
+
 /// The size of one source file.
 pub const FILE_BYTES: usize = 64 << 20;
 
@@ -76,5 +78,22 @@ pub(crate) const FINDINGS: usize = 1_000;
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     const RED_ZONE: usize = 128 * 1024;
     const SEGMENT: usize = 2 * 1024 * 1024;
-    stacker::maybe_grow(RED_ZONE, SEGMENT, work)
+    if is_shallow() || stacker::remaining_stack().is_some_and(|left| left >= RED_ZONE) {
+        work()
+    } else {
+        stacker::grow(SEGMENT, work)
+    }
+}
+
+/// Whether the stack is about as deep as at this thread's first call. That spares most runs asking
+/// for its size, which on Linux reads a file.
+#[inline]
+fn is_shallow() -> bool {
+    const NEAR: usize = 64 * 1024;
+    thread_local! {
+        static FIRST: OnceCell<usize> = const { OnceCell::new() };
+    }
+    let marker = 0u8;
+    let here = (&raw const marker).addr();
+    FIRST.with(|first| first.get_or_init(|| here).abs_diff(here) < NEAR)
 }

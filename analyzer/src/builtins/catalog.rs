@@ -63,10 +63,10 @@ pub(super) struct Form {
 
 /// Most names are the program's own, and are ruled out without a look at any text.
 pub(super) fn find(name: &str) -> impl Iterator<Item = &'static Name> {
-    let wanted = hash(name);
-    let first = HASHES.partition_point(|&it| it < wanted);
-    let count = HASHES[first..].iter().take_while(|&&it| it == wanted).count();
-    NAMES[first..first + count].iter().filter(move |it| it.text.get() == name)
+    let (bucket, tag) = hash(name);
+    let indices = usize::from(STARTS[bucket])..usize::from(STARTS[bucket + 1]);
+    let alike = indices.filter(move |&index| TAGS[index] == tag).map(|index| &NAMES[index]);
+    alike.filter(move |it| it.text.get() == name)
 }
 
 /// Equal names are neighbours.

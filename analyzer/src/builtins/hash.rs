@@ -3,8 +3,12 @@
 
 use std::hash::Hasher;
 
-pub fn hash(name: &str) -> u32 {
+pub const BUCKETS: usize = 4096;
+
+/// The bucket of a name, and a byte that tells it from most others there.
+pub fn hash(name: &str) -> (usize, u8) {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(name.as_bytes());
-    hasher.finish() as u32
+    let hash = hasher.finish();
+    (hash as usize % BUCKETS, (hash >> 32) as u8)
 }

@@ -203,31 +203,28 @@ impl Shapes {
         tree.filter(|tree| !tree.root_node().has_error())
     }
 
+    /// Moving the cursor is slow, so it stops at a node's last named child.
     fn flatten(&self, tree: &Tree) -> Shape {
-        let mut nodes = Vec::new();
-        let mut ancestors = Vec::new();
+        let mut nodes = Vec::with_capacity(tree.root_node().descendant_count());
+        // Each with the number of its named children that are still to come.
+        let mut ancestors = SmallVec::<[(usize, usize); 16]>::new();
         let mut cursor = tree.walk();
         loop {
             let node = cursor.node();
-            let kind = self.kinds[usize::from(node.kind_id())];
-            ancestors.push(kind.map(|kind| {
+            if let Some(kind) = self.kinds[usize::from(node.kind_id())] {
                 let (first, last) = (node.start_byte() as u32, node.end_byte() as u32 - 1);
-                nodes.push(ShapeNode { kind, first, last, end: 0 });
-                nodes.len() - 1
-            }));
-            if kind.is_some() && cursor.goto_first_child() {
-                continue;
+                let (index, children) = (nodes.len(), node.named_child_count());
+                nodes.push(ShapeNode { kind, first, last, end: index as u32 + 1 });
+                ancestors.last_mut().into_iter().for_each(|parent| parent.1 -= 1);
+                if children > 0 && cursor.goto_first_child() {
+                    ancestors.push((index, children));
+                    continue;
+                }
             }
-            loop {
-                if let Some(Some(finished)) = ancestors.pop() {
-                    nodes[finished].end = nodes.len() as u32;
-                }
-                if cursor.goto_next_sibling() {
-                    break;
-                }
-                if !cursor.goto_parent() {
-                    return nodes.into();
-                }
+            while ancestors.last().is_none_or(|it| it.1 == 0) || !cursor.goto_next_sibling() {
+                let Some((finished, _)) = ancestors.pop() else { return nodes.into() };
+                nodes[finished].end = nodes.len() as u32;
+                cursor.goto_parent();
             }
         }
     }

@@ -33,7 +33,9 @@ impl Parser<'_> {
 
     pub(super) fn unlisted_declaration(&mut self, node: Node<'_>) -> Declaration {
         let mut range = node.range();
-        let mut specifiers = Vec::new();
+        // A program has thousands of these lists, and most hold no more than this.
+        let (mut specifiers, mut declarators) =
+            (Vec::with_capacity(2), Vec::<Declarator>::with_capacity(1));
         let mut specifiers_end = range.first;
         let mut children = node.children().peekable();
         while let Some(child) = children.next_if(|&child| is_specifier(child)) {
@@ -43,7 +45,7 @@ impl Parser<'_> {
         self.check_tag_is_ended(&specifiers);
         let is_member = node.mark_before() == Some(mark::MEMBER);
         let declares = !is_member && node.kind() != Kind::TypeName;
-        let (mut declarators, mut leading) = (Vec::<Declarator>::new(), Vec::new());
+        let mut leading = Vec::new();
         for child in children {
             match (child.kind(), declarators.last_mut()) {
                 (Kind::Compound, _) => range.last = child.first_token().previous().max(range.first),
