@@ -31,6 +31,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check files and folders (the default)
     #[command(after_help = BUILD_OPTIONS)]

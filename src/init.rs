@@ -10,8 +10,9 @@ use cllint_analyzer::project::{SETTINGS_FILE, init, normalize};
 use cllint_analyzer::{DiskLoader, Finding};
 
 use crate::output::PathStyle;
+use crate::progress::Progress;
 use crate::terminal::{self, count, printable};
-use crate::workers::{Progress, Sessions};
+use crate::workers::Sessions;
 use crate::{Status, check};
 
 const MOST_ERRORS_LISTED: usize = 10;

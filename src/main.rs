@@ -4,9 +4,11 @@ mod args;
 mod check;
 mod driver;
 mod fix;
+mod heap;
 mod init;
 mod lsp;
 mod output;
+mod progress;
 mod rules;
 mod terminal;
 mod workers;
@@ -39,7 +41,10 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Status> {
     match command {
-        Command::Check(args) => check::run(&args),
+        Command::Check(args) => {
+            heap::prefer_huge_pages();
+            check::run(&args)
+        }
         Command::Lsp(_) => lsp::run(),
         Command::Init(args) => init::run(&args),
         Command::Rules(args) => rules::list(&args),

@@ -4,17 +4,16 @@
 //! and takes runs of neighbouring files.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use cllint_analyzer::{BuildOptions, Loader, Program, Report, Session, Target};
-use indicatif::{ProgressBar, ProgressFinish};
+
+use crate::progress::Progress;
 
 const LONGEST_RUN: usize = 32;
 const MOST_SESSIONS: usize = 6;
 const STACK_BYTES: usize = 8 << 20;
-const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 
 /// A session for each of the last few ways to build, since a file's targets and variants alternate.
 #[derive(Default)]
@@ -78,25 +77,4 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R 
 fn thread_count() -> usize {
     let wanted = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
     wanted.or_else(|| thread::available_parallelism().ok()).map_or(1, std::num::NonZero::get)
-}
-
-/// A bar on standard error, if that is a terminal and the run is long.
-pub struct Progress {
-    start: Instant,
-    bar: OnceLock<ProgressBar>,
-}
-
-impl Default for Progress {
-    fn default() -> Self {
-        Self { start: Instant::now(), bar: OnceLock::new() }
-    }
-}
-
-impl Progress {
-    pub fn show(&self, done: usize, total: usize) {
-        if done < total && self.start.elapsed() >= PROGRESS_DELAY {
-            let new = || ProgressBar::new(total as u64).with_finish(ProgressFinish::AndClear);
-            self.bar.get_or_init(new).set_position(done as u64);
-        }
-    }
 }

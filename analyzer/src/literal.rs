@@ -103,11 +103,16 @@ fn float(text: &str, radix: u32) -> Result<Number, NumberError> {
     let value = if radix == 16 {
         let digits = whole.chars().chain(fraction.chars()).filter_map(|digit| digit.to_digit(16));
         let mantissa = digits.fold(0.0, |sum, digit| sum * 16.0 + f64::from(digit));
-        mantissa * (exponent - 4.0 * fraction.len() as f64).exp2()
+        mantissa * power_of_two((exponent - 4.0 * fraction.len() as f64) as i32)
     } else {
         text[..text.len() - suffix.len()].parse().map_err(|_| NumberError::Malformed)?
     };
     Ok(Number::Float(ty, value))
+}
+
+/// `exp2` would have every run load the C math library.
+fn power_of_two(exponent: i32) -> f64 {
+    if exponent < 0 { 0.5f64.powi(exponent.saturating_neg()) } else { 2f64.powi(exponent) }
 }
 
 /// The value of a character constant. `char` is signed.
@@ -204,6 +209,10 @@ mod tests {
             (".5f", Float, 0.5),
             ("08e-1h", Half, 0.8),
             ("0x1.8p+1f", Float, 3.0),
+            ("0x1p-1074", Double, f64::from_bits(1)),
+            ("0x1.fffffffffffffp1023", Double, f64::MAX),
+            ("0x1p99999999999", Double, f64::INFINITY),
+            ("0x1p-99999999999", Double, 0.0),
         ] {
             assert_eq!(number(text), Ok(Number::Float(ty, value)), "{text}");
         }
