@@ -5,15 +5,15 @@
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn prefer_huge_pages() {
     const HUGE_PAGE: usize = 2 << 20;
-    const LENGTH: usize = 2 * HUGE_PAGE;
+    const LENGTH: usize = 6 * HUGE_PAGE;
     const RESERVED: usize = LENGTH + 2 * HUGE_PAGE;
     /// Keeps the allocator's own notes on a block out of the first huge page.
     const MARGIN: usize = 64;
 
     // SAFETY: These only tune the allocator: it is to take the block from the heap, and keep it.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * RESERVED as i32);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * RESERVED as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, (RESERVED + HUGE_PAGE) as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * RESERVED as i32);
     }
     let mut block = Vec::<u8>::with_capacity(RESERVED);
     let gap =

@@ -85,6 +85,13 @@ impl Symbols {
         &self.text[start as usize..end as usize]
     }
 
+    /// In bytes.
+    #[inline]
+    pub fn length(&self, symbol: Symbol) -> usize {
+        let (start, end) = self.ranges[symbol.index()];
+        (end - start) as usize
+    }
+
     pub fn len(&self) -> usize {
         self.ranges.len()
     }

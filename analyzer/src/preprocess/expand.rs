@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Run;
 use super::dynamic::Dynamic;
 use super::lexer::flag;
-use super::macros::MacroId;
+use super::macros::{Binding, MacroId};
 use super::output::{Expansion, MacroUse};
 use crate::limits;
 use crate::rules::preprocessing::limit::Limit;
@@ -104,8 +104,36 @@ impl Run<'_> {
         if names.all(|name| self.macro_named(name.symbol).is_none()) {
             out.extend_from_slice(tokens);
         } else {
-            self.fenced(tokens, |run| out.extend(std::iter::from_fn(|| run.next_expanded())));
+            self.fenced(tokens, |run| {
+                while let Some(token) = run.next_expanded() {
+                    out.push(token);
+                    run.move_plain_pending(out, |_| true);
+                }
+            });
         }
+    }
+
+    /// Moves pending tokens to `out` while they need no work and their kind is `wanted`. Nested uses
+    /// read the same tokens at each level.
+    #[inline]
+    fn move_plain_pending(
+        &mut self,
+        out: &mut Vec<Token>,
+        mut wanted: impl FnMut(TokenKind) -> bool,
+    ) {
+        let Rescan { pending, active, fence, carried_space: 0, .. } = &mut self.rescan else {
+            return;
+        };
+        let floor = fence.unwrap_or_default().0.max(active.last().map_or(0, |it| it.1));
+        let above = pending.get(floor..).unwrap_or_default();
+        let is_plain = |token: &&Token| {
+            let is_name = token.kind == TokenKind::Identifier;
+            (!is_name || self.output.macros.get(token.symbol) == Binding::Plain)
+                && self.symbols.length(token.symbol) < LONG_TOKEN
+                && wanted(token.kind)
+        };
+        let rest = pending.len() - above.iter().rev().take_while(is_plain).count();
+        out.extend(pending.drain(rest..).rev());
     }
 
     pub(super) fn expanded(&mut self, tokens: &[Token]) -> Vec<Token> {
@@ -176,7 +204,7 @@ impl Run<'_> {
         match self.replacer(&mut token) {
             Some(id) => self.replace_macro(token, id),
             None => {
-                let length = self.text(token).len();
+                let length = self.symbols.length(token.symbol);
                 (length < LONG_TOKEN || self.spend(length / 8, token)).then_some(token)
             }
         }
@@ -324,6 +352,14 @@ impl Run<'_> {
                 _ => _ = self.replacer(&mut token),
             }
             out.tokens.push(token);
+            self.move_plain_pending(&mut out.tokens, |kind| {
+                if depth == 0 && matches!(kind, TokenKind::RightParen | TokenKind::Comma) {
+                    return false;
+                }
+                depth += usize::from(kind == TokenKind::LeftParen);
+                depth -= usize::from(kind == TokenKind::RightParen);
+                true
+            });
         }
     }
 
