@@ -3,11 +3,8 @@
 //! A replacement goes on a stack of tokens that are read before the file. Its macro is active
 //! until a read goes past its last token, and an active macro's name is marked as final.
 
-use std::ops::Range;
-
-use smallvec::SmallVec;
-
 use super::Run;
+use super::arguments::Arguments;
 use super::dynamic::Dynamic;
 use super::lexer::flag;
 use super::macros::{Binding, MacroId};
@@ -28,7 +25,7 @@ pub(super) struct Rescan {
     active: Vec<(MacroId, usize)>,
     /// While an argument or a directive is expanded by itself, the lengths of `pending` and
     /// `active` at which its tokens end.
-    fence: Option<(usize, usize)>,
+    pub fence: Option<(usize, usize)>,
     depth: usize,
     /// The steps that had been taken when the outermost use began.
     steps_before_use: usize,
@@ -37,15 +34,6 @@ pub(super) struct Rescan {
     /// Empty lists, kept for their memory.
     spare: Vec<Vec<Token>>,
     pub is_in_arguments: bool,
-}
-
-/// The arguments of one use of a macro, as written.
-#[derive(Default)]
-pub(super) struct Arguments {
-    pub tokens: Vec<Token>,
-    pub ranges: SmallVec<[Range<usize>; 8]>,
-    /// Whether the use has nothing, not even a comma, for the macro's `...`.
-    pub omits_variadic: bool,
 }
 
 impl Rescan {
@@ -116,7 +104,7 @@ impl Run<'_> {
     /// Moves pending tokens to `out` while they need no work and their kind is `wanted`. Nested uses
     /// read the same tokens at each level.
     #[inline]
-    fn move_plain_pending(
+    pub(super) fn move_plain_pending(
         &mut self,
         out: &mut Vec<Token>,
         mut wanted: impl FnMut(TokenKind) -> bool,
@@ -186,7 +174,7 @@ impl Run<'_> {
 
     /// The macro that may replace `token`. If it is active, the token is marked instead.
     #[inline]
-    fn replacer(&mut self, token: &mut Token) -> Option<MacroId> {
+    pub(super) fn replacer(&mut self, token: &mut Token) -> Option<MacroId> {
         if token.kind != TokenKind::Identifier || token.flags & flag::NO_EXPAND != 0 {
             return None;
         }
@@ -288,87 +276,5 @@ impl Run<'_> {
             self.exceed(Limit::Expansion, self.output.written_span(at));
         }
         !self.state.is_halted
-    }
-
-    /// Reads from `(` to `)`, and returns the latter. Reports a list that does not fit the macro.
-    fn read_arguments(&mut self, id: MacroId, name: Token, out: &mut Arguments) -> Option<Token> {
-        let definition = &self.output.macros[id];
-        let (expected, is_variadic) = (definition.parameters.len(), definition.is_variadic);
-        let was_in_arguments = std::mem::replace(&mut self.rescan.is_in_arguments, true);
-        let close = self.split_arguments(if is_variadic { expected } else { usize::MAX }, out);
-        self.rescan.is_in_arguments = was_in_arguments;
-        let Some(close) = close else {
-            self.misuse(
-                id,
-                name,
-                format!("the arguments of macro `{}` have no `)`", self.text(name)),
-            );
-            // The arguments have swallowed the rest of the file.
-            if self.rescan.fence.is_none() {
-                self.output.end_reliable_part();
-            }
-            return None;
-        };
-        if expected == 0 && out.tokens.is_empty() && out.ranges.len() == 1 {
-            out.ranges.clear();
-        } else if is_variadic && out.ranges.len() + 1 == expected {
-            out.ranges.push(0..0);
-            out.omits_variadic = true;
-        }
-        let given = out.ranges.len();
-        if given == expected {
-            return Some(close);
-        }
-        let first_extra = out.ranges.get(expected).and_then(|extra| out.tokens.get(extra.start));
-        let needed = expected - usize::from(is_variadic);
-        let message = format!(
-            "macro `{}` takes {}{needed} argument{}, but is given {given}",
-            self.text(name),
-            if is_variadic { "at least " } else { "" },
-            if needed == 1 { "" } else { "s" },
-        );
-        self.misuse(id, first_extra.copied().unwrap_or(close), message);
-        None
-    }
-
-    /// Commas separate no more than `most` arguments.
-    fn split_arguments(&mut self, most: usize, out: &mut Arguments) -> Option<Token> {
-        self.next_unexpanded();
-        let (mut start, mut depth) = (0, 0usize);
-        loop {
-            let mut token = self.next_unexpanded()?;
-            match token.kind {
-                TokenKind::LeftParen => depth += 1,
-                TokenKind::RightParen if depth > 0 => depth -= 1,
-                TokenKind::RightParen => {
-                    out.ranges.push(start..out.tokens.len());
-                    return Some(token);
-                }
-                TokenKind::Comma if depth == 0 && out.ranges.len() + 1 < most => {
-                    out.ranges.push(start..out.tokens.len());
-                    start = out.tokens.len();
-                    continue;
-                }
-                _ => _ = self.replacer(&mut token),
-            }
-            out.tokens.push(token);
-            self.move_plain_pending(&mut out.tokens, |kind| {
-                if depth == 0 && matches!(kind, TokenKind::RightParen | TokenKind::Comma) {
-                    return false;
-                }
-                depth += usize::from(kind == TokenKind::LeftParen);
-                depth -= usize::from(kind == TokenKind::RightParen);
-                true
-            });
-        }
-    }
-
-    fn misuse(&mut self, id: MacroId, at: Token, message: String) {
-        let (fault, definition) = (self.fault(at, message), &self.output.macros[id]);
-        self.report(if definition.is_written() {
-            fault.related(definition.name_span, "the macro is defined here")
-        } else {
-            fault.note(format!("its definition is `{}`", self.output.macros.show(id, self.symbols)))
-        });
     }
 }

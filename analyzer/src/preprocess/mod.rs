@@ -3,6 +3,7 @@
 //! It reads each file once, front to back, and appends to an [`Output`]. Nothing in the output
 //! changes afterwards, so a [`Checkpoint`] is little more than the lengths of its lists.
 
+mod arguments;
 mod checkpoint;
 mod conditional;
 mod define;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::Run;
-use super::expand::Arguments;
+use super::arguments::Arguments;
 use super::lexer::{flag, single_token};
 use super::macros::MacroId;
 use crate::token::{ExpansionId, Token, TokenKind};
