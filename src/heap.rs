@@ -1,7 +1,7 @@
 //! Prepares the heap for a short run. A server is better off with the default, which frees sooner.
 
 /// Asks for huge pages under the first megabytes of the heap. A usual check would otherwise stop
-/// for 300 small ones, which is a sixth of its time. If the system refuses, nothing changes.
+/// for 300 small ones, which is a seventh of its time. If the system refuses, nothing changes.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn prefer_huge_pages() {
     const HUGE_PAGE: usize = 2 << 20;
