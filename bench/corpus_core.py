@@ -18,6 +18,7 @@ from typing import TypeVar
 
 HERE = Path(__file__).resolve().parent
 CLANG = "clang-22"
+HASHCAT = "hashcat-data"  # its programs are far larger than the usual ones
 JOBS = 2
 LINT_TIMEOUT_S = 20
 CLANG_ERROR = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?error: (.*)$", re.MULTILINE)

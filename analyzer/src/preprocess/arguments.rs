@@ -68,31 +68,26 @@ impl Run<'_> {
     fn split_arguments(&mut self, most: usize, out: &mut Arguments) -> Option<Token> {
         self.next_unexpanded();
         let (mut start, mut depth) = (0, 0usize);
+        let mut is_within_argument = |kind| {
+            let is_end = depth == 0 && matches!(kind, TokenKind::RightParen | TokenKind::Comma);
+            depth += usize::from(kind == TokenKind::LeftParen);
+            depth -= usize::from(kind == TokenKind::RightParen && !is_end);
+            !is_end
+        };
         loop {
             let mut token = self.next_unexpanded()?;
-            match token.kind {
-                TokenKind::LeftParen => depth += 1,
-                TokenKind::RightParen if depth > 0 => depth -= 1,
-                TokenKind::RightParen => {
-                    out.ranges.push(start..out.tokens.len());
+            let is_spare_comma = token.kind == TokenKind::Comma && out.ranges.len() + 1 >= most;
+            if is_within_argument(token.kind) || is_spare_comma {
+                self.replacer(&mut token);
+                out.tokens.push(token);
+                self.move_plain_pending(&mut out.tokens, &mut is_within_argument);
+            } else {
+                out.ranges.push(start..out.tokens.len());
+                if token.kind == TokenKind::RightParen {
                     return Some(token);
                 }
-                TokenKind::Comma if depth == 0 && out.ranges.len() + 1 < most => {
-                    out.ranges.push(start..out.tokens.len());
-                    start = out.tokens.len();
-                    continue;
-                }
-                _ => _ = self.replacer(&mut token),
+                start = out.tokens.len();
             }
-            out.tokens.push(token);
-            self.move_plain_pending(&mut out.tokens, |kind| {
-                if depth == 0 && matches!(kind, TokenKind::RightParen | TokenKind::Comma) {
-                    return false;
-                }
-                depth += usize::from(kind == TokenKind::LeftParen);
-                depth -= usize::from(kind == TokenKind::RightParen);
-                true
-            });
         }
     }
 
