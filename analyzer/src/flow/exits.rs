@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::limits::with_stack;
 use crate::sema::model::Constant;
-use crate::syntax::ast::{ExprId, ExprKind, StmtId, StmtKind};
+use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 use crate::types::{Kind, TypeEnvironment};
 use crate::unit::Context;
 
@@ -75,9 +75,38 @@ impl Exits<'_> {
     }
 
     fn never_returns(&self, expr: ExprId) -> bool {
-        let ExprKind::Call(callee, _) = self.cx.ast[expr].kind else { return false };
-        let name = self.cx.token_text(self.cx.range(callee).first);
-        matches!(name, "__builtin_unreachable" | "__builtin_trap")
+        let stops = |operand| self.never_returns(operand);
+        with_stack(|| match self.cx.ast[expr].kind {
+            ExprKind::Call(callee, arguments) => {
+                self.is_noreturn(callee) || self.cx.ast[arguments].iter().copied().any(stops)
+            }
+            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Unary(_, inner) => {
+                stops(inner)
+            }
+            ExprKind::Binary(op, left, right) if op.is_logical() => {
+                stops(left) || (!self.can_be(left, op == BinaryOp::Or) && stops(right))
+            }
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Assign(_, left, right)
+            | ExprKind::Comma(left, right) => stops(left) || stops(right),
+            // In `a ?: b`, `then` is the condition over again.
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let ends_true = self.can_be(condition, true) && (then == condition || !stops(then));
+                let ends_false = self.can_be(condition, false) && !stops(otherwise);
+                stops(condition) || !(ends_true || ends_false)
+            }
+            _ => false,
+        })
+    }
+
+    fn is_noreturn(&self, callee: ExprId) -> bool {
+        match self.cx.named(callee) {
+            Some(id) => self.cx.decl(id).function().is_some_and(|it| it.never_returns),
+            None => {
+                let name = self.cx.token_text(self.cx.range(callee).first);
+                matches!(name, "__builtin_unreachable" | "__builtin_trap")
+            }
+        }
     }
 
     fn after_loop(

@@ -16,6 +16,7 @@ const LARGEST_ALIGNMENT: u64 = 16;
 pub(crate) struct Attributes {
     pub is_overloadable: bool,
     pub is_always_inline: bool,
+    pub never_returns: bool,
     pub is_unused: bool,
     pub is_packed: bool,
     /// It changes the type in a way that cllint does not follow.
@@ -56,6 +57,7 @@ impl<'a> Checker<'a> {
         match (self.attribute_name(attribute), &self.ast[attribute.arguments]) {
             ("overloadable", _) => all.is_overloadable = true,
             ("always_inline", _) => all.is_always_inline = true,
+            ("noreturn", _) => all.never_returns = true,
             ("unused" | "used", _) => all.is_unused = true,
             ("nosvm", _) if self.dialect.is_before(Version::V2_0) => {
                 self.report(version_gated::needs(

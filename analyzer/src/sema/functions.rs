@@ -54,6 +54,7 @@ impl Checker<'_> {
                 && old.is_none_or(|it| it.is_inline_only),
             is_always_inline: attributes.is_always_inline
                 || old.is_some_and(|it| it.is_always_inline),
+            never_returns: attributes.never_returns || old.is_some_and(|it| it.never_returns),
             work_group_size: attributes.work_group_size.or(old.and_then(|it| it.work_group_size)),
             parameters: Vec::new(),
         };

@@ -61,6 +61,7 @@ impl Checker<'_> {
             match *kind {
                 SpecifierKind::Storage(class) => self.storage_class(&mut specified, class, token),
                 SpecifierKind::Inline => specified.inline = Some(token),
+                SpecifierKind::Noreturn => specified.attributes.never_returns = true,
                 SpecifierKind::Kernel => specified.kernel = Some(token),
                 SpecifierKind::Pipe => pipe = Some(token),
                 SpecifierKind::Space(space) => specified.space = Some((space, token)),

@@ -72,4 +72,27 @@ float empty(void) {}
 //                 ^ warning: missing-return",
         );
     }
+
+    #[test]
+    fn a_call_that_never_returns_ends_its_path() {
+        check(
+            r"
+__attribute__((noreturn)) void fail(void);
+void fail(void) { for (;;); }
+void quit(void) __attribute__((__noreturn__));
+_Noreturn void stop(void) { for (;;); }
+void quit(void) { stop(); }
+int declared_earlier(int x) { if (x) return 1; fail(); }
+int after_declarator(int x) { if (x) return 1; quit(); }
+int by_keyword(int x) { if (x) return 1; stop(); }
+int wrapped(int x) { if (x) return 1; (void)(x++, __builtin_trap()); }
+int asserts_false(int x) { if (x) return 1; 0 ? (void)0 : fail(); }
+int or_fails(int x) { if (x) return 1; (void)(0 || (fail(), 0)); }
+int either_way(int x) { x ? fail() : stop(); }
+int one_way(int x) { x ? (void)0 : fail(); }
+// expect: warning: missing-return
+int may_skip(int x) { (void)(x && (fail(), 0)); }
+// expect: warning: missing-return",
+        );
+    }
 }
