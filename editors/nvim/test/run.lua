@@ -82,6 +82,23 @@ local function test(name, body)
   table.insert(tests, { name = name, body = body })
 end
 
+-- This comes first, because the grammar is compiled only once.
+test('files that open while the grammar compiles are highlighted afterwards', function()
+  -- A chance collection would hide that Neovim remembers the missing parser.
+  collectgarbage('stop')
+  vim.cmd.edit('fill.cl')
+  vim.fn.writefile({ '# cllint: opencl', 's = "kernel void f() {}"' }, 'early.py')
+  vim.cmd.split('early.py')
+  vim.treesitter.start()
+  assert(vim.treesitter.get_parser()):parse(true)
+  assert(require('cllint.treesitter').state == 'compiling')
+
+  await_capture(1, 5, 'keyword.modifier')
+  vim.cmd.close()
+  await_capture(1, 0, 'keyword.modifier')
+  collectgarbage('restart')
+end)
+
 test('a .cl file is OpenCL C unless it is Lisp', function()
   local cases = {
     { 'kernel void f() {}', 'opencl' },

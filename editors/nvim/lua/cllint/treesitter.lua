@@ -67,6 +67,8 @@ local function compile(library)
       return fail(('%s failed: %s'):format(compiler, result.stderr))
     end
     vim.uv.fs_rename(partial, library)
+    -- If Neovim looked for the parser meanwhile, a weak cache still says that there is none.
+    collectgarbage()
     load(library)
   end)
   vim.system(command, { text = true }, on_exit)
