@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::halts::is_halt;
 use crate::limits::with_stack;
-use crate::sema::model::Constant;
+use crate::sema::model::{Constant, Meaning};
 use crate::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 use crate::types::{Kind, TypeEnvironment};
 use crate::unit::Context;
@@ -27,6 +28,13 @@ struct Switch {
     cases: FxHashSet<i64>,
 }
 
+/// Whether an expression's end is reached with a true value, and with a false one.
+#[derive(Clone, Copy)]
+struct Outcomes {
+    holds: bool,
+    fails: bool,
+}
+
 impl Exits<'_> {
     /// Whether the end of a statement is reached, given whether its start is.
     fn after(&mut self, id: StmtId, is_reached: bool) -> bool {
@@ -36,18 +44,20 @@ impl Exits<'_> {
                 ast[list].iter().fold(is_reached, |it, &id| self.after(id, it))
             }
             StmtKind::If { condition, then, otherwise } => {
-                let after_then = self.after(then, is_reached && self.can_be(condition, true));
-                let fails = is_reached && self.can_be(condition, false);
+                let Outcomes { holds, fails } = self.outcomes(condition, is_reached);
+                let after_then = self.after(then, holds);
                 otherwise.map_or(fails, |otherwise| self.after(otherwise, fails)) || after_then
             }
             StmtKind::While { condition, body } => {
-                self.after_loop(Some(condition), body, is_reached, true)
+                self.after_loop(Some(condition), None, body, is_reached)
             }
-            StmtKind::For { condition, body, .. } => {
-                self.after_loop(condition, body, is_reached, true)
+            StmtKind::For { init, condition, step, body } => {
+                let is_reached = self.after(init, is_reached);
+                self.after_loop(condition, step, body, is_reached)
             }
             StmtKind::DoWhile { body, condition } => {
-                self.after_loop(Some(condition), body, is_reached, false)
+                let (ends_pass, breaks) = self.after_pass(body, is_reached);
+                self.outcomes(condition, ends_pass).fails || breaks
             }
             StmtKind::Switch { value, body } => self.after_switch(value, body, is_reached),
             StmtKind::Case { low, body, .. } => self.after_case(Some(low), body, is_reached),
@@ -65,67 +75,110 @@ impl Exits<'_> {
                 false
             }
             StmtKind::Goto(_) | StmtKind::Return(_) => false,
-            StmtKind::Expr(expr) => is_reached && !self.never_returns(expr),
+            StmtKind::Expr(expr) => self.after_expr(expr, is_reached),
+            StmtKind::Declaration(id) => {
+                let initializers = ast[id].declarators.iter().filter_map(|it| it.initializer);
+                self.after_all(initializers, is_reached)
+            }
             _ => is_reached,
         })
     }
 
-    fn can_be(&self, condition: ExprId, truth: bool) -> bool {
-        self.cx.integer(condition).is_none_or(|value| (value != 0) == truth)
+    fn after_expr(&mut self, expr: ExprId, is_reached: bool) -> bool {
+        let Outcomes { holds, fails } = self.outcomes(expr, is_reached);
+        holds || fails
     }
 
-    fn never_returns(&self, expr: ExprId) -> bool {
-        let stops = |operand| self.never_returns(operand);
-        with_stack(|| match self.cx.ast[expr].kind {
-            ExprKind::Call(callee, arguments) => {
-                self.is_noreturn(callee) || self.cx.ast[arguments].iter().copied().any(stops)
+    fn after_all(&mut self, exprs: impl IntoIterator<Item = ExprId>, is_reached: bool) -> bool {
+        exprs.into_iter().fold(is_reached, |it, expr| self.after_expr(expr, it))
+    }
+
+    fn outcomes(&mut self, expr: ExprId, is_reached: bool) -> Outcomes {
+        with_stack(|| match (self.cx.integer(expr), self.cx.ast[expr].kind) {
+            (_, ExprKind::Paren(inner)) => self.outcomes(inner, is_reached),
+            (_, ExprKind::Binary(BinaryOp::And, left, right)) => {
+                let first = self.outcomes(left, is_reached);
+                let second = self.outcomes(right, first.holds);
+                Outcomes { fails: first.fails || second.fails, ..second }
             }
-            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Unary(_, inner) => {
-                stops(inner)
+            (_, ExprKind::Binary(BinaryOp::Or, left, right)) => {
+                let first = self.outcomes(left, is_reached);
+                let second = self.outcomes(right, first.fails);
+                Outcomes { holds: first.holds || second.holds, ..second }
             }
-            ExprKind::Binary(op, left, right) if op.is_logical() => {
-                stops(left) || (!self.can_be(left, op == BinaryOp::Or) && stops(right))
+            (value, _) => {
+                let ends = self.after_operands(expr, is_reached) && !is_halt(self.cx, expr);
+                Outcomes {
+                    holds: ends && value != Some(0),
+                    fails: ends && value.is_none_or(|it| it == 0),
+                }
             }
-            ExprKind::Binary(_, left, right)
-            | ExprKind::Assign(_, left, right)
-            | ExprKind::Comma(left, right) => stops(left) || stops(right),
-            // In `a ?: b`, `then` is the condition over again.
-            ExprKind::Conditional { condition, then, otherwise } => {
-                let ends_true = self.can_be(condition, true) && (then == condition || !stops(then));
-                let ends_false = self.can_be(condition, false) && !stops(otherwise);
-                stops(condition) || !(ends_true || ends_false)
-            }
-            _ => false,
         })
     }
 
-    fn is_noreturn(&self, callee: ExprId) -> bool {
-        match self.cx.named(callee) {
-            Some(id) => self.cx.decl(id).function().is_some_and(|it| it.never_returns),
-            None => {
-                let name = self.cx.token_text(self.cx.range(callee).first);
-                matches!(name, "__builtin_unreachable" | "__builtin_trap")
+    fn after_operands(&mut self, expr: ExprId, is_reached: bool) -> bool {
+        let ast = self.cx.ast;
+        match (ast[expr].kind, self.cx.facts(expr).meaning) {
+            (
+                ExprKind::Unary(_, only)
+                | ExprKind::Cast(_, only)
+                | ExprKind::Member { base: only, .. }
+                | ExprKind::CompoundLiteral(_, only)
+                | ExprKind::Designated(_, only),
+                _,
+            )
+            | (_, Meaning::Selected(only)) => self.after_expr(only, is_reached),
+            (
+                ExprKind::Binary(_, left, right)
+                | ExprKind::Assign(_, left, right)
+                | ExprKind::Comma(left, right)
+                | ExprKind::Index(left, right),
+                _,
+            ) => self.after_all([left, right], is_reached),
+            (
+                ExprKind::Call(_, list)
+                | ExprKind::VectorLiteral(_, list)
+                | ExprKind::InitList(list),
+                _,
+            ) => self.after_all(ast[list].iter().copied(), is_reached),
+            (ExprKind::Conditional { condition, then, otherwise }, _) => {
+                let Outcomes { holds, fails } = self.outcomes(condition, is_reached);
+                // In `a ?: b`, `then` is the condition over again.
+                let after_then =
+                    if then == condition { holds } else { self.after_expr(then, holds) };
+                self.after_expr(otherwise, fails) || after_then
             }
+            (ExprKind::Statements(body), _) => self.after(body, is_reached),
+            _ => is_reached,
         }
     }
 
     fn after_loop(
         &mut self,
         condition: Option<ExprId>,
+        step: Option<ExprId>,
         body: StmtId,
         is_reached: bool,
-        tests_first: bool,
     ) -> bool {
+        // The condition is walked once: twice would double the work with each nested `({ ... })`.
+        let test =
+            condition.map_or(Outcomes { holds: true, fails: false }, |it| self.outcomes(it, true));
+        let (ends_pass, breaks) = self.after_pass(body, is_reached && test.holds);
+        let repeats = self.after_all(step, ends_pass);
+        breaks || (test.fails && (is_reached || repeats))
+    }
+
+    /// Whether the end of a loop's body is reached, and whether a `break` out of it is.
+    fn after_pass(&mut self, body: StmtId, is_reached: bool) -> (bool, bool) {
         let outer = (self.breaks, self.continues);
         (self.breaks, self.continues) = (false, false);
-        let is_tested =
-            self.after(body, is_reached) || self.continues || (is_reached && tests_first);
-        let ends = self.breaks || (is_tested && condition.is_some_and(|it| self.can_be(it, false)));
+        let ends = (self.after(body, is_reached) || self.continues, self.breaks);
         (self.breaks, self.continues) = outer;
         ends
     }
 
     fn after_switch(&mut self, value: ExprId, body: StmtId, is_reached: bool) -> bool {
+        let is_reached = self.after_expr(value, is_reached);
         let outer_breaks = std::mem::take(&mut self.breaks);
         let outer = self.switch.replace(Switch { is_reached, ..Switch::default() });
         let ends = self.after(body, false) || self.breaks;

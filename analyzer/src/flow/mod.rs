@@ -7,6 +7,7 @@
 mod arithmetic;
 mod exits;
 mod faults;
+mod halts;
 mod launch;
 mod layout;
 mod linear;
@@ -34,6 +35,7 @@ pub(crate) use self::faults::unset_private::{Gap, UnsetPrivate};
 use self::faults::{
     bounds, copies, divergence, fences, global_ids, polling, races, unset_memory, unset_private,
 };
+pub(crate) use self::halts::is_halt;
 use self::launch::Launch;
 pub(crate) use self::launch::WorkItem;
 pub(crate) use self::outline::Outline;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::halts::is_halt;
 use super::mentions::{Use, mentions};
 use super::roles::Role;
 use crate::sema::model::LocalId;
@@ -18,6 +19,7 @@ use crate::unit::Context;
 pub(crate) struct Outline {
     effects: OnceLock<Effects>,
     variables: OnceLock<Variables>,
+    has_halt: OnceLock<bool>,
 }
 
 /// What a function has to do with other work-items.
@@ -107,6 +109,10 @@ pub(super) fn gotos(cx: &Context<'_>) -> impl Iterator<Item = Name> {
         StmtKind::Goto(label) => Some(label),
         _ => None,
     })
+}
+
+pub(super) fn has_halt(cx: &Context<'_>) -> bool {
+    *cx.model.outline.has_halt.get_or_init(|| cx.ast.all_exprs().any(|(id, _)| is_halt(cx, id)))
 }
 
 pub(super) fn has_loop(cx: &Context<'_>) -> bool {

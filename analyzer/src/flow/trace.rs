@@ -176,7 +176,7 @@ pub(super) struct Subscript {
     pub extent: Extent,
     /// The index as written is unsigned.
     pub is_unsigned: bool,
-    /// It is a constant outside its array.
+    /// It is a constant outside its array, which a compiler sees too.
     pub is_constant: bool,
     /// It is into `local` memory, which is no larger in a launch with more groups.
     pub is_local: bool,

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         match (self.attribute_name(attribute), &self.ast[attribute.arguments]) {
             ("overloadable", _) => all.is_overloadable = true,
             ("always_inline", _) => all.is_always_inline = true,
-            ("noreturn", _) => all.never_returns = true,
+            ("noreturn" | "analyzer_noreturn", _) => all.never_returns = true,
             ("unused" | "used", _) => all.is_unused = true,
             ("nosvm", _) if self.dialect.is_before(Version::V2_0) => {
                 self.report(version_gated::needs(

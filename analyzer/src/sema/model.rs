@@ -187,7 +187,7 @@ pub(crate) struct Function {
     /// Every declaration says `inline` and none `extern` or `static` (C99 6.7.4).
     pub is_inline_only: bool,
     pub is_always_inline: bool,
-    /// Some declaration says `_Noreturn`, or has the `noreturn` attribute.
+    /// Some declaration says `_Noreturn`, or has the `noreturn` or `analyzer_noreturn` attribute.
     pub never_returns: bool,
     /// From `reqd_work_group_size`, with the attribute's name.
     pub work_group_size: Option<([u32; 3], TokenId)>,

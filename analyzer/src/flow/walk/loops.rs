@@ -114,7 +114,10 @@ impl Walker<'_> {
         self.trace.loops[index].only_test = test.filter(|_| self.jumps.len() == mark);
         self.trace.loops[index].events.end = self.trace.events.len();
         self.close_loop(index, &changed, entry);
-        self.land(mark, exit);
+        let has_exit = !self.land(mark, exit).is_empty();
+        let can_fail = |test| self.trace.terms.as_constant(test).is_none_or(|it| it == 0);
+        // A loop of `goto`s ends by running past the last one.
+        let ends = has_exit || exit != Target::Break || test.is_some_and(can_fail);
         self.leave_by_jumps(index, mark);
         for at in written..self.written_in_loops.len() {
             self.forget(self.written_in_loops[at]);
@@ -123,7 +126,7 @@ impl Walker<'_> {
             self.written_in_loops.clear();
             self.terms().settle(running);
         }
-        self.rejoin(entry, mark);
+        self.rejoin(if ends { entry } else { GuardId::NEVER }, mark);
     }
 
     fn open_loop(&mut self, range: TokenRange) -> usize {

@@ -4,7 +4,7 @@ use super::Walker;
 use crate::flow::arithmetic::Op;
 use crate::flow::layout::member_offset;
 use crate::flow::linear::Linear;
-use crate::flow::outline::checked_length;
+use crate::flow::outline::{checked_length, has_halt};
 use crate::flow::sources::Sources;
 use crate::flow::term::{Node, Part, Term};
 use crate::flow::trace::{Access, AccessKind, Action, Extent, Idiom, Site, Subscript};
@@ -102,7 +102,11 @@ impl Walker<'_> {
             _ => None,
         };
         if let Some((position, extent)) = subscript {
-            let is_constant = cx.integer(index).is_some() && matches!(extent, Extent::Elements(_));
+            // The walk goes on past a call that never returns, since an abort is no divergence. So
+            // it cannot say that a compiler would see this.
+            let is_constant = cx.integer(index).is_some()
+                && matches!(extent, Extent::Elements(_))
+                && !has_halt(&cx);
             let is_local = cx.type_of(expr).space == Some(Space::Local);
             let subscript = Subscript { position, extent, is_unsigned, is_constant, is_local };
             self.check_bounds(subscript, cx.range(expr));

@@ -4,11 +4,12 @@
 //! whatever it might rule out counts as doubtful here.
 
 use super::Regions;
+use crate::flow::is_halt;
 use crate::sema::model::{Constancy, Meaning};
 use crate::syntax::ast::{
     BinaryOp, ExprId, ExprKind, SpecifierKind, Stmt, StmtId, StmtKind, UnaryOp,
 };
-use crate::token::{TokenKind, TokenRange};
+use crate::token::{TokenId, TokenKind, TokenRange};
 use crate::types::Kind;
 use crate::unit::Context;
 
@@ -19,12 +20,22 @@ impl Context<'_> {
         if self.ast.exprs.iter().any(|expr| matches!(expr.kind, ExprKind::Statements(_))) {
             return Regions::from_iter([self.item.range]);
         }
-        let mut reach =
-            Reach { cx: self, varies: Vec::new(), completes: Vec::new(), doubtful: Vec::new() };
+        let halts = self.ast.all_exprs().filter(|&(expr, _)| is_halt(self, expr));
+        let mut halts: Vec<_> = halts.map(|(_, call)| call.range.last).collect();
+        halts.sort_unstable();
+        let mut reach = Reach {
+            cx: self,
+            halts,
+            varies: Vec::new(),
+            completes: Vec::new(),
+            doubtful: Vec::new(),
+        };
         // Children come before their parents.
         for (expr, _) in self.ast.all_exprs() {
-            reach.varies.push(reach.surely_varies(expr));
-            reach.doubtful.extend(reach.may_skip_operands(expr).then(|| self.range(expr)));
+            let may_halt = reach.may_halt(self.range(expr));
+            reach.varies.push(!may_halt && reach.surely_varies(expr));
+            let is_doubtful = may_halt || reach.may_skip_operands(expr);
+            reach.doubtful.extend(is_doubtful.then(|| self.range(expr)));
         }
         for &statement in &self.ast.stmts {
             let completes = reach.statement(statement);
@@ -41,6 +52,8 @@ impl Context<'_> {
 
 struct Reach<'a> {
     cx: &'a Context<'a>,
+    /// The last token of each call that never returns, in order.
+    halts: Vec<TokenId>,
     /// By `ExprId`: a compiler cannot tell whether it is zero.
     varies: Vec<bool>,
     /// By `StmtId`: a compiler takes its end to be reachable from its start.
@@ -55,6 +68,28 @@ impl Reach<'_> {
 
     fn completes(&self, statement: StmtId) -> bool {
         self.completes[statement.0 as usize]
+    }
+
+    fn may_halt(&self, range: TokenRange) -> bool {
+        let next = self.halts.partition_point(|&token| token < range.first);
+        self.halts.get(next).is_some_and(|&token| range.contains(token))
+    }
+
+    /// Whether a condition that varies can get past the calls that never return.
+    fn is_assertion(&self, mut expr: ExprId) -> bool {
+        let ends = |operand| !self.may_halt(self.cx.range(operand));
+        loop {
+            match self.cx.shape(expr) {
+                ExprKind::Cast(_, inner) => expr = inner,
+                ExprKind::Conditional { condition, then, otherwise } => {
+                    return self.varies(condition) && (ends(then) || ends(otherwise));
+                }
+                ExprKind::Binary(operator, left, _) => {
+                    return operator.is_logical() && self.varies(left);
+                }
+                _ => return false,
+            }
+        }
     }
 
     fn surely_varies(&self, expr: ExprId) -> bool {
@@ -115,12 +150,14 @@ impl Reach<'_> {
         let cx = self.cx;
         let (is_sure, completes) = match kind {
             StmtKind::Compound(list) => (true, self.sequence(&cx.ast[list])),
+            StmtKind::If { condition, .. } if self.may_halt(cx.range(condition)) => (false, false),
             StmtKind::If { condition, then, otherwise } => {
                 let ends = [self.completes(then), otherwise.is_none_or(|it| self.completes(it))];
                 let varies = self.varies(condition);
                 (varies, ends == [true; 2] || varies && ends.contains(&true))
             }
             StmtKind::While { condition, .. } => (self.varies(condition), self.varies(condition)),
+            StmtKind::For { init, .. } if self.may_halt(cx.ast[init].range) => (false, false),
             StmtKind::For { condition, step, body, .. } => {
                 self.doubtful.extend(step.filter(|_| !self.completes(body)).map(|it| cx.range(it)));
                 let varies = condition.map(|it| self.varies(it));
@@ -141,7 +178,9 @@ impl Reach<'_> {
             | StmtKind::Labeled(_, body)
             | StmtKind::Unroll { body, .. }
             | StmtKind::Attributed(_, body) => (true, self.completes(body)),
-            // `__builtin_unreachable()` has no known type.
+            StmtKind::Declaration(_) if self.may_halt(range) => (false, false),
+            StmtKind::Expr(expr) if self.may_halt(range) => (false, self.is_assertion(expr)),
+            // A function that is not known may never return either.
             StmtKind::Expr(expr) => (true, !cx.type_of(expr).is_unknown()),
             _ => (true, matches!(kind, StmtKind::Declaration(_) | StmtKind::Empty)),
         };

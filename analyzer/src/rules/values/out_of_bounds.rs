@@ -229,4 +229,21 @@ kernel void guarded(global int *out, global List *list, int n) {
 }",
         );
     }
+
+    #[test]
+    fn nothing_runs_after_an_endless_loop() {
+        check(
+            r"
+constant int a[2] = {1, 2};
+int no_test(int x) { for (;;) if (x++ > 4) return 1; return a[9]; }
+int always_true(int x) { while (x || 1) x++; return a[9]; }
+int tested_last(int x) { do x++; while (1); return a[9]; }
+int breaks(int x) { for (;;) if (x++ > 4) break; return a[9]; }
+// expect: warning: out-of-bounds
+int jumps_out(int x) { for (;;) if (x++ > 4) goto out; out: return a[9]; }
+// expect: warning: out-of-bounds
+int jumps_back(int x) { again: if (x++ < 4) goto again; return a[9]; }
+// expect: warning: out-of-bounds",
+        );
+    }
 }

@@ -12,11 +12,12 @@ pub(crate) use self::gaps::Gap;
 use self::gaps::Gaps;
 use self::regions::{Region, RegionKind, regions};
 use super::MOST_FAULTS;
+use crate::flow::halts::is_halt;
 use crate::flow::mentions::{Mention, Use, mentions};
-use crate::flow::outline::gotos;
+use crate::flow::outline::{gotos, has_halt};
 use crate::sema::model::{Decl, DeclKind, LocalId};
 use crate::syntax::ast::{ExprId, StmtKind};
-use crate::token::TokenId;
+use crate::token::{TokenId, TokenRange};
 use crate::types::{Kind, Space};
 use crate::unit::Context;
 
@@ -147,11 +148,14 @@ impl Variable<'_> {
     }
 }
 
-/// Whether a `return`, `break` or `continue` stands between two tokens.
+/// Whether a `return`, `break`, `continue` or call that never returns stands between two tokens.
 fn has_jump(cx: &Context<'_>, after: TokenId, before: TokenId) -> bool {
-    cx.ast.stmts.iter().any(|stmt| {
+    let is_between = |range: TokenRange| after < range.first && range.last < before;
+    let jumps = cx.ast.stmts.iter().any(|stmt| {
         matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
-            && after < stmt.range.first
-            && stmt.range.last < before
-    })
+            && is_between(stmt.range)
+    });
+    jumps
+        || has_halt(cx)
+            && cx.ast.all_exprs().any(|(id, it)| is_between(it.range) && is_halt(cx, id))
 }
