@@ -26,12 +26,16 @@ impl Loader for NoFiles {
     }
 }
 
+/// A column is counted from the start of its block of this many bytes, however long its line is.
+const BLOCK: usize = 4096;
+
 /// The decoded text of one file.
 #[derive(Debug)]
 pub struct SourceFile {
     path: PathBuf,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    characters_before_blocks: OnceLock<Vec<usize>>,
 }
 
 /// A 1-based line and column. Columns count characters.
@@ -43,7 +47,12 @@ pub struct Position {
 
 impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            characters_before_blocks: OnceLock::new(),
+        }
     }
 
     /// Decodes UTF-8, or what a byte-order mark announces. Invalid bytes become U+FFFD.
@@ -76,10 +85,33 @@ impl SourceFile {
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line(offset);
-        let start = self.line_starts()[line as usize - 1];
-        let before = self.text.get(start as usize..offset as usize).unwrap_or_default();
-        Position { line, column: before.chars().count() as u32 + 1 }
+        let (start, offset) = (self.line_starts()[line as usize - 1] as usize, offset as usize);
+        let before = self.text.get(start..offset).unwrap_or_default();
+        let characters = if before.len() > BLOCK {
+            self.characters_before(offset) - self.characters_before(start)
+        } else {
+            count_characters(before.as_bytes())
+        };
+        Position { line, column: characters as u32 + 1 }
     }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let before_blocks = self.characters_before_blocks.get_or_init(|| {
+            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count_characters(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let block = offset / BLOCK;
+        before_blocks[block] + count_characters(&bytes[block * BLOCK..offset])
+    }
+}
+
+/// Counts the first bytes of UTF-8 characters, since a block may start or end within one.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 /// A file among those that one program reads.
@@ -96,4 +128,23 @@ pub(crate) struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_on_lines_longer_than_a_block() {
+        let (first, second) = ("aé€😀".repeat(BLOCK / 4), "€".repeat(BLOCK));
+        for lines in [[first.as_str(), second.as_str()], [&"a".repeat(2 * BLOCK), ""]] {
+            let file = SourceFile::new("a.cl", lines.join("\n"));
+            for ((line, text), &start) in (1..).zip(lines).zip(file.line_starts()) {
+                let offsets = text.char_indices().map(|it| it.0).chain([text.len()]);
+                for (column, offset) in (1..).zip(offsets) {
+                    assert_eq!(file.position(start + offset as u32), Position { line, column });
+                }
+            }
+        }
+    }
 }
