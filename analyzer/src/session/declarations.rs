@@ -100,21 +100,21 @@ impl Declarations {
         let Source { symbols, preprocessed: output, target, .. } = environment.source;
         let input = Input { tokens: &output.tokens, output, symbols, target };
         let mut start = self.items.last().map_or(TokenId(0), |item| item.range.last.next());
-        let mut parsed = Vec::new();
+        let mut before_gap = Vec::new();
         if let Some(gap) = reuse.gap {
             let before = Input { tokens: &output.tokens[..gap.start.index()], ..input };
-            parsed = syntax::parse_top_level(before, &mut self.names, start, true);
+            before_gap = syntax::parse_top_level(before, &mut self.names, start, true);
             start = gap.end;
         }
-        parsed.extend(syntax::parse_top_level(input, &mut self.names, start, is_final));
-        let mut kept = reuse.items;
-        kept.resize_with(parsed.len(), || None);
-        let is_large = is_worth_threads(
-            parsed.iter().zip(&kept).filter(|it| it.1.is_none()).map(|it| it.0.range),
-        );
+        let rest = syntax::parse_top_level(input, &mut self.names, start, is_final);
+        let is_kept = |index: usize| reuse.items.get(index).is_some_and(Option::is_some);
+        let ranges = before_gap.iter().chain(&rest).map(|it| it.range);
+        let is_large =
+            is_worth_threads(ranges.enumerate().filter(|it| !is_kept(it.0)).map(|it| it.1));
+        let parsed = before_gap.into_iter().chain(rest);
         let mut left = errors_left(&self.items);
         let ids = (self.items.len() as u32..).map(ItemId);
-        let headers = Vec::from_iter(ids.zip(parsed).zip(kept).map(|((id, mut parsed), kept)| {
+        let headers = Vec::from_iter(ids.zip(parsed).map(|(id, mut parsed)| {
             let (mut model, root) = (Model::default(), parsed.root);
             sema::check_top_level(
                 environment,
@@ -123,9 +123,9 @@ impl Declarations {
                 root,
             );
             left = left.saturating_sub(count_errors(&parsed.diagnostics));
-            (id, parsed, model, kept)
+            (id, parsed, model)
         }));
-        self.check_bodies(environment, input, headers, is_large);
+        self.check_bodies(environment, input, headers, reuse.items, is_large);
     }
 
     fn check_bodies(
@@ -133,13 +133,16 @@ impl Declarations {
         environment: Environment<'_>,
         input: Input<'_>,
         headers: Vec<Header>,
+        kept: Vec<Option<Item>>,
         is_large: bool,
     ) {
-        let mut headers = headers.into_iter().peekable();
+        self.items.reserve(headers.len());
+        let kept = kept.into_iter().chain(std::iter::repeat_with(|| None));
+        let mut headers = headers.into_iter().zip(kept).peekable();
         let mut left = errors_left(&self.items);
 
         while headers.peek().is_some() {
-            let finish = |(id, mut parsed, mut model, kept): Header| {
+            let finish = |((id, mut parsed, mut model), kept): (Header, Option<Item>)| {
                 if kept.is_none()
                     && left > 0
                     && let Some(body) = syntax::parse_body(input, &self.names, &mut parsed)
@@ -152,7 +155,7 @@ impl Declarations {
             let mut tokens = 0;
             let batch = std::iter::from_fn(|| {
                 let header = headers.next_if(|_| tokens < BATCH_TOKENS)?;
-                tokens += length(header.1.range);
+                tokens += length(header.0.1.range);
                 Some(header)
             });
             let first = self.items.len();
@@ -167,8 +170,8 @@ impl Declarations {
     }
 }
 
-/// A declaration whose body is still to be checked, unless the last check's item is kept.
-type Header = (ItemId, Parsed, Model, Option<Item>);
+/// A declaration whose body is still to be checked.
+type Header = (ItemId, Parsed, Model);
 
 fn work<'a>(
     id: ItemId,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::finding::{Edit, Finding, Location};
@@ -149,8 +149,11 @@ fn without_repeats<'a>(
     let are_warnings_errors = unit.options.warnings_as_errors
         && !unit.options.exempts_a_warning()
         && unit.preprocessed.muting_pragmas.is_empty();
-    let mut shown: Vec<Shown<'a>> = Vec::new();
-    let (mut seen, mut first_of_key) = (FxHashSet::default(), FxHashMap::default());
+    // Sized at once, since a set that grows reads every message again.
+    let diagnostics = Vec::from_iter(diagnostics);
+    let mut seen = FxHashSet::with_capacity_and_hasher(diagnostics.len(), FxBuildHasher);
+    let mut shown: Vec<Shown<'a>> = Vec::with_capacity(diagnostics.len());
+    let mut first_of_key = FxHashMap::default();
     for diagnostic in diagnostics {
         let severity = match diagnostic.compiler_warning {
             true if unit.options.no_warnings => continue,
