@@ -7,7 +7,7 @@ use cllint_analyzer::{Rule, Severity, SourceFile};
 use tower_lsp_server::ls_types::*;
 
 use crate::limits::{MOST_ITEMS, MOST_TOKENS};
-use crate::positions::{Encoding, Ruler};
+use crate::positions::Encoding;
 
 pub(crate) const SOURCE: &str = "cllint";
 
@@ -45,7 +45,7 @@ pub(crate) fn legend() -> SemanticTokensLegend {
 pub(crate) fn semantic_tokens(
     highlights: &[Highlight],
     file: &Arc<SourceFile>,
-    ruler: &Ruler,
+    encoding: Encoding,
 ) -> SemanticTokens {
     let (types, modifiers) = (TOKEN_TYPES, TOKEN_MODIFIERS);
     let mut data = Vec::new();
@@ -62,12 +62,12 @@ pub(crate) fn semantic_tokens(
             file.text().get(offset as usize..highlight.range.end as usize).unwrap_or_default();
         for line in text.split(['\r', '\n']) {
             if !line.is_empty() && data.len() < MOST_TOKENS {
-                let at = ruler.position(file, offset);
+                let at = encoding.position(file, offset);
                 data.push(SemanticToken {
                     delta_line: at.line - last.line,
                     delta_start: at.character
                         - if at.line == last.line { last.character } else { 0 },
-                    length: ruler.encoding.length(line),
+                    length: encoding.length(line),
                     token_type: token_type as u32,
                     token_modifiers_bitset,
                 });

@@ -3,9 +3,7 @@
 //! A position past the end of a line or of the text means that end, and one inside a character
 //! means the character's start.
 
-use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::{Arc, Weak};
 
 use cllint_analyzer::SourceFile;
 use ropey::Rope;
@@ -71,6 +69,20 @@ impl Encoding {
         self.offset(file, range.start)..self.offset(file, range.end)
     }
 
+    pub fn position(self, file: &SourceFile, offset: u32) -> lsp::Position {
+        let line = file.line(offset) - 1;
+        let start = file.line_starts()[line as usize] as usize;
+        let column = match self {
+            Self::Utf8 => file.text().get(start..offset as usize).map_or(0, str::len) as u32,
+            Self::Utf16 => file.utf16_units_before(offset),
+        };
+        lsp::Position::new(line, column)
+    }
+
+    pub fn range(self, file: &SourceFile, range: &Range<u32>) -> lsp::Range {
+        lsp::Range::new(self.position(file, range.start), self.position(file, range.end))
+    }
+
     pub fn apply(self, text: &mut Rope, change: &lsp::TextDocumentContentChangeEvent) {
         let Some(range) = change.range else {
             *text = Rope::from_str(&change.text);
@@ -86,55 +98,6 @@ impl Encoding {
             return text.len_chars();
         };
         start + self.before(text.chars_at(start), position.character).count()
-    }
-}
-
-/// Turns offsets into positions, in a time that does not grow with the length of a line.
-#[derive(Default)]
-pub(crate) struct Ruler {
-    pub encoding: Encoding,
-    /// For the last file with a long line, the length of its text up to each mark.
-    lengths: RefCell<(Weak<SourceFile>, Vec<u32>)>,
-}
-
-/// The bytes from one mark to the next. A mark within a character moves to its end.
-const STRIDE: usize = 256;
-
-impl Ruler {
-    pub fn new(encoding: Encoding) -> Self {
-        Self { encoding, ..Self::default() }
-    }
-
-    pub fn position(&self, file: &Arc<SourceFile>, offset: u32) -> lsp::Position {
-        let line = file.line(offset) - 1;
-        let (start, end) = (file.line_starts()[line as usize] as usize, offset as usize);
-        let before = file.text().get(start..end).unwrap_or_default();
-        let column = match before.len() {
-            ..=STRIDE => self.encoding.length(before),
-            _ => self.length_before(file, end) - self.length_before(file, start),
-        };
-        lsp::Position::new(line, column)
-    }
-
-    pub fn range(&self, file: &Arc<SourceFile>, range: &Range<u32>) -> lsp::Range {
-        lsp::Range::new(self.position(file, range.start), self.position(file, range.end))
-    }
-
-    fn length_before(&self, file: &Arc<SourceFile>, offset: usize) -> u32 {
-        let text = file.text();
-        let mark = |index| {
-            (index * STRIDE..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
-        };
-        let (measured, lengths) = &mut *self.lengths.borrow_mut();
-        if measured.as_ptr() != Arc::as_ptr(file) {
-            (*measured, *lengths) = (Arc::downgrade(file), vec![0]);
-        }
-        let last = offset / STRIDE;
-        for index in lengths.len() - 1..last {
-            lengths
-                .push(lengths[index] + self.encoding.length(&text[mark(index)..mark(index + 1)]));
-        }
-        lengths[last] + self.encoding.length(&text[mark(last)..offset])
     }
 }
 
@@ -170,11 +133,11 @@ mod tests {
 
     #[test]
     fn offsets_in_long_lines_are_found_again() {
-        let ruler = Ruler::new(Encoding::Utf16);
+        let encoding = Encoding::Utf16;
         for piece in ["aé😀", "€"] {
-            let file = Arc::new(SourceFile::new("k.cl", (piece.repeat(200) + "\n").repeat(2)));
+            let file = SourceFile::new("k.cl", (piece.repeat(200) + "\n").repeat(2));
             for offset in file.text().char_indices().rev().map(|(at, _)| at as u32) {
-                assert_eq!(ruler.encoding.offset(&file, ruler.position(&file, offset)), offset);
+                assert_eq!(encoding.offset(&file, encoding.position(&file, offset)), offset);
             }
         }
     }

@@ -1,12 +1,15 @@
 //! Source text, and where it comes from.
 
 mod disk;
+mod ruler;
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use disk::DiskLoader;
+use ruler::Ruler;
 
 /// Supplies files to the analyzer, so that an editor can substitute unsaved buffers.
 pub trait Loader: Sync {
@@ -26,16 +29,14 @@ impl Loader for NoFiles {
     }
 }
 
-/// A column is counted from the start of its block of this many bytes, however long its line is.
-const BLOCK: usize = 4096;
-
 /// The decoded text of one file.
 #[derive(Debug)]
 pub struct SourceFile {
     path: PathBuf,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
-    characters_before_blocks: OnceLock<Vec<usize>>,
+    characters: Ruler,
+    utf16_units: Ruler,
 }
 
 /// A 1-based line and column. Columns count characters.
@@ -51,7 +52,8 @@ impl SourceFile {
             path: path.into(),
             text: text.into(),
             line_starts: OnceLock::new(),
-            characters_before_blocks: OnceLock::new(),
+            characters: Ruler::new(|text| text.chars().count()),
+            utf16_units: Ruler::new(|text| text.encode_utf16().count()),
         }
     }
 
@@ -84,34 +86,19 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: u32) -> Position {
+        let (line, before) = self.line_up_to(offset);
+        Position { line, column: self.characters.length(&self.text, before) as u32 + 1 }
+    }
+
+    /// The UTF-16 units from the start of its line to `offset`, which is how editors count.
+    pub fn utf16_units_before(&self, offset: u32) -> u32 {
+        self.utf16_units.length(&self.text, self.line_up_to(offset).1) as u32
+    }
+
+    fn line_up_to(&self, offset: u32) -> (u32, Range<usize>) {
         let line = self.line(offset);
-        let (start, offset) = (self.line_starts()[line as usize - 1] as usize, offset as usize);
-        let before = self.text.get(start..offset).unwrap_or_default();
-        let characters = if before.len() > BLOCK {
-            self.characters_before(offset) - self.characters_before(start)
-        } else {
-            count_characters(before.as_bytes())
-        };
-        Position { line, column: characters as u32 + 1 }
+        (line, self.line_starts()[line as usize - 1] as usize..offset as usize)
     }
-
-    fn characters_before(&self, offset: usize) -> usize {
-        let bytes = self.text.as_bytes();
-        let before_blocks = self.characters_before_blocks.get_or_init(|| {
-            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
-                *total += count_characters(block);
-                Some(*total)
-            });
-            std::iter::once(0).chain(totals).collect()
-        });
-        let block = offset / BLOCK;
-        before_blocks[block] + count_characters(&bytes[block * BLOCK..offset])
-    }
-}
-
-/// Counts the first bytes of UTF-8 characters, since a block may start or end within one.
-fn count_characters(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 /// A file among those that one program reads.
@@ -135,9 +122,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn columns_count_characters_on_lines_longer_than_a_block() {
-        let (first, second) = ("aé€😀".repeat(BLOCK / 4), "€".repeat(BLOCK));
-        for lines in [[first.as_str(), second.as_str()], [&"a".repeat(2 * BLOCK), ""]] {
+    fn columns_count_characters_on_long_lines() {
+        let (first, second) = ("aé€😀".repeat(1024), "€".repeat(4096));
+        for lines in [[first.as_str(), second.as_str()], [&"a".repeat(8192), ""]] {
             let file = SourceFile::new("a.cl", lines.join("\n"));
             for ((line, text), &start) in (1..).zip(lines).zip(file.line_starts()) {
                 let offsets = text.char_indices().map(|it| it.0).chain([text.len()]);

@@ -10,14 +10,14 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::Engine;
 use super::subject::Language;
-use crate::positions::Ruler;
+use crate::positions::Encoding;
 
 /// Where a view's text stands in the document: it is all of it, or a string in it.
 pub(super) struct Frame<'a> {
     pub document: &'a Arc<SourceFile>,
     pub kernel: Option<&'a Kernel>,
     pub program: &'a Program,
-    pub ruler: &'a Ruler,
+    pub encoding: Encoding,
 }
 
 impl Frame<'_> {
@@ -26,12 +26,12 @@ impl Frame<'_> {
     }
 
     pub fn range(&self, range: Range<u32>) -> lsp::Range {
-        self.ruler.range(self.document, &self.offsets(range))
+        self.encoding.range(self.document, &self.offsets(range))
     }
 
     /// The offset in the view's text, if the position is in that.
     fn offset(&self, position: lsp::Position) -> Option<u32> {
-        let offset = self.ruler.encoding.offset(self.document, position);
+        let offset = self.encoding.offset(self.document, position);
         self.kernel.map_or(Some(offset), |kernel| kernel.to_kernel(offset))
     }
 }
@@ -57,14 +57,14 @@ impl Engine {
         let path = self.path_of(uri)?;
         self.analysis(&path);
         let subject = &self.documents.get(&path)?.analysis.as_ref()?.subject;
-        let (document, ruler) = (self.files.buffer(&path)?, &self.ruler);
+        let (document, encoding) = (self.files.buffer(&path)?, self.encoding);
         // A session may still hold the same text as it read it from disk, by another path.
         let is_document = |file: &Arc<SourceFile>| self.files.key(file.path()) == path;
         for (checked, kernel) in subject.parts() {
             let mut readers =
                 checked.builds.iter().filter(|build| build.report.files.iter().any(is_document));
             let program = &readers.next().or(checked.builds.first())?.program;
-            let frame = Frame { document, kernel, program, ruler };
+            let frame = Frame { document, kernel, program, encoding };
             if is_wanted(&frame) {
                 let mut views = self.sessions.current(program, &self.files).views();
                 ask(&views.find(|view| is_document(view.file()))?, &frame);

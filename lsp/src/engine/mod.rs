@@ -26,7 +26,7 @@ use tower_lsp_server::ls_types as lsp;
 
 use crate::capabilities::{self, Abilities};
 use crate::extensions::Status;
-use crate::positions::{Encoding, Ruler};
+use crate::positions::Encoding;
 use crate::settings::{Layers, Settings};
 use crate::uri;
 pub(crate) use building::{BuildJob, Running};
@@ -73,7 +73,7 @@ struct Document {
 pub(crate) struct Engine {
     outbox: UnboundedSender<Notice>,
     abilities: Abilities,
-    ruler: Ruler,
+    encoding: Encoding,
     layers: Layers,
     settings: Settings,
     workspace: Workspace,
@@ -98,7 +98,7 @@ impl Engine {
         Self {
             outbox,
             abilities: Abilities::default(),
-            ruler: Ruler::default(),
+            encoding: Encoding::default(),
             layers: Layers::default(),
             settings: Settings::default(),
             workspace: Workspace::default(),
@@ -117,13 +117,13 @@ impl Engine {
 
     pub fn initialize(&mut self, params: lsp::InitializeParams) -> lsp::ServerCapabilities {
         self.abilities = Abilities::of(&params.capabilities);
-        self.ruler = Ruler::new(Encoding::negotiate(&params.capabilities));
+        self.encoding = Encoding::negotiate(&params.capabilities);
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         #[expect(deprecated, reason = "clients without workspace folders send only this")]
         let folders = folders.chain(params.root_uri);
         folders.filter_map(|uri| uri::file_path(&uri)).for_each(|path| self.workspace.add(path));
         self.layers.initial = params.initialization_options.unwrap_or_default();
-        capabilities::offered(self.ruler.encoding)
+        capabilities::offered(self.encoding)
     }
 
     pub fn start(&mut self) {
@@ -186,7 +186,7 @@ impl Engine {
         let Some(path) = self.path_of(&params.text_document.uri) else { return };
         let Some(document) = self.documents.get_mut(&path) else { return };
         for change in &params.content_changes {
-            self.ruler.encoding.apply(&mut document.text, change);
+            self.encoding.apply(&mut document.text, change);
         }
         document.version = params.text_document.version;
         document.outdate();
@@ -258,7 +258,7 @@ impl Engine {
     }
 
     fn range(&self, location: &cllint_analyzer::Location) -> lsp::Range {
-        self.ruler.range(&location.file, &location.range)
+        self.encoding.range(&location.file, &location.range)
     }
 
     /// Shows a problem with the settings, once.

@@ -47,7 +47,7 @@ impl Engine {
 
     pub fn signature_help(&mut self, at: TextDocumentPositionParams) -> Option<SignatureHelp> {
         let help = self.view_at(&at, |view, _, offset| view.signature_help(offset))?;
-        Some(convert::signature_help(help, self.ruler.encoding))
+        Some(convert::signature_help(help, self.encoding))
     }
 
     pub fn highlights(&mut self, at: TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
@@ -101,15 +101,15 @@ impl Engine {
             all.map(|one| Highlight { range: frame.offsets(one.range.clone()), ..one }).collect()
         })?;
         let file = self.files.buffer(&self.path_of(&uri)?)?;
-        if let Some(part) = part.map(|part| self.ruler.encoding.offsets(file, part)) {
+        if let Some(part) = part.map(|part| self.encoding.offsets(file, part)) {
             highlights.retain(|one| one.range.start < part.end && part.start < one.range.end);
         }
-        Some(convert::semantic_tokens(&highlights, file, &self.ruler))
+        Some(convert::semantic_tokens(&highlights, file, self.encoding))
     }
 
     pub fn inlay_hints(&mut self, params: InlayHintParams) -> Option<Vec<InlayHint>> {
         let mut hints = self.gather(&params.text_document.uri, |view, frame| {
-            let asked = frame.ruler.encoding.offsets(frame.document, params.range);
+            let asked = frame.encoding.offsets(frame.document, params.range);
             let hints =
                 view.hints(if frame.kernel.is_some() { 0..u32::MAX } else { asked }).into_iter();
             let place = |offset| frame.range(offset..offset + 1).start;

@@ -15,7 +15,7 @@ use tower_lsp_server::ls_types::{SymbolInformation, Uri};
 use super::explorer::Explorer;
 use super::{Engine, Interrupt};
 use crate::convert;
-use crate::positions::Ruler;
+use crate::positions::Encoding;
 
 const MOST_SYMBOLS: usize = 256;
 
@@ -37,11 +37,10 @@ impl Engine {
         &mut self,
         query: String,
     ) -> impl FnOnce(Interrupt<'_>) -> Vec<SymbolInformation> + use<> {
-        let (explorer, index, ruler) =
-            (self.explorer(), self.symbols.clone(), Ruler::new(self.ruler.encoding));
+        let (explorer, index, encoding) = (self.explorer(), self.symbols.clone(), self.encoding);
         move |is_cancelled| {
             let outlines = &mut index.lock().unwrap_or_else(PoisonError::into_inner);
-            Finder { explorer, outlines, ruler, session: Session::default() }
+            Finder { explorer, outlines, encoding, session: Session::default() }
                 .find(&query, is_cancelled)
         }
     }
@@ -50,7 +49,7 @@ impl Engine {
 struct Finder<'a> {
     explorer: Explorer,
     outlines: &'a mut Outlines,
-    ruler: Ruler,
+    encoding: Encoding,
     session: Session,
 }
 
@@ -111,7 +110,7 @@ impl Finder<'_> {
                 continue;
             };
             let nested =
-                convert::nested_symbols(view.outline(), &|range| self.ruler.range(file, &range));
+                convert::nested_symbols(view.outline(), &|range| self.encoding.range(file, &range));
             self.outlines
                 .insert(path, (fingerprint(file), convert::flat_symbols(nested, &uri, None)));
         }
