@@ -2,7 +2,7 @@ name: cllint
 description: Check OpenCL C kernels, and show the findings as annotations
 inputs:
   args:
-    description: Paths and options for `cllint check`, quoted as for a shell
+    description: Paths and options for `cllint check`, with quotes and wildcards as in a shell
     default: .
   fail-on:
     description: The lowest severity that fails the step (error, warning or info)
@@ -25,11 +25,10 @@ runs:
     - name: Build cllint
       if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/cllint"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/build.sh"
     - name: Check
       shell: bash
       env:
         ARGS: ${{ inputs.args }}
         FAIL_ON: ${{ inputs.fail-on }}
-      # xargs splits at blanks and heeds quotes, but runs nothing that the text holds.
-      run: xargs "$RUNNER_TEMP/cllint/bin/cllint" check --format github --fail-on "$FAIL_ON" <<<"$ARGS"
+      run: bash "$GITHUB_ACTION_PATH/.github/action/check.sh"

@@ -12,5 +12,5 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./
         with:
-          args: tests/kernels/good.cl
+          args: tests/kernels/good*.cl
           fail-on: warning
