@@ -1,9 +1,10 @@
 - id: cllint
   name: cllint
-  description: Check OpenCL C kernels
-  entry: cllint check --force-exclude
+  description: Check OpenCL C kernels, and those that include a changed header
+  entry: cllint check --force-exclude --includers
   language: rust
-  files: \.(cl|ocl|opencl)$
+  # A C or C++ file is passed over unless a kernel includes it or `[[programs]]` lists it.
+  files: (?i)\.(cl|clh|ocl|opencl|cli|inc|c|h|cc|cpp|cxx|cu|cuh|hh|hpp|hxx|inl|ipp)$
   # One process uses every core, and reports a shared header's findings once.
   require_serial: true
 - id: cllint-hosts
@@ -11,5 +12,5 @@
   description: Check OpenCL C kernels in Python, C, C++ and Rust strings
   entry: cllint check --force-exclude --host-only
   language: rust
-  files: \.(py|pyw|rs|c|h|cc|cpp|cxx|c\+\+|hh|hpp|hxx|inl|ipp)$
+  files: (?i)\.(py|pyw|rs|c|h|cc|cpp|cxx|c\+\+|hh|hpp|hxx|inl|ipp)$
   require_serial: true

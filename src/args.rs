@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use cllint_analyzer::project::{Overrides, load_target, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
@@ -57,6 +58,7 @@ pub enum Command {
 pub struct CheckArgs {
     /// Files, folders, or `-` for standard input
     #[arg(value_name = "PATH", default_value = ".")]
+    #[arg(default_value_if("stdin_filename", ArgPredicate::IsPresent, "-"))]
     pub paths: Vec<PathBuf>,
     #[arg(skip)]
     pub options: BuildOptions,
@@ -75,6 +77,9 @@ pub struct CheckArgs {
     /// Check only the kernels in host code's strings, and read no file as OpenCL C
     #[arg(long)]
     pub host_only: bool,
+    /// Take the named files as changed: check the kernels among them, and those that include them
+    #[arg(long, conflicts_with = "host_only")]
+    pub includers: bool,
     /// Report only these rules
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_named)]
     pub select: Vec<&'static Rule>,
@@ -93,6 +98,12 @@ pub struct CheckArgs {
     /// Show the settings and options that each file gets
     #[arg(short, long)]
     pub verbose: bool,
+    /// Print how much of each kernel was checked, in place of the findings
+    #[arg(long, conflicts_with = "diff", help_heading = "Coverage")]
+    pub coverage: bool,
+    /// Exit with 1 if fewer than this share of the kernels were checked in full
+    #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = "Coverage")]
+    pub min_coverage: Option<f64>,
     /// Apply the safe fixes
     #[arg(long, help_heading = "Fixes")]
     pub fix: bool,
@@ -166,6 +177,11 @@ pub fn parse() -> Result<Command> {
         command if options == BuildOptions::default() => Ok(command),
         _ => bail!("`{}` is a build option, which only `check` takes", options.to_words()[0]),
     }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }
 
 fn target(text: &str) -> Result<Arc<Target>, String> {

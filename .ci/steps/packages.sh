@@ -100,6 +100,18 @@ EOF
     exit 1
   fi
   grep -q image-access "$work/report"
+
+  git rm -qf bad.cl
+  echo '#define VALUE 1' >value.h
+  printf '#include "value.h"\nkernel void k(global int *x) { x[get_global_id(0)] = VALUE; }\n' >k.cl
+  git add -A
+  git commit -q -m "Add a kernel with a header"
+  echo '#define VALUE nowhere' >value.h
+  if git commit -qa -m "Break the header" 2>"$work/report"; then
+    echo "the hook let a bad header through" >&2
+    exit 1
+  fi
+  grep -q nowhere "$work/report"
 }
 
 [ $# -gt 0 ] || set -- wheel pip cargo crates hook

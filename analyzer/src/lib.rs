@@ -4,6 +4,7 @@
 //! returns its result and adds its diagnostics to a list. [`Session`] runs them.
 
 mod builtins;
+pub mod coverage;
 mod diagnostic;
 pub mod editor;
 mod finding;

@@ -56,6 +56,10 @@ impl Lints {
         }
     }
 
+    pub fn of(&self, item: ItemId) -> &[Diagnostic] {
+        self.of_items[item.0 as usize].as_deref().unwrap_or_default()
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
         self.of_items.iter().flatten().flatten().chain(&self.of_program)
     }

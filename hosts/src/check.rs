@@ -46,7 +46,7 @@ impl Host {
                 }
                 None => {
                     let reason = "holes or macros from elsewhere hide its structure".to_owned();
-                    host.skipped.push(Skipped { location: trial.kernel.location(), reason });
+                    host.skipped.push(Skipped { location: trial.kernel.whole(), reason });
                 }
             }
         }

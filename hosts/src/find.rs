@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cllint_analyzer::{OptionError, Version};
+use cllint_analyzer::{Location, OptionError, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
@@ -13,7 +13,7 @@ use crate::limits::{CHARACTERS, HOLES, KERNELS};
 use crate::options::{HostOptions, version_mentioned};
 use crate::survey::{Creation, Root, Survey};
 use crate::text::Text;
-use crate::{Host, Skipped, recognize, template};
+use crate::{Host, Skipped, heads, recognize, template};
 
 struct Candidate {
     text: Text,
@@ -56,6 +56,15 @@ pub fn strings(host: &mut Host, language: Language) {
         return skip_as_too_long(host);
     }
     let version = version_mentioned(file.text());
+    let units = built.iter().chain(&loose).flat_map(|candidate| &candidate.text.units);
+    let claimed = units.map(|unit| unit.host.start);
+    for head in heads::unclaimed(file.text(), &tree, language.grammar, claimed) {
+        // With its opening brace, so that the head can be read again from this range.
+        let brace = file.text()[head.start..].find('{').map_or(0, |length| length + 1);
+        let range = head.start as u32..(head.start + brace) as u32;
+        let reason = "the pieces of its text could not be put together".to_owned();
+        host.skipped.push(Skipped { location: Location { file: file.clone(), range }, reason });
+    }
     let mut candidates = built.into_iter().chain(loose);
     candidates.by_ref().take(KERNELS).for_each(|candidate| candidate.add_to(host, version));
     if candidates.next().is_some() {
@@ -188,7 +197,7 @@ impl Candidate {
             }
             _ => return host.kernels.push(kernel),
         };
-        host.skipped.push(Skipped { location: kernel.location(), reason });
+        host.skipped.push(Skipped { location: kernel.whole(), reason });
     }
 }
 

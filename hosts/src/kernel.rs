@@ -69,8 +69,22 @@ impl Kernel {
 
     /// Where the kernel's text begins in the host file.
     pub fn location(&self) -> Location {
-        let start = self.source.text().len() - self.source.text().trim_start().len();
-        self.to_host(start as u32..start as u32)
+        self.to_host(self.start()..self.start())
+    }
+
+    /// All of the kernel's text in the host file, as far as that runs forward from its start.
+    pub(crate) fn whole(&self) -> Location {
+        self.to_host(self.start()..self.source.text().len() as u32)
+    }
+
+    fn start(&self) -> u32 {
+        (self.source.text().len() - self.source.text().trim_start().len()) as u32
+    }
+
+    /// The hole that a name in `source` stands for.
+    pub(crate) fn hole_named(&self, name: &str) -> Option<Range<u32>> {
+        let (number, _) = name.split_once(HOLE_PREFIX)?.1.split_once('_')?;
+        self.holes.get(number.parse::<usize>().ok()?).cloned()
     }
 
     /// The offset in `source` for a cursor in the host file, if that is in the kernel's own text.
@@ -175,7 +189,7 @@ impl Kernel {
     }
 
     /// Puts the host's own spelling in place of each hole's name.
-    fn name_holes(&self, words: &mut String) {
+    pub(crate) fn name_holes(&self, words: &mut String) {
         let mut pieces = words.split(HOLE_PREFIX);
         let first = pieces.next().unwrap_or_default().to_owned();
         let named = |piece: &str| {

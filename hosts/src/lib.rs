@@ -17,9 +17,11 @@ macro_rules! regex {
 }
 
 mod check;
+mod coverage;
 mod doubt;
 mod evaluate;
 mod find;
+mod heads;
 mod kernel;
 mod languages;
 mod limits;
@@ -35,10 +37,11 @@ mod trial;
 use std::path::Path;
 use std::sync::Arc;
 
-use cllint_analyzer::project::has_kernel_as_code;
+use cllint_analyzer::project::{Settings, has_kernel_as_code};
 use cllint_analyzer::{Location, SourceFile};
 
 pub use check::{CheckedHost, CheckedKernel};
+pub use coverage::unread_kernels;
 pub use kernel::Kernel;
 use languages::Language;
 
@@ -65,8 +68,8 @@ pub fn is_host_path(path: &Path) -> bool {
 
 impl Host {
     /// Finds the kernels in a file. `None` means that the file is to be read as OpenCL C: its
-    /// extension is no host language's and it is not wrapped in `R"( )"`, or it is a `.c` or `.h`
-    /// file with a kernel as code, or with none in a string.
+    /// extension is no host language's and it is not wrapped in `R"( )"`, or it has a kernel
+    /// as code, or it is a `.c` or `.h` file with none in a string.
     pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
         Self::read_in(file, Language::of(file.path()))
     }
@@ -74,6 +77,21 @@ impl Host {
     /// Like [`Self::read`], for an editor's buffer whose language is known whatever its name.
     pub fn read_as(file: &Arc<SourceFile>, extension: &str) -> Option<Self> {
         Self::read_in(file, Language::of(&Path::new("file").with_extension(extension)))
+    }
+
+    /// Like [`Self::read`], but a file that `[[programs]]` lists is OpenCL C whatever its extension.
+    /// An entry may also give options to a host's strings, so one that is plainly host code stays so.
+    pub fn read_under(file: &Arc<SourceFile>, settings: &Settings) -> Option<Self> {
+        let host = Self::read(file)?;
+        if !settings.is_kernel(file.path()) || !host.is_empty() {
+            return Some(host);
+        }
+        let text = file.text();
+        (!has_kernel_as_code(text) && recognize::is_host_code(text)).then_some(host)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.kernels.is_empty() && self.skipped.is_empty()
     }
 
     /// Gives up on all the file's strings.
@@ -94,7 +112,10 @@ impl Host {
         if recognize::may_hold_kernel(file.text()) {
             find::strings(&mut host, language);
         }
-        let is_empty = host.kernels.is_empty() && host.skipped.is_empty();
-        (!is_empty || !language.may_be_opencl).then_some(host)
+        let text = file.text();
+        let is_opencl = host.is_empty()
+            && (language.may_be_opencl
+                || has_kernel_as_code(text) && !recognize::is_host_code(text));
+        (!is_opencl).then_some(host)
     }
 }

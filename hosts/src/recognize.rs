@@ -15,6 +15,17 @@ pub fn may_hold_kernel(source: &str) -> bool {
     })
 }
 
+/// Whether a file has something that OpenCL C does not: C++, Python, Rust or a call of the API.
+pub fn is_host_code(source: &str) -> bool {
+    let sign = regex!(
+        r"(?mx) :: | \bcl[A-Z]\w+\s*\( | \bcl_(?:mem|context|program|kernel|command_queue)\b
+          | \bmain\s*\( | \b(?:namespace|class)\s+\w+\s*[{:(] | \btemplate\s*<
+          | ^\s*(?:import|from|def|use|mod|pub|fn|impl)\s
+          | ^\s*\#\s*include\s*<(?:\w+|std\w+\.h|string\.h|(?:CL|OpenCL)/[^>]*)>"
+    );
+    sign.is_match(&without_comments(source.into()))
+}
+
 /// Blanks the comments, and what string and character literals hold.
 pub fn without_comments(mut outline: Vec<u8>) -> Vec<u8> {
     let hidden = regex!(r#"//[^\n]*|(?s:/\*.*?(\*/|$))|"([^"\\\n]|\\.)*"?|'([^'\\\n]|\\.){1,10}'"#);

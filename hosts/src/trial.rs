@@ -13,7 +13,7 @@ use cllint_analyzer::{Finding, Program, Report, Severity};
 use crate::doubt::Doubts;
 use crate::kernel::{Extent, HOLE_PREFIX, Kernel, touches};
 use crate::names::{self, HostWords};
-use crate::{limits, recognize};
+use crate::{coverage, limits, recognize};
 
 const MOST_CHECKS: usize = 24;
 
@@ -166,6 +166,7 @@ impl Trial {
                 && bodies.iter().any(|body| body.contains(&finding.location.range.start))
         };
         report.findings.retain(|finding| !self.is_explained(finding) && !is_in_doubt(finding));
+        coverage::add_hidden_holes(&mut report.kernels, &self.hidden, &self.kernel);
         // An external name keeps a driver from being given text that is not the program's.
         report.externals_used.retain(|name| !name.starts_with(HOLE_PREFIX));
         let hole = self.kernel.holes.first().map(|hole| self.kernel.to_host(hole.clone()));

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
-use cllint_analyzer::project::{Checked, ProjectError, is_lisp, normalize};
-use cllint_analyzer::{Finding, Location, Program, Severity};
-use cllint_hosts::{CheckedHost, Host};
+use cllint_analyzer::coverage::KernelCoverage;
+use cllint_analyzer::project::{Checked, ProjectError, identity, is_lisp, normalize};
+use cllint_analyzer::{Finding, Location, Program, Severity, SourceFile};
+use cllint_hosts::{CheckedHost, Host, unread_kernels};
 
 use super::batch::Batch;
 use super::inputs::{Input, Origin};
@@ -18,12 +20,14 @@ use crate::workers::Sessions;
 pub struct Outcome {
     pub is_checked: bool,
     pub findings: Vec<Finding>,
+    /// Each kernel of each build.
+    pub kernels: Vec<KernelCoverage>,
     /// Lines for standard error.
     pub remarks: Vec<String>,
     /// What cllint could not do.
     pub failure: Option<String>,
-    /// Under `--build`: for each program, whether the driver built it.
-    pub builds: Vec<bool>,
+    /// Under `--build`: for each program, whether the driver built it, if it was asked.
+    pub builds: Vec<Option<bool>>,
     /// When fixing: the files that were read.
     pub files: Vec<PathBuf>,
     /// When fixing: the message of every error of every build, even if it is hidden.
@@ -37,26 +41,51 @@ pub fn check(
     sessions: &mut Sessions,
 ) -> Result<Outcome> {
     let Batch { args, project, .. } = batch;
+    if input.origin == Origin::ExcludedStdin {
+        return Ok(Outcome::skipped(input, batch, "it is excluded"));
+    }
     let file = match overlay.load_once(&input.path) {
         Ok(file) => file,
         Err(error) if input.origin == Origin::Searched => {
-            return Ok(Outcome::skipped(input, batch, format_args!("it cannot be read: {error}")));
+            let reason = format!("it cannot be read: {error}");
+            let mut outcome = Outcome::skipped(input, batch, &reason);
+            let file = Arc::new(SourceFile::new(&input.path, ""));
+            outcome.kernels.push(KernelCoverage::skipped(Location { file, range: 0..0 }, reason));
+            return Ok(outcome);
         }
         Err(error) => return Err(ProjectError::unreadable(&input.path, &error).into()),
     };
     let mut check = |program: &Program| sessions.check(program, overlay);
     let mut outcome = Outcome::default();
-    if let Some(host) = Host::read(&file) {
-        outcome.is_checked = input.origin != Origin::Searched;
+    if let Some(host) = Host::read_under(&file, &*project.settings(file.path())?) {
+        outcome.is_checked = input.origin != Origin::Searched && host.skipped.is_empty();
         outcome.add_host(host.check(project, &mut check)?, batch, overlay);
-    } else if input.origin == Origin::Found && is_lisp(file.text()) {
+    } else if matches!(input.origin, Origin::Found | Origin::Includer) && is_lisp(file.text()) {
         outcome = Outcome::skipped(input, batch, "it is Common Lisp");
-    } else if input.origin != Origin::Searched && !args.host_only {
+    } else if args.host_only {
+        // Another run reads the OpenCL C.
+    } else if input.origin == Origin::Searched {
+        outcome.kernels = unread_kernels(&file);
+    } else {
         let mut checked = project.check(&file, overlay, &mut check)?;
-        outcome.build(&mut checked, batch, overlay);
-        outcome.add(&checked, batch);
+        if input.origin != Origin::Includer || may_read_any(&checked, &args.paths) {
+            outcome.build(&mut checked, batch, overlay);
+            outcome.kernels.extend(checked.kernels().cloned());
+            outcome.add(&checked, batch);
+        }
     }
     Ok(outcome)
+}
+
+/// Includers are found by a file's name alone, which a host's header may share with a kernel's.
+fn may_read_any(checked: &Checked, paths: &[PathBuf]) -> bool {
+    let reports = || checked.builds.iter().map(|build| &build.report);
+    let is_read = |path: &PathBuf| {
+        let read = reports().flat_map(|report| &report.files).map(|file| file.path());
+        let mut namesakes = read.filter(|other| other.file_name() == path.file_name());
+        namesakes.any(|other| identity(other) == identity(path))
+    };
+    reports().any(|report| !report.missing_includes.is_empty()) || paths.iter().any(is_read)
 }
 
 impl Outcome {
@@ -82,6 +111,7 @@ impl Outcome {
                 format!("{}: kernel string skipped, as {}", at(&skipped.location), skipped.reason)
             }));
         }
+        self.kernels = host.coverage();
         if !host.kernels.is_empty() {
             self.add(&host.combined(), batch);
         }

@@ -9,6 +9,7 @@ use cllint_analyzer::project::{Project, ProjectError, absolute};
 use cllint_analyzer::{FILE_BYTES, SourceFile};
 
 use crate::args::CheckArgs;
+use crate::output::Failure;
 
 pub struct Input {
     pub path: PathBuf,
@@ -23,7 +24,11 @@ pub enum Origin {
     Found,
     /// A folder's walk came upon a host file, which may hold kernels in strings.
     Searched,
+    /// It may include one of the named files.
+    Includer,
     Stdin,
+    /// Standard input for an excluded file. It is not checked, but `--fix` must hand it back.
+    ExcludedStdin,
 }
 
 /// What was piped in, and the file that it stands for.
@@ -38,25 +43,30 @@ impl Stdin {
     }
 }
 
-fn means_stdin(path: &Path) -> bool {
+pub fn means_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
 /// The files, each once, and why others could not be reached.
-pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<String>) {
+pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<Failure>) {
     let mut seen = HashSet::new();
     let (mut inputs, mut failures) = (Vec::new(), Vec::new());
+    let (mut found, mut includers) = (Vec::new(), Vec::new());
     for path in &args.paths {
-        let found = if path.is_dir() && !means_stdin(path) {
-            in_folder(path, project)
-        } else {
-            Vec::from_iter(named(path, args, project).transpose())
-        };
-        for input in found {
-            match input {
-                Ok(input) => inputs.extend(seen.insert(absolute(&input.path)).then_some(input)),
-                Err(error) => failures.push(error.to_string()),
-            }
+        if path.is_dir() && !means_stdin(path) {
+            found.extend(in_folder(path, project));
+            continue;
+        }
+        found.extend(named(path, args, project).transpose());
+        if args.includers && !means_stdin(path) {
+            includers.extend(includers_of(path, project));
+        }
+    }
+    for input in found.into_iter().chain(includers) {
+        match input {
+            Ok(input) if seen.insert(absolute(&input.path)) => inputs.push(input),
+            Ok(_) => {}
+            Err(error) => failures.push(error.into()),
         }
     }
     (inputs, failures)
@@ -71,7 +81,21 @@ fn named(path: &Path, args: &CheckArgs, project: &Project) -> Result<Option<Inpu
         Input { path: path.to_owned(), origin }
     };
     let is_excluded = args.force_exclude && project.is_excluded(&input.path)?;
-    Ok((!is_excluded).then_some(input))
+    if input.origin == Origin::Stdin {
+        let origin = if is_excluded { Origin::ExcludedStdin } else { Origin::Stdin };
+        return Ok(Some(Input { origin, ..input }));
+    }
+    // Most changed headers are the host's. One that is a kernel's is checked through its includers.
+    let is_wanted = !is_excluded && (!args.includers || project.settings(path)?.is_kernel(path));
+    Ok(is_wanted.then_some(input))
+}
+
+fn includers_of(path: &Path, project: &Project) -> Vec<Result<Input, ProjectError>> {
+    let input = |path| Ok(Input { path, origin: Origin::Includer });
+    match project.includers_of(path) {
+        Ok(paths) => paths.into_iter().map(input).collect(),
+        Err(error) => vec![Err(error)],
+    }
 }
 
 /// Sorted, since neighbours tend to share their headers.
@@ -93,7 +117,8 @@ fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError
 }
 
 pub fn read_stdin(inputs: &[Input]) -> Result<Option<Stdin>> {
-    let Some(input) = inputs.iter().find(|it| it.origin == Origin::Stdin) else { return Ok(None) };
+    let is_stdin = |input: &&Input| matches!(input.origin, Origin::Stdin | Origin::ExcludedStdin);
+    let Some(input) = inputs.iter().find(is_stdin) else { return Ok(None) };
     let mut bytes = Vec::new();
     let mut bounded = io::stdin().take(FILE_BYTES as u64 + 1);
     bounded.read_to_end(&mut bytes).context("cannot read standard input")?;

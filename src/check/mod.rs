@@ -2,6 +2,7 @@
 
 mod baseline;
 mod batch;
+mod coverage;
 mod file;
 mod inputs;
 mod overlay;
@@ -9,9 +10,11 @@ mod summary;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use cllint_analyzer::coverage::{KernelCoverage, merge};
 use cllint_analyzer::project::Project;
 use cllint_analyzer::{Finding, Severity};
+use cllint_device::Builder;
 
 pub use batch::Batch;
 pub use file::Outcome;
@@ -19,66 +22,135 @@ pub use inputs::{Origin, Stdin};
 pub use overlay::Overlay;
 
 use crate::args::CheckArgs;
-use crate::output::{self, PathStyle};
+use crate::output::{self, Execution, Failure, Format, PathStyle};
 use crate::{Status, driver, fix, terminal};
 use baseline::Baseline;
 use summary::Summary;
 
 pub fn run(args: &CheckArgs) -> Result<Status> {
-    let project = Project::new(args.overrides());
-    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (inputs, mut failures) = inputs::collect(args, &project);
-    let stdin = inputs::read_stdin(&inputs)?;
-    let mut overlay = Overlay::default();
-    if let Some(stdin) = &stdin {
-        overlay.replace(&stdin.path, stdin.text());
+    ensure!(
+        !args.coverage || matches!(args.format, Format::Human | Format::Short | Format::Json),
+        "`--coverage` prints a table or, with `--format json`, an array"
+    );
+    if args.stdin_filename.is_some() && !args.paths.iter().any(|path| inputs::means_stdin(path)) {
+        terminal::note("`--stdin-filename` has no effect, as `-` is not among the paths.");
     }
-    let builder = args.driver.builder().unwrap_or_else(|error| {
-        failures.push(error.to_string());
-        None
-    });
-    let batch = Batch { args, project: &project, inputs: &inputs, builder: builder.as_ref() };
     let paths = PathStyle::for_arguments(&args.paths);
+    let mut run =
+        Run::check(args, &paths).inspect_err(|error| report_early_end(args, error, &paths))?;
 
-    let (fixed, outcomes) = if args.fix || args.diff {
-        fix::run(&batch, &mut overlay, stdin.as_ref(), &paths)?
+    let shortfall = coverage::shortfall(&run.kernels, args);
+    let fails = |finding: &Finding| finding.severity >= Severity::from(args.fail_on);
+    let status = if !run.failures.is_empty() {
+        Status::Failure
+    } else if shortfall.is_some() || run.findings.iter().any(fails) {
+        Status::Findings
     } else {
-        (0, batch.check_all(&overlay))
+        Status::Clean
     };
-    let mut summary = Summary::default();
-    summary.fixed = fixed;
-    let (mut findings, mut builds) = (Vec::new(), Vec::new());
-    for outcome in outcomes {
-        outcome.remarks.iter().for_each(terminal::note);
-        summary.files += usize::from(outcome.is_checked);
-        failures.extend(outcome.failure);
-        findings.extend(outcome.findings);
-        builds.extend(outcome.builds);
+    run.summary.count(&run.findings);
+    if !run.is_stdout_taken {
+        let has_begun = run.summary.files > 0;
+        let execution = Execution { has_begun, failures: &run.failures, kernels: &run.kernels };
+        output::print(args, run.findings, &execution, &paths)?;
     }
-
-    let mut findings = output::arrange(findings, &paths);
-    summary.in_baseline = match (&args.write_baseline, baseline) {
-        // A baseline that lacks a file's findings would fail a later run for no reason.
-        (Some(path), _) if failures.is_empty() => {
-            Baseline::of(&findings, &project).write(path)?;
-            std::mem::take(&mut findings).len()
-        }
-        (_, baseline) => baseline.map_or(0, |it| it.hide(&mut findings, &project)),
-    };
-    summary.count(&findings);
-    let status = status(args, &findings, &failures);
-    let is_stdout_taken = args.diff || args.fix && stdin.is_some();
-    if !is_stdout_taken {
-        output::print(args, findings, &paths)?;
+    run.failures.iter().for_each(|failure| terminal::failure(&failure.message));
+    if let Some((builder, builds)) = &run.builds {
+        driver::build::summarize(builder, builds);
     }
-    failures.sort();
-    failures.dedup();
-    failures.iter().for_each(terminal::failure);
-    if let Some(builder) = &builder {
-        driver::build::summarize(builder, &builds);
-    }
-    summary.print(args, status);
+    run.summary.print_findings(args, status, !run.kernels.is_empty());
+    coverage::summarize(&run.kernels, args, &paths);
+    shortfall.iter().for_each(terminal::note);
+    run.summary.print_fixes(args);
     Ok(status)
+}
+
+/// A CI service would take a missing report, or the one of an earlier run, for this run's.
+fn report_early_end(args: &CheckArgs, error: &anyhow::Error, paths: &PathStyle) {
+    let is_for_ci = !matches!(args.format, Format::Human | Format::Short | Format::Json);
+    if is_for_ci && !args.diff && !args.fix {
+        let failures = &[Failure { message: format!("{error:#}"), file: None }];
+        // The error itself is about to be printed, which matters more than one in printing this.
+        _ = output::print(args, Vec::new(), &Execution { failures, ..Execution::default() }, paths);
+    }
+}
+
+/// All that a run has to report.
+struct Run {
+    /// Arranged, without those in the baseline.
+    findings: Vec<Finding>,
+    kernels: Vec<KernelCoverage>,
+    failures: Vec<Failure>,
+    builds: Option<(Builder, Vec<Option<bool>>)>,
+    summary: Summary,
+    /// By a patch, or by the fixed text of standard input.
+    is_stdout_taken: bool,
+}
+
+impl Run {
+    fn check(args: &CheckArgs, paths: &PathStyle) -> Result<Self> {
+        let project = Project::new(args.overrides());
+        let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+        let (inputs, mut failures) = inputs::collect(args, &project);
+        let stdin = inputs::read_stdin(&inputs)?;
+        let mut overlay = Overlay::default();
+        if let Some(stdin) = &stdin {
+            overlay.replace(&stdin.path, stdin.text());
+        }
+        let builder = args.driver.builder().unwrap_or_else(|error| {
+            failures.push(Failure { message: error.to_string(), file: None });
+            None
+        });
+        let batch = Batch { args, project: &project, inputs: &inputs, builder: builder.as_ref() };
+
+        let (fixed, outcomes) = if args.fix || args.diff {
+            fix::run(&batch, &mut overlay, stdin.as_ref(), paths)?
+        } else {
+            (0, batch.check_all(&overlay))
+        };
+        let mut summary = Summary::default();
+        summary.fixed = fixed;
+        let (mut findings, mut kernels, mut builds) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            outcome.remarks.iter().for_each(terminal::note);
+            summary.files += usize::from(outcome.is_checked);
+            let file = || inputs.get(index).map(|input| input.path.clone());
+            failures.extend(outcome.failure.map(|message| Failure { message, file: file() }));
+            kernels.extend(outcome.kernels);
+            findings.extend(outcome.findings);
+            builds.extend(outcome.builds);
+        }
+        // A hook is also run for changes that touch no kernel.
+        let has_work = !builds.is_empty() || !args.force_exclude;
+        if builder.is_some()
+            && has_work
+            && failures.is_empty()
+            && builds.iter().all(Option::is_none)
+        {
+            let message = "`--build` had no program that it could give to the driver".to_owned();
+            failures.push(Failure { message, file: None });
+        }
+        failures.sort();
+        failures.dedup_by(|a, b| a.message == b.message);
+
+        let mut findings = output::arrange(findings, paths);
+        summary.in_baseline = match (&args.write_baseline, baseline) {
+            // A baseline that lacks a file's findings would fail a later run for no reason.
+            (Some(path), _) if failures.is_empty() => {
+                Baseline::of(&findings, &project).write(path)?;
+                std::mem::take(&mut findings).len()
+            }
+            (_, baseline) => baseline.map_or(0, |it| it.hide(&mut findings, &project)),
+        };
+        Ok(Self {
+            findings,
+            kernels: merge(kernels),
+            failures,
+            builds: builder.map(|builder| (builder, builds)),
+            summary,
+            is_stdout_taken: args.diff || args.fix && stdin.is_some(),
+        })
+    }
 }
 
 /// The errors that `cllint FOLDER` would report.
@@ -89,14 +161,4 @@ pub fn errors_in(folder: &Path) -> Vec<Finding> {
     let findings = batch.check_all(&Overlay::default()).into_iter().flat_map(|it| it.findings);
     let errors = findings.filter(|finding| finding.severity == Severity::Error);
     output::arrange(errors.collect(), &PathStyle::for_arguments(&args.paths))
-}
-
-fn status(args: &CheckArgs, findings: &[Finding], failures: &[String]) -> Status {
-    if !failures.is_empty() {
-        Status::Failure
-    } else if findings.iter().any(|finding| finding.severity >= Severity::from(args.fail_on)) {
-        Status::Findings
-    } else {
-        Status::Clean
-    }
 }

@@ -29,9 +29,9 @@ impl Summary {
         }
     }
 
-    pub fn print(&self, args: &CheckArgs, status: Status) {
+    pub fn print_findings(&self, args: &CheckArgs, status: Status, has_kernels: bool) {
         if self.files == 0 {
-            if status != Status::Failure {
+            if status != Status::Failure && !has_kernels {
                 note("Found no OpenCL C to check.");
             }
             return;
@@ -42,6 +42,9 @@ impl Summary {
             (hidden, None) => format!(" ({hidden} in the baseline)"),
         };
         note(format_args!("Checked {}: {}{hidden}.", count(self.files, "file"), self.tally()));
+    }
+
+    pub fn print_fixes(&self, args: &CheckArgs) {
         if self.fixed > 0 {
             let verb = if args.diff { "Would apply" } else { "Applied" };
             note(format_args!("{verb} {}.", count(self.fixed, "fix")));

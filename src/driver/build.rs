@@ -42,7 +42,7 @@ impl BuildArgs {
 
 pub fn run(builder: &Builder, checked: &mut Checked, loader: &dyn Loader, outcome: &mut Outcome) {
     for result in builder.build_all(checked, loader) {
-        outcome.builds.push(result.as_ref().is_ok_and(|&is_built| is_built));
+        outcome.builds.push(result.as_ref().ok().copied());
         match result {
             Ok(_) => {}
             Err(why @ BuildError::Externals(_)) => {
@@ -56,8 +56,8 @@ pub fn run(builder: &Builder, checked: &mut Checked, loader: &dyn Loader, outcom
 }
 
 /// A line for the run's summary.
-pub fn summarize(builder: &Builder, builds: &[bool]) {
-    let built = builds.iter().filter(|&&is_built| is_built).count();
+pub fn summarize(builder: &Builder, builds: &[Option<bool>]) {
+    let built = builds.iter().filter(|&&is_built| is_built == Some(true)).count();
     let (all, device) = (count(builds.len(), "program"), &builder.device().name);
     note(format_args!("Built {built} of {all} on {device}."));
 }

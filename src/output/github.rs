@@ -4,12 +4,16 @@ use std::io::{self, Write};
 
 use cllint_analyzer::{Finding, Severity};
 
-use super::full_text;
 use super::paths::PathStyle;
+use super::{Failure, full_text};
 use crate::terminal::printable_but;
 
-pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, findings: &[Finding], failures: &[Failure]) -> io::Result<()> {
     let paths = PathStyle::for_ci();
+    // These come first, as GitHub shows only the first ten errors of a step.
+    for failure in failures {
+        writeln!(out, "::error title=cllint failed::{}", data(&failure.message))?;
+    }
     for finding in findings {
         let command = match finding.severity {
             Severity::Error => "error",

@@ -6,27 +6,43 @@ use cllint_analyzer::{Finding, Severity};
 use quick_xml::escape::escape;
 
 use super::paths::PathStyle;
-use super::{full_text, headline};
+use super::{Failure, full_text, headline};
 use crate::terminal::printable_but;
 
 /// Findings below `threshold` do not fail the run, so their cases pass.
-pub fn write(out: &mut impl Write, findings: &[Finding], threshold: Severity) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    findings: &[Finding],
+    failures: &[Failure],
+    threshold: Severity,
+) -> io::Result<()> {
     let paths = PathStyle::for_ci();
-    let counts = |findings: &[Finding]| {
-        let failures = findings.iter().filter(|it| it.severity >= threshold).count();
-        format!(r#"tests="{}" failures="{failures}" errors="0""#, findings.len().max(1))
+    let counts = |findings: &[Finding], errors: usize| {
+        let failed = findings.iter().filter(|it| it.severity >= threshold).count();
+        let tests = (findings.len() + errors).max(1);
+        format!(r#"tests="{tests}" failures="{failed}" errors="{errors}""#)
     };
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="cllint" {}>"#, counts(findings))?;
-    if findings.is_empty() {
+    writeln!(out, r#"<testsuites name="cllint" {}>"#, counts(findings, failures.len()))?;
+    if !failures.is_empty() {
+        writeln!(out, r#"  <testsuite name="cllint" {}>"#, counts(&[], failures.len()))?;
+        for Failure { message, file } in failures {
+            let name = xml(&file.as_ref().map_or("run".to_owned(), |file| paths.show(file)));
+            let message = xml(message);
+            writeln!(out, r#"    <testcase name="{name}" classname="cllint">"#)?;
+            writeln!(out, r#"      <error message="{message}">{message}</error>"#)?;
+            writeln!(out, "    </testcase>")?;
+        }
+        writeln!(out, "  </testsuite>")?;
+    } else if findings.is_empty() {
         // Some services take a report with no case for a broken run.
-        writeln!(out, r#"  <testsuite name="cllint" {}>"#, counts(findings))?;
+        writeln!(out, r#"  <testsuite name="cllint" {}>"#, counts(findings, 0))?;
         writeln!(out, r#"    <testcase name="no findings" classname="cllint"/>"#)?;
         writeln!(out, "  </testsuite>")?;
     }
     for group in findings.chunk_by(|a, b| a.location.file.path() == b.location.file.path()) {
         let file = xml(&paths.show(group[0].location.file.path()));
-        writeln!(out, r#"  <testsuite name="{file}" {}>"#, counts(group))?;
+        writeln!(out, r#"  <testsuite name="{file}" {}>"#, counts(group, 0))?;
         for finding in group {
             let (place, rule) = (paths.place(&finding.location), finding.rule.name);
             let (name, line) = (xml(&format!("{rule} at {place}")), finding.location.start().line);

@@ -1,5 +1,6 @@
 //! Puts findings in order and prints them, in a module for each format.
 
+mod coverage;
 mod excerpt;
 mod fingerprint;
 mod github;
@@ -8,16 +9,19 @@ mod human;
 mod json;
 mod junit;
 mod limit;
+mod line_hash;
 mod paths;
 mod sarif;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use cllint_analyzer::Finding;
-use cllint_analyzer::project::identity;
+use cllint_analyzer::coverage::KernelCoverage;
+use cllint_analyzer::project::{ProjectError, identity};
 
 pub use fingerprint::Fingerprint;
 pub use json::write_json;
@@ -35,6 +39,28 @@ pub enum Format {
     Github,
     Gitlab,
     Junit,
+}
+
+/// Something that cllint could not do.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Failure {
+    pub message: String,
+    pub file: Option<PathBuf>,
+}
+
+impl From<ProjectError> for Failure {
+    fn from(error: ProjectError) -> Self {
+        Self { message: error.to_string(), file: Some(error.file) }
+    }
+}
+
+/// How far a run got. A report that holds only findings would pass a failed run as clean.
+#[derive(Default)]
+pub struct Execution<'a> {
+    /// Whether any file was checked.
+    pub has_begun: bool,
+    pub failures: &'a [Failure],
+    pub kernels: &'a [KernelCoverage],
 }
 
 /// Sorts by file and position, and keeps a header's finding once, however many files include it.
@@ -60,16 +86,27 @@ pub fn arrange(mut findings: Vec<Finding>, paths: &PathStyle) -> Vec<Finding> {
 }
 
 /// `findings` are arranged.
-pub fn print(args: &CheckArgs, findings: Vec<Finding>, paths: &PathStyle) -> Result<()> {
-    let findings = &limit::apply(findings);
+pub fn print(
+    args: &CheckArgs,
+    findings: Vec<Finding>,
+    run: &Execution<'_>,
+    paths: &PathStyle,
+) -> Result<()> {
+    let (findings, failures) = (&limit::apply(findings), run.failures);
     match args.format {
+        Format::Json if args.coverage => {
+            terminal::print(|out| coverage::json(out, run.kernels, paths))
+        }
+        _ if args.coverage => terminal::print(|out| coverage::table(out, run.kernels, paths)),
         Format::Human => terminal::printed(human::print(findings, paths, args.color)),
         Format::Short => terminal::print(|out| short(out, findings, paths)),
         Format::Json => terminal::print(|out| json::write(out, findings, paths)),
-        Format::Sarif => terminal::print(|out| sarif::write(out, findings)),
-        Format::Github => terminal::print(|out| github::write(out, findings)),
-        Format::Gitlab => terminal::print(|out| gitlab::write(out, findings)),
-        Format::Junit => terminal::print(|out| junit::write(out, findings, args.fail_on.into())),
+        Format::Sarif => terminal::print(|out| sarif::write(out, findings, run)),
+        Format::Github => terminal::print(|out| github::write(out, findings, failures)),
+        Format::Gitlab => terminal::print(|out| gitlab::write(out, findings, failures)),
+        Format::Junit => {
+            terminal::print(|out| junit::write(out, findings, failures, args.fail_on.into()))
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cllint_analyzer::Location;
-use cllint_analyzer::project::{absolute, normalize, portable};
+use cllint_analyzer::project::{absolute, identity, normalize, portable};
 
 pub struct PathStyle {
     /// Paths below this absolute folder are shown from it.
@@ -26,6 +26,12 @@ impl PathStyle {
     }
 
     pub fn show(&self, path: &Path) -> String {
+        // A service shows nothing at a symbolic link, so its target in the checkout is named.
+        if let Some(base) = self.base.as_deref().filter(|_| self.is_for_ci)
+            && let Ok(target) = identity(path).strip_prefix(identity(base))
+        {
+            return portable(target);
+        }
         let path = if self.is_for_ci { absolute(path) } else { normalize(path) };
         let path =
             self.base.as_ref().and_then(|base| path.strip_prefix(base).ok()).unwrap_or(&path);

@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, for code scanning.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -8,14 +9,14 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::paths::PathStyle;
-use super::{full_text, write_json};
+use super::{Execution, full_text, line_hash, write_json};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const RESERVED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, findings: &[Finding], run: &Execution<'_>) -> io::Result<()> {
     let paths = PathStyle::for_ci();
     let rules =
         Vec::from_iter(Rule::all().filter(|&rule| findings.iter().any(|it| it.rule == rule)));
@@ -24,17 +25,53 @@ pub fn write(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
         "version": env!("CARGO_PKG_VERSION"),
         "rules": Value::from_iter(rules.iter().map(|rule| descriptor(rule))),
     });
-    let results = Value::from_iter(findings.iter().map(|finding| result(finding, &rules, &paths)));
-    let run =
-        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
-    write_json(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+    let mut hashes = HashMap::new();
+    let results = Value::from_iter(findings.iter().map(|finding| {
+        let (file, line) = (&finding.location.file, finding.location.start().line as usize);
+        let hashes = hashes.entry(file.path()).or_insert_with(|| line_hash::of_lines(file.text()));
+        let mut result = result(finding, &rules, &paths);
+        if let Some(hash) = hashes.get(line - 1) {
+            result["partialFingerprints"] = json!({"primaryLocationLineHash": hash});
+        }
+        result
+    }));
+    let mut log = json!({
+        "tool": {"driver": driver},
+        "invocations": [invocation(run, &paths)],
+        "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
+    });
+    // An empty list would say that the analysis ran and found nothing (section 3.14.23).
+    if run.has_begun || run.failures.is_empty() {
+        log["results"] = results;
+    }
+    write_json(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [log]}))
+}
+
+fn invocation(run: &Execution<'_>, paths: &PathStyle) -> Value {
+    let failures =
+        run.failures.iter().map(|it| json!({"level": "error", "message": message(&it.message)}));
+    let unchecked = run.kernels.iter().filter_map(|kernel| {
+        let name = kernel.name.as_ref().map_or("code".to_owned(), |name| format!("`{name}`"));
+        let text = format!("{name} was not checked in full: {}", kernel.gaps.first()?);
+        let place = json!({"physicalLocation": physical(&kernel.location, paths)});
+        Some(json!({"level": "warning", "message": message(&text), "locations": [place]}))
+    });
+    json!({
+        "executionSuccessful": run.failures.is_empty(),
+        "toolExecutionNotifications": Value::from_iter(failures.chain(unchecked)),
+    })
+}
+
+fn physical(location: &Location, paths: &PathStyle) -> Value {
+    json!({"artifactLocation": artifact(location, paths), "region": region(location)})
 }
 
 fn descriptor(rule: &Rule) -> Value {
-    let page = crate::rules::page(rule);
+    let page = doubled_braces(&crate::rules::page(rule));
     let mut descriptor = json!({
         "id": rule.name,
-        "shortDescription": {"text": rule.summary()},
+        "shortDescription": {"text": doubled_braces(&rule.summary())},
         "fullDescription": {"text": page.split("\n\n").next()},
         "help": {"text": page, "markdown": page},
         "defaultConfiguration": {"level": level(rule.severity)},
@@ -46,19 +83,17 @@ fn descriptor(rule: &Rule) -> Value {
 }
 
 fn result(finding: &Finding, rules: &[&Rule], paths: &PathStyle) -> Value {
-    let physical =
-        |it: &Location| json!({"artifactLocation": artifact(it, paths), "region": region(it)});
     let related = finding.related.iter().map(|it| (&it.location, &*it.message));
     let includes = finding.included_from.iter().map(|location| (location, "included from here"));
     let related = related.chain(includes).enumerate().map(|(id, (location, text))| {
-        json!({"id": id, "physicalLocation": physical(location), "message": message(text)})
+        json!({"id": id, "physicalLocation": physical(location, paths), "message": message(text)})
     });
     json!({
         "ruleId": finding.rule.name,
         "ruleIndex": rules.iter().position(|&rule| rule == finding.rule),
         "level": level(finding.severity),
         "message": message(&full_text(finding)),
-        "locations": [{"physicalLocation": physical(&finding.location)}],
+        "locations": [{"physicalLocation": physical(&finding.location, paths)}],
         "relatedLocations": Value::from_iter(related),
         "fixes": Value::from_iter(finding.fix.iter().map(|it| fix(it, paths))),
     })
@@ -82,9 +117,14 @@ fn fix(fix: &Fix, paths: &PathStyle) -> Value {
     })
 }
 
-/// Braces would start a placeholder (section 3.11.5), and `[text](target)` a link (3.11.6).
+/// A brace would start a placeholder (section 3.11.5).
+fn doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+/// `[text](target)` would be a link (section 3.11.6).
 fn message(text: &str) -> Value {
-    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](")})
+    json!({"text": doubled_braces(text).replace("](", "\\](")})
 }
 
 fn artifact(location: &Location, paths: &PathStyle) -> Value {

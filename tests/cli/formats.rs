@@ -20,10 +20,35 @@ fn a_clean_run_gives_an_empty_report() {
         [("human", ""), ("short", ""), ("github", ""), ("json", "[]\n"), ("gitlab", "[]\n")]
     {
         let run = folder.run(&format!("--format {format}"));
-        assert_eq!((&*run.stdout, &*run.stderr), (report, "Checked 1 file: no findings.\n"));
+        let summary = "Checked 1 file: no findings.\n1 kernel was checked in full.\n";
+        assert_eq!((&*run.stdout, &*run.stderr), (report, summary));
     }
     assert_eq!(folder.run("--format sarif").json()["runs"][0]["results"], json!([]));
     assert!(folder.run("--format junit").stdout.contains(r#"tests="1" failures="0""#));
+}
+
+#[test]
+fn a_failed_run_says_so_in_every_report_for_ci() {
+    let folder = Folder::with(&[("a.cl", GOOD), ("broken/cllint.toml", "options = [")]);
+    for arguments in ["nope.cl", "broken", "a.cl --baseline nope.json", "a.cl nope.cl"] {
+        let run = |format: &str| folder.run(&format!("--format {format} {arguments}"));
+        let sarif = &run("sarif").json()["runs"][0];
+        assert_eq!(sarif["invocations"][0]["executionSuccessful"], false);
+        assert_eq!(sarif["results"].is_array(), arguments == "a.cl nope.cl");
+        let junit = run("junit").stdout;
+        assert!(junit.contains("<error message=") && !junit.contains("no findings"), "{junit}");
+        assert_eq!(run("gitlab").json()[0]["severity"], "blocker");
+        assert!(run("github").stdout.starts_with("::error title=cllint failed::"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_report_for_ci_names_the_target_of_a_link() {
+    let folder = Folder::with(&[("real/a.cl", BAD)]);
+    std::os::unix::fs::symlink("real", folder.path("link")).unwrap();
+    let issues = folder.run("--format gitlab link/a.cl").json();
+    assert_eq!(issues[0]["location"]["path"], "real/a.cl");
 }
 
 #[test]

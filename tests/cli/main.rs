@@ -4,6 +4,7 @@ mod arguments;
 mod baseline;
 mod cases;
 mod context;
+mod coverage;
 mod docs;
 mod fix;
 mod formats;

@@ -44,7 +44,7 @@ macro_rules! size_of_lists {
 size_of_lists! {
     tokens, files, diagnostics, missing_includes, uses, includes, skipped, extension_pragmas, packings,
     tested_externals, external, expansions, mentions, regions, groups, tested, guesses, sought,
-    muting_pragmas
+    muting_pragmas, switched_off
 }
 
 impl Output {

@@ -7,6 +7,7 @@ use super::Run;
 use super::evaluate::{self, Evaluator};
 use super::lexer::{Lexer, flag};
 use super::output::{Group, Region, Tested};
+use crate::options::MacroOption;
 use crate::rules::preprocessing::limit::Limit;
 use crate::source::{FileId, Span};
 use crate::symbol::Symbol;
@@ -21,6 +22,8 @@ pub(super) struct Conditional {
     has_else: bool,
     /// Whether it, or one around it, tests a name whose value is a guess.
     pub is_guessed: bool,
+    /// The first switch that its conditions have tested so far.
+    switch: Option<Symbol>,
 }
 
 /// Where a group ends.
@@ -28,6 +31,8 @@ struct GroupEnd {
     /// The start of the `#` that ends it.
     hash: usize,
     has_error: bool,
+    /// Whether it holds more than directives.
+    has_code: bool,
 }
 
 impl Run<'_> {
@@ -51,6 +56,7 @@ impl Run<'_> {
             group: parent,
             has_else: false,
             is_guessed,
+            switch: None,
         });
         let mut directive = opener;
         while !self.is_taken(directive) {
@@ -59,9 +65,8 @@ impl Run<'_> {
                 None => return,
             }
         }
-        self.output
-            .groups
-            .push(Group { parent, tested: first_tested..self.output.tested.len() as u32 });
+        let (tested, switch) = (first_tested..self.output.tested.len() as u32, self.switch());
+        self.output.groups.push(Group { parent, tested, switch });
         if let Some(conditional) = self.state.conditionals.last_mut() {
             conditional.group = Some(self.output.groups.len() as u32 - 1);
         }
@@ -127,8 +132,9 @@ impl Run<'_> {
     /// Skips a group. Returns the `#elif` or `#else` after it, or nothing if it was the last.
     fn skip_group(&mut self) -> Option<Token> {
         let start = self.state.file.position;
-        let end = group_end(self.state.file.source.text(), start).hash;
-        self.output.skip(self.state.file.id, start, end);
+        let GroupEnd { hash: end, has_code, .. } = group_end(self.state.file.source.text(), start);
+        let switch = self.switch().filter(|_| has_code);
+        self.output.skip(self.state.file.id, start, end, switch);
         self.state.file.position = end;
         self.next_in_line()?;
         let directive = self.next_in_line()?;
@@ -171,6 +177,39 @@ impl Run<'_> {
         let macros = &self.output.macros;
         let defined_in = macros.current(name).and_then(|id| macros[id].group);
         self.output.tested.push(Tested { name: self.symbols.text(name).into(), defined_in });
+        let switch = self.switch().or_else(|| self.switch_behind(name));
+        if let Some(conditional) = self.state.conditionals.last_mut() {
+            conditional.switch = switch;
+        }
+    }
+
+    fn switch(&self) -> Option<Symbol> {
+        self.state.conditionals.last()?.switch
+    }
+
+    /// The switch that decides what `name` is: itself, or the one under which it was defined.
+    fn switch_behind(&self, name: Symbol) -> Option<Symbol> {
+        if self.is_switch(name) {
+            return Some(name);
+        }
+        self.switch_of_definition(name).filter(|&switch| self.is_switch(switch))
+    }
+
+    /// Whether the host may set `name`, but no option does. It may have a default, as in
+    /// `#ifndef N` / `#define N 4`. An include guard differs from that by having no value.
+    fn is_switch(&self, name: Symbol) -> bool {
+        let (macros, text) = (&self.output.macros, self.symbols.text(name));
+        let Some(id) = macros.current(name) else {
+            let removes = |option: &_| matches!(option, MacroOption::Undefine(it) if it == text);
+            return !matches!(text, "true" | "false" | "__cplusplus")
+                && !self.program.options.macros.iter().any(removes);
+        };
+        !macros.body(id).is_empty() && self.switch_of_definition(name) == Some(name)
+    }
+
+    fn switch_of_definition(&self, name: Symbol) -> Option<Symbol> {
+        let macros = &self.output.macros;
+        self.output.groups[macros[macros.current(name)?].group? as usize].switch
     }
 
     fn note_guess(&mut self, name: Symbol) {
@@ -284,14 +323,16 @@ impl Run<'_> {
 
 impl super::Output {
     /// Records the whole lines between the end of one directive and the `#` of another.
-    fn skip(&mut self, file: FileId, after: usize, before: usize) {
+    fn skip(&mut self, file: FileId, after: usize, before: usize, switch: Option<Symbol>) {
         let text = self.file(file).text();
         let between = &text[after..before];
         let newline = if between.starts_with("\r\n") { 2 } else { 1 };
         let last_line = between.rfind(['\n', '\r']).filter(|_| before < text.len());
         let (start, end) = (after + newline, last_line.map_or(before, |at| after + at + 1));
         if start < end {
-            self.skipped.push(Span { file, start: start as u32, end: end as u32 });
+            let span = Span { file, start: start as u32, end: end as u32 };
+            self.skipped.push(span);
+            self.switched_off.extend(switch.map(|switch| (span, switch)));
         }
     }
 }
@@ -299,8 +340,9 @@ impl super::Output {
 /// Finds the end of the group that starts after `position`, or else the end of the text.
 fn group_end(text: &str, position: usize) -> GroupEnd {
     let mut lexer = Lexer::new(text, position);
-    let (mut depth, mut has_error) = (0usize, false);
+    let (mut depth, mut has_error, mut has_code) = (0usize, false, false);
     while let Some(first) = lexer.next() {
+        has_code |= first.kind != TokenKind::Hash;
         if first.kind == TokenKind::Hash
             && first.flags & flag::STARTS_LINE != 0
             && let Some(name) = lexer.next_in_line()
@@ -309,7 +351,7 @@ fn group_end(text: &str, position: usize) -> GroupEnd {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "endif" if depth > 0 => depth -= 1,
                 "endif" | "else" | "elif" | "elifdef" | "elifndef" if depth == 0 => {
-                    return GroupEnd { hash: first.start, has_error };
+                    return GroupEnd { hash: first.start, has_error, has_code };
                 }
                 "error" => has_error |= depth == 0,
                 _ => {}
@@ -317,5 +359,5 @@ fn group_end(text: &str, position: usize) -> GroupEnd {
         }
         lexer.skip_line();
     }
-    GroupEnd { hash: text.len(), has_error }
+    GroupEnd { hash: text.len(), has_error, has_code }
 }

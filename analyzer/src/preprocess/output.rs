@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexer::{flag, token_end};
 use super::macros::{MacroId, Macros};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::source::{FileId, SourceFile, Span};
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{ExpansionId, Token, TokenId};
@@ -32,6 +32,9 @@ pub(crate) struct Output {
     pub includes: Vec<Include>,
     /// The lines that conditionals leave out.
     pub skipped: Vec<Span>,
+    /// Those of them that hold code and depend on a switch: a macro that the host may set, but
+    /// that no option does.
+    pub switched_off: Vec<(Span, Symbol)>,
     pub extension_pragmas: Vec<ExtensionPragma>,
     /// The pragmas that turn a warning off.
     pub muting_pragmas: Vec<Span>,
@@ -111,6 +114,8 @@ pub(super) struct Group {
     pub parent: Option<u32>,
     /// The names in its condition and those of the alternatives before it, in `Output::tested`.
     pub tested: Range<u32>,
+    /// The switch that those conditions depend on.
+    pub switch: Option<Symbol>,
 }
 
 pub(super) struct Tested {
@@ -207,7 +212,7 @@ impl Output {
         let mut seen = FxHashSet::default();
         while let Some(index) = groups.pop() {
             if seen.insert(index) {
-                let Group { parent, tested } = &self.groups[index as usize];
+                let Group { parent, tested, .. } = &self.groups[index as usize];
                 let tested = &self.tested[tested.start as usize..tested.end as usize];
                 if tested.iter().any(|it| *it.name == *name) {
                     return true;
@@ -272,6 +277,19 @@ impl Output {
 
     pub(super) fn next_token(&self) -> TokenId {
         TokenId(self.tokens.len() as u32)
+    }
+
+    /// Where the reliable part ends: at the error that ended it, or else at its last token.
+    pub fn stop_span(&self) -> Span {
+        let unread = self.includes.iter().filter(|include| include.file.is_none());
+        let mut errors = self.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let is_cause = |found: &&Diagnostic| {
+            unread.clone().any(|include| include.span.map(Place::Text) == Some(found.place))
+        };
+        let cause = errors.clone().find(is_cause).or_else(|| errors.next_back());
+        let last = self.reliable_until.unwrap_or_default().previous();
+        let unread = unread.clone().find_map(|include| include.span);
+        cause.map(|found| self.place_span(found.place)).or(unread).unwrap_or(self.span(last.into()))
     }
 
     pub(super) fn end_reliable_part(&mut self) {

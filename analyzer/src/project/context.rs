@@ -1,11 +1,10 @@
 //! Checks a header or fragment as part of a file that includes it.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use super::includers::{Area, Includers, is_header};
+use super::includers::{Area, is_header};
 use super::paths::{absolute, is_same_file};
-use super::{Checked, Project, has_kernel_as_code, lock};
+use super::{Checked, Project, has_kernel_as_code};
 use crate::diagnostic::Severity;
 use crate::finding::Finding;
 use crate::session::{Program, Report};
@@ -25,7 +24,7 @@ pub(super) fn improve(
     if !lacks_context(&alone) || !alone.settings.groups_of(file.path()).is_empty() {
         return alone;
     }
-    let includers = includers(project, area(&alone));
+    let includers = project.includers(area(&alone));
     let path = absolute(file.path());
     let mut best = (errors(&alone), alone);
     for candidate in includers.of(&path).into_iter().take(MOST_TRIES) {
@@ -51,11 +50,6 @@ pub(super) fn concerns(file: &SourceFile) -> impl Fn(&Finding) -> bool {
         let mut chain = finding.included_from.iter().chain([&finding.location]);
         chain.any(|location| is_same_file(location.file.path(), file.path()))
     }
-}
-
-fn includers(project: &Project, area: Area) -> Arc<Includers> {
-    let search = |area: &Area| Arc::new(Includers::search(project, area));
-    lock(&project.includers).entry(area).or_insert_with_key(search).clone()
 }
 
 /// Searching a large project takes far longer than a check. A kernel with mere slips in it is

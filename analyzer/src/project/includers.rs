@@ -3,7 +3,7 @@
 //! The lines are not preprocessed, so a computed include that spells out its file counts too.
 //! Checking a candidate tells whether it really reads the file.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +26,8 @@ pub(super) struct Area {
 pub(super) struct Includers {
     /// By the name of the included file.
     by_name: FxHashMap<String, Vec<Includer>>,
+    /// The kernel files, by the name of each file that an `-include` puts in front of them.
+    by_prepended: FxHashMap<String, Vec<PathBuf>>,
 }
 
 #[derive(Debug)]
@@ -42,11 +44,20 @@ impl Includers {
         let is_kernel = |path: &Path| project.settings(path).is_ok_and(|it| it.is_kernel(path));
         let (kernels, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| is_kernel(it));
         let mut index = Self::default();
-        kernels.iter().for_each(|path| index.add(path, true));
+        for path in &kernels {
+            index.add(path, true);
+            for prepended in project.settings(path).iter().flat_map(|it| it.prepended_to(path)) {
+                let name = name_of(prepended).to_owned();
+                index.by_prepended.entry(name).or_default().push(path.clone());
+            }
+        }
         // Most headers of a project are the host's: read only those that kernels reach.
         let mut headers: Vec<_> = others.into_iter().filter(|path| is_header(path)).collect();
         loop {
-            let reached = headers.extract_if(.., |it| index.by_name.contains_key(name_of(it)));
+            let reached = headers.extract_if(.., |header| {
+                let name = name_of(header);
+                index.by_name.contains_key(name) || index.by_prepended.contains_key(name)
+            });
             let reached: Vec<_> = reached.collect();
             if reached.is_empty() {
                 return index;
@@ -58,6 +69,27 @@ impl Includers {
     /// The kernel files that might include `file`, directly or not. The likeliest come first:
     /// those that nothing includes in turn, and of those the nearest.
     pub fn of(&self, file: &Path) -> Vec<&Path> {
+        let kernels = self.reaching(file).into_iter().filter(|includer| includer.is_kernel);
+        let mut found = Vec::from_iter(kernels.map(|includer| &*includer.path));
+        found.sort_by_cached_key(|path| {
+            let shared = path.iter().zip(file).take_while(|(a, b)| a == b).count();
+            (self.by_name.contains_key(name_of(path)), std::cmp::Reverse(shared))
+        });
+        found
+    }
+
+    /// Like [`Self::of`], with the kernel files that get `file` through an `-include` too.
+    pub fn of_any_kind(&self, file: &Path) -> BTreeSet<&Path> {
+        let mut found = BTreeSet::from_iter(self.of(file));
+        let includers = self.reaching(file).into_iter().map(|includer| &*includer.path);
+        for path in includers.chain([file]) {
+            let kernels = self.by_prepended.get(name_of(path)).into_iter().flatten();
+            found.extend(kernels.map(PathBuf::as_path));
+        }
+        found
+    }
+
+    fn reaching(&self, file: &Path) -> Vec<&Includer> {
         let mut seen = FxHashSet::from_iter([file]);
         let mut queue = VecDeque::from([file]);
         let mut found = Vec::new();
@@ -65,14 +97,10 @@ impl Includers {
             for includer in self.by_name.get(name_of(included)).into_iter().flatten() {
                 if seen.insert(&includer.path) {
                     queue.push_back(&includer.path);
-                    found.extend(includer.is_kernel.then_some(&*includer.path));
+                    found.push(includer);
                 }
             }
         }
-        found.sort_by_cached_key(|path| {
-            let shared = path.iter().zip(file).take_while(|(a, b)| a == b).count();
-            (self.by_name.contains_key(name_of(path)), std::cmp::Reverse(shared))
-        });
         found
     }
 

@@ -32,6 +32,7 @@ pub use paths::{absolute, identity, normalize, portable};
 pub use recognize::{has_kernel_as_code, is_lisp};
 pub use settings::{Overrides, Settings, load_target, rule_named};
 
+use crate::coverage::KernelCoverage;
 use crate::diagnostic::Severity;
 use crate::finding::Finding;
 use crate::session::{Program, Report};
@@ -72,6 +73,17 @@ impl Checked {
         suppression::apply(self, &mut findings);
         findings.retain_mut(|finding| self.settings.adjust(finding));
         findings
+    }
+
+    /// The kernels of each build, for [`crate::coverage::merge`]. No setting or comment hides one,
+    /// but those in excluded headers are left out.
+    pub fn kernels(&self) -> impl Iterator<Item = &KernelCoverage> {
+        let all = self.builds.iter().flat_map(|build| &build.report.kernels);
+        all.filter(|kernel| {
+            let path = kernel.location.file.path();
+            paths::is_same_file(path, self.file.path())
+                || self.context.is_none() && !self.settings.excludes(path)
+        })
     }
 
     /// Whether the user would see `finding` as an error, were it one: nothing hides or lowers it.
@@ -148,6 +160,15 @@ impl Project {
         Ok(Checked { file: file.clone(), settings: self.settings(file.path())?, builds, context })
     }
 
+    /// The kernel files that might read `header`: by an `#include`, directly or not, or by an
+    /// `-include` in their settings. Only checking one tells whether it does.
+    pub fn includers_of(&self, header: &Path) -> Result<Vec<PathBuf>, ProjectError> {
+        let header = absolute(header);
+        let includers =
+            self.includers(Area { folder: self.settings(&header)?.root(&header), depth: None });
+        Ok(includers.of_any_kind(&header).into_iter().map(Path::to_owned).collect())
+    }
+
     /// Whether a settings file or profile has changed, appeared or gone. If so, make a new project.
     pub fn is_stale(&self) -> bool {
         lock(&self.consulted).iter().any(|(path, &time)| modified(path) != time)
@@ -156,6 +177,11 @@ impl Project {
     /// Makes the next search for a context read the project's `#include` lines again.
     pub fn forget_includers(&self) {
         lock(&self.includers).clear();
+    }
+
+    fn includers(&self, area: Area) -> Arc<Includers> {
+        let search = |area: &Area| Arc::new(Includers::search(self, area));
+        lock(&self.includers).entry(area).or_insert_with_key(search).clone()
     }
 
     fn settings_file(&self, folder: &Path) -> Option<PathBuf> {

@@ -16,7 +16,7 @@ use crate::session::{Program, Report};
 use crate::source::SourceFile;
 use crate::target::{Target, Version};
 
-const KERNEL_EXTENSIONS: [&str; 3] = ["cl", "ocl", "opencl"];
+const KERNEL_EXTENSIONS: [&str; 4] = ["cl", "clh", "ocl", "opencl"];
 
 /// What the command line or an editor adds to every file's settings.
 #[derive(Clone, Debug, Default)]
@@ -150,6 +150,15 @@ impl Settings {
     pub(super) fn groups_of(&self, file: &Path) -> Vec<&Group> {
         let file = absolute(file);
         self.groups.iter().filter(|group| group.lists(&file, Glob::covers)).collect()
+    }
+
+    /// The files that an `-include` puts in front of `file` in some build.
+    pub(super) fn prepended_to(&self, file: &Path) -> impl Iterator<Item = &PathBuf> {
+        let of_groups = self.groups_of(file).into_iter().flat_map(|group| {
+            group.variants.iter().map(|(_, options)| options).chain([&group.options])
+        });
+        let all = of_groups.chain([&self.options, &self.overrides.options]);
+        all.flat_map(|options| &options.prepended)
     }
 
     pub(super) fn overridden(mut self, overrides: &Overrides) -> Self {

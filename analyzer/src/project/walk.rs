@@ -47,6 +47,8 @@ pub(super) fn files_below(
     // Outside a repository, a `.gitignore` further up is likely to be about something else.
     let is_in_repository = repository(&absolute(folder)).is_some();
     let mut walker = ignore::WalkBuilder::new(folder);
+    // `.ignore` is for search tools: a kernel that it hides is still built.
+    walker.ignore(false);
     walker.require_git(is_in_repository).parents(is_in_repository).max_depth(depth);
     walker.build().filter_map(move |entry| match entry {
         Ok(entry) => (!is_folder(&entry)).then(|| Ok(entry.into_path())),

@@ -5,7 +5,10 @@
 //! the last snapshot that still holds for it. `edit` keeps most of what follows, too.
 
 mod declarations;
+mod dependencies;
 mod edit;
+mod heads;
+mod kernels;
 mod report;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::kernels;
+use crate::coverage::KernelCoverage;
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::finding::{Edit, Finding, Location};
 use crate::limits::{ERRORS, FINDINGS};
@@ -31,6 +33,8 @@ pub struct Report {
     pub missing_includes: Vec<String>,
     /// The lines that conditionals leave out.
     pub skipped: Vec<Location>,
+    /// Its kernels, also those that were not checked.
+    pub kernels: Vec<KernelCoverage>,
 }
 
 impl Report {
@@ -68,6 +72,7 @@ impl Report {
                 file: output.file(span.file).clone(),
                 range: span.start..span.end,
             })),
+            kernels: kernels::list(unit, lints, end),
         }
     }
 }

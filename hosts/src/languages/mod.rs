@@ -24,7 +24,7 @@ pub struct Language {
 
 impl Language {
     pub fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?.to_str()?;
+        let extension = &*path.extension()?.to_str()?.to_ascii_lowercase();
         let grammar: &dyn Grammar = match extension {
             "py" | "pyw" => &python::Python,
             "rs" => &rust::Rust,
