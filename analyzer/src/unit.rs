@@ -202,6 +202,15 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// Whether `expr` calls a name that nothing declares, which may be a macro of the host's.
+    pub fn is_unresolved_call(&self, expr: ExprId) -> bool {
+        let ExprKind::Call(callee, _) = self.ast[expr].kind else { return false };
+        let ExprKind::Name(name) = self.ast[callee].kind else { return false };
+        !self.model.unresolved.is_empty()
+            && self.facts(callee).meaning == Meaning::None
+            && !crate::builtins::is_value(self.text(name))
+    }
+
     pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall<'a>> {
         let facts = (0..).map(ExprId).zip(&self.model.exprs);
         let calls = facts.filter(|(_, facts)| matches!(facts.meaning, Meaning::Builtin(_)));

@@ -63,6 +63,9 @@ pub(super) fn mentions(cx: &Context<'_>, is_wanted: impl Fn(LocalId) -> bool) ->
             ExprKind::Cast(_, inner) if cx.type_of(id).kind == Kind::Void => {
                 found.mark(inner, id, Use::Unevaluated);
             }
+            ExprKind::Call(_, arguments) if cx.is_unresolved_call(id) => {
+                cx.ast[arguments].iter().for_each(|&it| found.mark(it, id, Use::Escape));
+            }
             ExprKind::Query(_, operand) | ExprKind::Generic(operand, _) => found.discard(operand),
             _ => {}
         }

@@ -38,7 +38,11 @@ impl Effects {
             let mut effects = Self::default();
             for call in cx.builtin_calls() {
                 match Role::of(call.name) {
-                    Role::Barrier(_) | Role::Collective(..) | Role::Copy { .. } | Role::Wait => {
+                    Role::Barrier(_)
+                    | Role::Collective(..)
+                    | Role::Convergent(_)
+                    | Role::Copy { .. }
+                    | Role::Wait => {
                         effects.has_collective = true;
                     }
                     Role::Atomic(_) => effects.has_atomic = true,

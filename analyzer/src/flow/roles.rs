@@ -16,6 +16,8 @@ pub(super) enum Role {
     Varies(Sources),
     Barrier(Scope),
     Collective(Scope, Sharing),
+    /// All work-items must reach it, but none waits there.
+    Convergent(Scope),
     Copy {
         is_contiguous: bool,
     },
@@ -86,6 +88,10 @@ impl Role {
             "get_sub_group_id" => Self::Varies(SUB_GROUP),
             "get_sub_group_local_id" | "sub_group_elect" => Self::Varies(SUB_GROUP_LANE),
             "barrier" | "work_group_barrier" => Self::Barrier(Scope::WorkGroup),
+            "intel_work_group_barrier_wait" => Self::Barrier(Scope::WorkGroup),
+            "intel_work_group_barrier_arrive" | "async_work_group_copy_fence" => {
+                Self::Convergent(Scope::WorkGroup)
+            }
             "sub_group_barrier" => Self::Barrier(Scope::SubGroup),
             "async_work_group_copy" => Self::Copy { is_contiguous: true },
             "async_work_group_strided_copy"
@@ -119,6 +125,7 @@ impl Role {
             ("read" | "write", _) if rest.starts_with("image") => {
                 Self::Image { is_write: family == "write" }
             }
+            ("intel", _) if is_block_transfer(rest) => Self::Convergent(Scope::SubGroup),
             ("get", _) if rest.starts_with("image") => Self::Pure,
             ("get" | "intel" | "read" | "write" | "reserve" | "enqueue" | "to" | "clock", _) => {
                 Self::Unknown
@@ -151,6 +158,12 @@ impl Role {
         let stride = if count == 3 && rest.starts_with('a') { 4 } else { count };
         if is_load { Self::Load(count, stride) } else { Self::Store(count, stride) }
     }
+}
+
+/// `sub_group_block_read4`, `sub_group_2d_block_write_8b_1r16x1c` and their kin.
+fn is_block_transfer(name: &str) -> bool {
+    name.starts_with("sub_group_")
+        && (name.contains("_block_read") || name.contains("_block_write"))
 }
 
 impl AtomicOp {

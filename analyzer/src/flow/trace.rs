@@ -209,6 +209,8 @@ pub(super) enum CollectiveKind {
     Barrier(Term),
     Copy(Box<AsyncCopy>),
     Wait(Box<Wait>),
+    /// It orders no accesses.
+    Convergent,
     Other,
     /// A helper that was not followed, and may hold any of the above.
     Hidden,

@@ -12,6 +12,8 @@ use crate::diagnostic::Diagnostic;
 use crate::rules::portability;
 use crate::rules::typing::undeclared::Use;
 use crate::syntax::ast::{ExprId, ExprKind, Name};
+use crate::syntax::is_qualifier;
+use crate::token::{TokenId, TokenKind};
 use crate::types::{Kind, Signature, Type};
 
 /// A call whose arguments have been checked.
@@ -120,6 +122,40 @@ impl<'a> Checker<'a> {
         call.arguments.iter().any(|&argument| self.facts(argument).ty.involves_unknown())
     }
 
+    /// Whether the call may have `count` arguments. An unknown macro that stands alone may be several,
+    /// but `ROWS * 2` is one, and no macro makes them fewer.
+    fn may_have_count(&self, call: Call<'_>, count: usize) -> bool {
+        let is_unknown_name = |expr: ExprId| {
+            let facts = self.facts(expr);
+            matches!(self.ast[expr].kind, ExprKind::Name(_))
+                && facts.ty.is_unknown()
+                && facts.meaning == Meaning::None
+        };
+        let may_be_several = |&argument: &ExprId| match self.ast[argument].kind {
+            ExprKind::Call(callee, _) => {
+                self.facts(argument).ty.is_unknown() && is_unknown_name(callee)
+            }
+            ExprKind::Error => true,
+            _ => is_unknown_name(argument),
+        };
+        let given = call.arguments.len();
+        given == count || given < count && call.arguments.iter().any(may_be_several)
+    }
+
+    /// Whether an unknown macro may stand for parameters: `PARAMS` or `COMMON int n`, but not `T *p`.
+    fn may_take_more(&self, signature: &Signature, function: Option<DeclId>) -> bool {
+        let Some(function) = function.and_then(|id| self.decl(id).function()) else {
+            return signature.parameters.iter().any(|ty| ty.is_unknown());
+        };
+        function.parameters.iter().filter(|it| it.ty.is_unknown()).any(|parameter| {
+            let is_name = |&token: &TokenId| {
+                self.preprocessed.tokens[token.index()].kind == TokenKind::Identifier
+                    && !is_qualifier(self.token_text(token))
+            };
+            parameter.name.is_none() || parameter.range.iter().filter(is_name).count() != 2
+        })
+    }
+
     fn pass_arguments(
         &mut self,
         call: Call<'_>,
@@ -128,9 +164,7 @@ impl<'a> Checker<'a> {
     ) -> ExprFacts {
         let (given, wanted) = (call.arguments.len(), signature.parameters.len());
         if given < wanted || given > wanted && !signature.variadic {
-            // An `external` macro may stand for several arguments or parameters.
-            let is_vague = signature.parameters.iter().any(|ty| ty.is_unknown());
-            if !is_vague && !self.has_unknown_argument(call) {
+            if !self.may_have_count(call, wanted) && !self.may_take_more(signature, function) {
                 self.report(no_overload::argument_count(self, call, wanted, function));
             }
             return ExprFacts::UNKNOWN;
@@ -158,6 +192,7 @@ impl<'a> Checker<'a> {
                 overloads.iter().filter(|it| it.parameters.len() == call.arguments.len());
             return match (possible.next(), possible.next()) {
                 (Some(only), None) => self.record_builtin(call, only.clone()),
+                (None, _) => self.check_builtin_count(call, overloads),
                 _ => ExprFacts::UNKNOWN,
             };
         }
@@ -182,6 +217,22 @@ impl<'a> Checker<'a> {
         };
         self.pass_to_builtin(call, &chosen.parameters);
         self.record_builtin(call, chosen.clone())
+    }
+
+    /// For a call with an unknown argument, and a number of them that no overload here takes.
+    fn check_builtin_count(&mut self, call: Call<'_>, overloads: &[Overload]) -> ExprFacts {
+        let others = builtins::missing_overloads(
+            self.token_text(self.range(call.callee).first),
+            self.target,
+        );
+        let mut all = overloads.iter().chain(others.iter().map(|(overload, _)| overload));
+        let counts = overloads.iter().map(|it| it.parameters.len());
+        match counts.min_by_key(|count| count.abs_diff(call.arguments.len())) {
+            Some(nearest) if !all.any(|it| self.may_have_count(call, it.parameters.len())) => {
+                self.reject(no_overload::argument_count(self, call, nearest, None))
+            }
+            _ => ExprFacts::UNKNOWN,
+        }
     }
 
     fn pointees_match(&self, call: Call<'_>, overload: &Overload) -> bool {

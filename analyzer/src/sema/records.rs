@@ -7,7 +7,7 @@ use super::model::{Entity, Role};
 use super::rule::*;
 use crate::limits::{MEMBERS, with_stack};
 use crate::syntax::ast::{
-    Declaration, Declarator, Name, RecordSpecifier, SpecifierKind, StmtId, StmtKind,
+    Declaration, Declarator, Name, RecordSpecifier, Specifier, SpecifierKind, StmtId, StmtKind,
 };
 use crate::token::TokenId;
 use crate::types::{
@@ -127,6 +127,16 @@ impl Checker<'_> {
         for declarator in &declaration.declarators {
             let declared = self.declarator(specified, declarator);
             self.add_field(builder, &declared, declarator);
+        }
+        // In `MORE_FIELDS float x;`, the macro may be members as well as a qualifier.
+        let is_type = |it: &&Specifier| {
+            matches!(
+                it.kind,
+                SpecifierKind::Name(_) | SpecifierKind::Word(_) | SpecifierKind::Record(_)
+            )
+        };
+        if specified.ty.is_unknown() && declaration.specifiers.iter().filter(is_type).count() > 1 {
+            builder.tag.has_unknown_fields = true;
         }
         if !declaration.declarators.is_empty() {
             return;

@@ -174,7 +174,13 @@ impl Checker<'_> {
     }
 
     fn expect_opaque(&self, call: Call<'_>, argument: ExprId, wanted: Opaque) -> Checked {
-        if self.value_type(argument).kind == Kind::Opaque(wanted) {
+        let given = self.value_type(argument);
+        // clang knows `ndrange_t` only by its name, so a program's own type of that name will do.
+        let is_own_ndrange = || {
+            let own = self.visible_decls().find(|decl| self.text(decl.name.symbol) == "ndrange_t");
+            own.is_some_and(|decl| decl.ty.kind == given.kind)
+        };
+        if given.kind == Kind::Opaque(wanted) || wanted == Opaque::NdRange && is_own_ndrange() {
             return Ok(());
         }
         Err(self.wrong_argument(call, argument, &self.a_or_an(Type::of(Kind::Opaque(wanted)))))

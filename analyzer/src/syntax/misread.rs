@@ -168,6 +168,36 @@ impl Parser<'_> {
         Some(edited)
     }
 
+    /// `struct { float x; MORE_FIELDS }`: makes the macro a type that declares nothing, which the type
+    /// checker takes for any members.
+    pub fn take_macro_as_members(&mut self, fragment: &mut Fragment) {
+        let is_macro = |at: TokenId| {
+            self.word(at) == Some(Word::Name(None))
+                && self.meaning(at).is_none()
+                && (looks_like_macro(self.spelling(at))
+                    || self.input.output.is_external(self.spelling(at)))
+        };
+        let name = fragment.start;
+        if !is_macro(name) {
+            return;
+        }
+        let (end, is_call) =
+            (self.after_macro_use(name), self.is(name.next(), TokenKind::LeftParen));
+        let ends_member =
+            |at: TokenId| self.is(at, TokenKind::RightBrace) || self.is(at, TokenKind::Semicolon);
+        // `REAL X1;` is a type and a name.
+        let is_whole = ends_member(end)
+            || is_macro(end) && self.is(self.after_macro_use(end), TokenKind::RightBrace)
+            || is_call && self.starts_declaration(end);
+        // Of `VECTOR(4) v;`, the name is given up too: the grammar has no such type.
+        if is_whole || is_call {
+            fragment.truncate(1);
+            fragment.push(mark::TYPE, name.into());
+            fragment.supply(2, b';');
+            fragment.end = if is_whole { end } else { fragment.end };
+        }
+    }
+
     fn after_macro_use(&self, name: TokenId) -> TokenId {
         let has_arguments = self.is(name.next(), TokenKind::LeftParen);
         self.after_group(name.next()).filter(|_| has_arguments).unwrap_or(name.next())

@@ -23,7 +23,7 @@ use ast::{Ast, Root, StmtId};
 use fragment::{Fragment, Role};
 pub(crate) use names::Names;
 use parser::Parser;
-pub(crate) use words::is_keyword;
+pub(crate) use words::{is_keyword, is_qualifier};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;

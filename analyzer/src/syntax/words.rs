@@ -87,6 +87,11 @@ pub(crate) fn is_keyword(text: &str) -> bool {
     text == "pipe" || Word::specifier(text).or_else(|| Word::keyword(text)).is_some()
 }
 
+/// `const`, `global`, `read_only` and their kin.
+pub(crate) fn is_qualifier(text: &str) -> bool {
+    Word::specifier(text).is_some_and(|word| word.mark() == mark::QUALIFIER)
+}
+
 impl Word {
     pub fn of(text: &str, target: &Target) -> Self {
         Self::specifier(text).or_else(|| Self::keyword(text)).unwrap_or_else(|| {

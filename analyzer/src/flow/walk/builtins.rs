@@ -32,7 +32,8 @@ impl Walker<'_> {
             .or_else(|| self.effect(role, call, &values));
         let Some(result) = result else {
             let result = self.unmodelled(&values, &call.overload.parameters, call.overload.result);
-            return if role == Role::Unknown { self.terms().blur(result, result) } else { result };
+            let is_opaque = matches!(role, Role::Unknown | Role::Convergent(_));
+            return if is_opaque { self.terms().blur(result, result) } else { result };
         };
         let is_origin = matches!(
             self.trace.terms[result],
@@ -142,6 +143,10 @@ impl Walker<'_> {
                 let uniform_from = if sharing == Sharing::Broadcast { 1 } else { values.len() };
                 self.collective(call, scope, CollectiveKind::Other, values, uniform_from);
                 return Some(self.shared_result(scope, sharing, values));
+            }
+            (Role::Convergent(scope), _) => {
+                self.collective(call, scope, CollectiveKind::Convergent, &[], 0);
+                return None;
             }
             (Role::Fence, _) => self.trace.has_memory_fence = true,
             (Role::Copy { is_contiguous }, _) => return self.copy(call, is_contiguous, values),

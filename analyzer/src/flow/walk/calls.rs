@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::places::Place;
 use super::{Frame, Walker};
 use crate::flow::outline::{Effects, Variables};
 use crate::flow::term::Term;
@@ -112,7 +113,10 @@ impl<'a> Walker<'a> {
     }
 
     fn summarised(&mut self, call: ExprId, arguments: &[ExprId], effects: Effects) -> Term {
-        let values: SmallVec<[Term; 8]> = arguments.iter().map(|&it| self.value(it)).collect();
+        let may_be_macro = self.cx.is_unresolved_call(call);
+        let value =
+            |&it: &ExprId| if may_be_macro { self.macro_argument(it) } else { self.value(it) };
+        let values: SmallVec<[Term; 8]> = arguments.iter().map(value).collect();
         let types = arguments.iter().map(|&argument| self.cx.type_of(argument));
         let types: SmallVec<[Type; 8]> = types.collect();
         let result = self.unmodelled(&values, &types, self.cx.type_of(call));
@@ -126,6 +130,27 @@ impl<'a> Walker<'a> {
         }
         let is_pure = !(effects.has_collective || effects.has_atomic || effects.asks_id);
         if is_pure { result } else { self.terms().blur(result, result) }
+    }
+
+    /// An unknown macro need not read its argument, and may assign to it: `CLEAR(sum[i])`.
+    fn macro_argument(&mut self, argument: ExprId) -> Term {
+        let ty = self.cx.type_of(argument);
+        if !self.cx.facts(argument).is_lvalue || ty.is_array() || ty.is_pointer() || ty.is_const() {
+            return self.value(argument);
+        }
+        match self.place(argument) {
+            Place::Variable(slot) | Place::Inside(slot, _) => {
+                let old = self.read(slot);
+                self.write(slot, old);
+                self.forget(slot);
+                old
+            }
+            Place::Memory(address) => {
+                self.lose_track_of(address);
+                self.terms().blur(address, address)
+            }
+            Place::Temporary(value, _) => value,
+        }
     }
 
     /// The result of a function that is not followed. It may write through its pointers.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counters::{self, Counter};
 use crate::sema::model::{DeclId, DeclKind};
-use crate::syntax::ast::{ExprId, StmtKind};
+use crate::syntax::ast::{ExprId, ExprKind, StmtKind};
 use crate::unit::Context;
 
 pub(crate) struct Definitions<'a> {
@@ -45,8 +45,15 @@ impl<'a> Definitions<'a> {
             StmtKind::Asm { outputs, .. } => &ast[outputs],
             _ => &[],
         });
+        // An unknown macro may assign to its arguments.
+        let passed = ast.all_exprs().flat_map(|(id, expr)| match expr.kind {
+            ExprKind::Call(_, arguments) if self.cx.is_unresolved_call(id) => &ast[arguments],
+            _ => &[],
+        });
         let mut changes = FxHashMap::default();
-        for variable in assigned.chain(outputs.copied()).filter_map(|it| self.cx.named(it)) {
+        for variable in
+            assigned.chain(outputs.chain(passed).copied()).filter_map(|it| self.cx.named(it))
+        {
             *changes.entry(variable).or_default() += 1;
         }
         changes

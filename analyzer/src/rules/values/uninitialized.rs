@@ -193,6 +193,22 @@ int written(int c) {
     }
 
     #[test]
+    fn an_unknown_macro_may_assign_to_its_arguments() {
+        check(
+            r"
+// external: SET
+kernel void k(global int *out) {
+    local int tile[64];
+    int sums[4], one, other, at = 0, step = 0;
+    for (int i = 0; i < 4; i++) { SET(sums[i]); }
+    SET(one); SET(at); SET(step); SET(tile[get_local_id(0)]);
+    out[at] = sums[0] + one / step + tile[get_local_id(0)] + get_global_id(0) + other;
+    //                                                                          ^^^^^ warning: uninitialized
+}",
+        );
+    }
+
+    #[test]
     fn finds_the_unfilled_tail_of_a_reduction() {
         let kernel = |fill: &str, takes_part: &str, marker: &str, stores: &str| {
             check(&format!(

@@ -6,8 +6,9 @@ use crate::unit::Context;
 declare_rule! {
     /// Finds a barrier that some work-items of a group reach and others do not, or not as often.
     /// The kernel may hang, or go on with data that is not ready. The same holds for the
-    /// `work_group_*` and `sub_group_*` collectives, asynchronous copies and waits, and for those of
-    /// their arguments that must be the same for all.
+    /// `work_group_*` and `sub_group_*` collectives, asynchronous copies, fences and waits, and for
+    /// those of their arguments that must be the same for all. Intel's split barrier and sub-group block
+    /// functions count too.
     /// ```opencl,bad
     /// kernel void flip(global int *a, local int *s, uint n) {
     ///     size_t l = get_local_id(0), i = get_global_id(0);
@@ -94,7 +95,31 @@ fn with_chain(cx: &Context<'_>, mut diagnostic: Diagnostic, chain: &[Origin]) ->
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{check, findings};
+    use crate::testing::{NoFiles, check, findings, program};
+    use crate::{Session, Target};
+
+    #[test]
+    fn knows_the_calls_of_extensions_that_all_must_reach() {
+        let profile = "format = 1\nversion = '3.1'\nextensions = ['cl_intel_subgroups',
+            'cl_intel_split_work_group_barrier', 'cl_khr_async_work_group_copy_fence']";
+        for call in [
+            "intel_work_group_barrier_arrive(CLK_LOCAL_MEM_FENCE)",
+            "intel_work_group_barrier_wait(CLK_LOCAL_MEM_FENCE)",
+            "async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE)",
+            "intel_sub_group_block_read(a)",
+            "intel_sub_group_block_write(a, 1u)",
+        ] {
+            for (id, count) in [("get_local_id", 1), ("get_group_id", 0)] {
+                let mut program = program(&format!(
+                    "kernel void k(global uint *a) {{ if ({id}(0) == 0) {call}; }}"
+                ));
+                program.target = Target::from_profile("gpu", profile).unwrap().into();
+                let found = Session::default().check(&program, &NoFiles).findings;
+                let found = found.iter().filter(|it| *it.rule == super::RULE);
+                assert_eq!(found.count(), count, "{id} {call}");
+            }
+        }
+    }
 
     #[test]
     fn follows_every_kind_of_jump() {

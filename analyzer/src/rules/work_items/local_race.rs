@@ -46,6 +46,26 @@ mod tests {
     use crate::testing::{check, findings};
 
     #[test]
+    fn a_split_barrier_orders_accesses_at_its_wait() {
+        let races = |between: &str, after: &str| {
+            let found = crate::testing::findings(&format!(
+                "// options: -cl-std=CL3.1
+                kernel void k(global int *a, local int *s) {{
+                    size_t l = get_local_id(0), i = get_global_id(0);
+                    s[l] = a[i];
+                    intel_work_group_barrier_arrive(CLK_LOCAL_MEM_FENCE);
+                    {between}
+                    intel_work_group_barrier_wait(CLK_LOCAL_MEM_FENCE);
+                    {after}
+                }}"
+            ));
+            found.iter().filter(|it| *it.rule == super::RULE).count()
+        };
+        assert_eq!(races("", "a[i] = s[l ^ 1];"), 0);
+        assert_eq!(races("a[i] = s[l ^ 1];", ""), 1);
+    }
+
+    #[test]
     fn finds_each_kind_of_race_once() {
         check(
             r"

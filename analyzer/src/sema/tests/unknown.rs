@@ -29,6 +29,63 @@ T g(T x) { return max(x, x.y) + TILE; }",
 }
 
 #[test]
+fn only_a_macro_that_stands_alone_may_be_several_arguments() {
+    check_errors(
+        r"
+// external: N T ARGS PARAMS
+void two(int a, int b);
+void typed(global const T *a);
+void open(PARAMS);
+void led(PARAMS int a);
+void f(T x) {
+    two(ARGS); two(ARGS(1)); open(1, 2); led(1, 2); clamp(ARGS);
+    two(N * 2);
+//           ^ error: no-overload
+    two(x);
+//       ^ error: no-overload
+    two(ARGS, 1, 2);
+//               ^ error: no-overload
+    typed(0, 1);
+//           ^ error: no-overload
+    clamp(N + 1, 2);
+//                ^ error: no-overload
+}",
+    );
+}
+
+#[test]
+fn an_external_name_may_stand_for_members() {
+    check_errors(
+        r"
+// external: MORE OTHER FIELDS VECTOR REAL
+struct a { float x; MORE };
+struct b { MORE; float x; };
+struct c { MORE float x; };
+struct d { FIELDS(1, 2) float x; MORE OTHER };
+struct e { VECTOR(4) v; REAL X12; };
+float f(struct a a, struct b b, struct c c, struct d d) { return a.x + a.y + b.y + c.y + d.y; }
+struct g { REAL x; };
+float g(struct g g) { return g.y; }
+//                             ^ error: type-mismatch",
+    );
+}
+
+#[test]
+fn a_block_may_have_an_ndrange_t_of_its_own() {
+    check_errors(
+        r"
+// options: -cl-std=CL2.0
+kernel void k(queue_t queue) {
+    typedef struct { int size; } ndrange_t;
+    ndrange_t range = {1};
+    enqueue_kernel(queue, 0, range, ^{});
+    enqueue_kernel(queue, 0, range.size, ^{});
+//                           ^^^^^^^^^^ error: no-overload
+}",
+    );
+}
+
+#[test]
 fn external_names_stand_for_anything() {
     check_errors(
         r"

@@ -93,6 +93,7 @@ impl Parser<'_> {
         }
         let mut fragment = Fragment::new(Role::Member, self.at);
         self.scan(&mut fragment);
+        self.take_macro_as_members(&mut fragment);
         if fragment.marks.last() != Some(&b';') && self.is(fragment.end, TokenKind::RightBrace) {
             self.forgive_last_semicolon(&mut fragment);
         }

@@ -132,6 +132,7 @@ impl<'a> Detector<'a> {
         match &collective.kind {
             CollectiveKind::Copy(copy) if !is_divergent => self.copy(replay, copy),
             CollectiveKind::Barrier(flags) if !is_divergent => self.barrier(index, *flags),
+            CollectiveKind::Convergent => {}
             _ => self.synchronize(),
         }
     }
