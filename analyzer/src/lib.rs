@@ -36,5 +36,5 @@ pub use options::{BuildOptions, MacroOption, OptionError};
 pub use preprocess::fuzz::preprocess_and_verify;
 pub use rules::Rule;
 pub use session::{Program, Report, Session};
-pub use source::{DiskLoader, Loader, Position, SourceFile};
+pub use source::{DiskLoader, Loader, Position, SourceFile, Wrapper};
 pub use target::{DeviceLimits, Profile, ProfileError, Target, Version, VersionError};

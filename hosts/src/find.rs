@@ -2,17 +2,18 @@
 
 use std::cmp::Reverse;
 
-use cllint_analyzer::{Location, OptionError, Version};
+use cllint_analyzer::{Location, OptionError, Version, Wrapper};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use crate::evaluate::Evaluator;
 use crate::kernel::{Extent, Kernel};
-use crate::languages::{Language, Shape, c, spelling, stringify};
+use crate::languages::{Language, Shape, c, spelling};
 use crate::limits::{CHARACTERS, HOLES, KERNELS};
+use crate::literal::{self, Dialect};
 use crate::options::{HostOptions, version_mentioned};
 use crate::survey::{Creation, Root, Survey};
-use crate::text::Text;
+use crate::text::{Quoting, Text};
 use crate::{Host, Skipped, heads, recognize, template};
 
 struct Candidate {
@@ -77,26 +78,30 @@ fn skip_as_too_long(host: &mut Host) {
     host.skip(format!("the file's strings exceed the limit of {CHARACTERS} characters"));
 }
 
-/// Reads a file of raw strings and comments, which a host includes as one literal.
-pub fn wrapped(host: &mut Host) -> bool {
-    let source = host.file.text();
-    if !source.contains("R\"") {
-        return false;
+/// Reads a file that holds nothing but literals for a host to include.
+pub fn wrapped(host: &mut Host, wrapper: &Wrapper) {
+    let file = host.file.clone();
+    let source = file.text();
+    if source.len() > CHARACTERS {
+        return skip_as_too_long(host);
     }
-    let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
-    let tokens = stringify::tokens(source).filter(|it| !is_comment(&source[it.clone()]));
-    let strings = Vec::from_iter(tokens.take_while(|it| source[it.clone()].starts_with("R\"")));
-    if strings.is_empty() {
-        return false;
-    } else if source.len() > CHARACTERS {
-        skip_as_too_long(host);
-        return true;
+    let extent = if wrapper.strings().count() == 1 { Extent::Unknown } else { Extent::Part };
+    for pieces in wrapper.strings().take(KERNELS) {
+        let mut text = Text::default();
+        for piece in pieces {
+            let is_directive = source[piece.clone()].starts_with(['\n', '\r']);
+            text.append(if is_directive {
+                literal::read(source, piece, Quoting::default(), Dialect::C)
+            } else {
+                c::string(source, piece).unwrap_or_default()
+            });
+        }
+        let options = Ok(HostOptions::unknown());
+        Candidate { text, extent, options, nodes: Vec::new() }.add_to(host, None);
     }
-    let mut text = Text::default();
-    strings.into_iter().filter_map(|it| c::string(source, it)).for_each(|it| text.append(it));
-    let options = Ok(HostOptions::unknown());
-    Candidate { text, extent: Extent::Unknown, options, nodes: Vec::new() }.add_to(host, None);
-    true
+    if wrapper.strings().count() > KERNELS {
+        host.skip(format!("only {KERNELS} kernel strings of one file are checked"));
+    }
 }
 
 impl<'t> Search<'_, 't> {

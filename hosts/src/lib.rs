@@ -68,7 +68,7 @@ pub fn is_host_path(path: &Path) -> bool {
 
 impl Host {
     /// Finds the kernels in a file. `None` means that the file is to be read as OpenCL C: its
-    /// extension is no host language's and it is not wrapped in `R"( )"`, or it has a kernel
+    /// extension is no host language's and it is not wrapped in literals, or it has a kernel
     /// as code, or it is a `.c` or `.h` file with none in a string.
     pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
         Self::read_in(file, Language::of(file.path()))
@@ -102,7 +102,12 @@ impl Host {
 
     fn read_in(file: &Arc<SourceFile>, language: Option<Language>) -> Option<Self> {
         let mut host = Self { file: file.clone(), kernels: Vec::new(), skipped: Vec::new() };
-        if language.is_none_or(|it| it.may_be_opencl) && find::wrapped(&mut host) {
+        // A host language's own reader knows more about declarations.
+        if language.is_none_or(|it| it.may_be_opencl)
+            && let Some(wrapper) = file.wrapper()
+            && (language.is_none() || !wrapper.is_declaration())
+        {
+            find::wrapped(&mut host, wrapper);
             return Some(host);
         }
         let language = language?;

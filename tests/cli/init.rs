@@ -112,3 +112,30 @@ fn never_overwrites() {
     folder.run("init").assert_failure("exists already");
     assert_eq!(folder.read("cllint.toml"), "# mine");
 }
+
+#[test]
+fn gives_each_module_its_own_header_of_a_shared_name() {
+    let source =
+        |name: &str| format!("#include <common.h>\n{}", kernel(&format!("x[i] = {name}();")));
+    for second in ["one", "two"] {
+        let settings = settings_for(&[
+            ("a/k.cl", &source("one")),
+            ("a/inc/common.h", "float one(void) { return 1; }"),
+            ("b/k.cl", &source(second)),
+            ("b/inc/common.h", &format!("float {second}(void) {{ return 2; }}")),
+        ]);
+        for module in ["a", "b"] {
+            let entry = format!("files = [\"{module}/k.cl\"]\noptions = \"-I {module}/inc\"");
+            assert!(settings.contains(&entry), "{settings}");
+        }
+    }
+}
+
+#[test]
+fn puts_a_wrapped_file_in_front() {
+    let settings = settings_for(&[
+        ("types.opencl", "R\"(\ntypedef float real;\n)\"\n"),
+        ("math.cl", "\"real half_of(real x) { return x / 2; }\\n\"\n"),
+    ]);
+    assert!(settings.contains("-include types.opencl"), "{settings}");
+}

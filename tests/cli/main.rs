@@ -18,3 +18,5 @@ mod schemas;
 mod settings;
 mod support;
 mod suppression;
+mod windows;
+mod wrapped;

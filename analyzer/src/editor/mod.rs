@@ -112,7 +112,7 @@ impl<'a> View<'a> {
     }
 
     fn text(&self) -> &Text<'a> {
-        self.text.get_or_init(|| Text::new(self.file().text()))
+        self.text.get_or_init(|| Text::new(self.file().code()))
     }
 
     fn location(&self, span: Span) -> Location {

@@ -72,7 +72,7 @@ impl Preprocessor {
         // The byte after a directive shows that its line ends there.
         let seen = state.main_seen.max(state.file.position + usize::from(has_begun));
         let [old_text, new_text] =
-            [old, new].map(|file| &file.text().as_bytes()[..seen.min(file.text().len())]);
+            [old, new].map(|file| &file.code().as_bytes()[..seen.min(file.text().len())]);
         let is_unchanged = |(path, before): &(std::path::PathBuf, Result<_, _>)| match (
             before,
             include::load(path, program, loader),

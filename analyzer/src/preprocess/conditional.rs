@@ -132,7 +132,7 @@ impl Run<'_> {
     /// Skips a group. Returns the `#elif` or `#else` after it, or nothing if it was the last.
     fn skip_group(&mut self) -> Option<Token> {
         let start = self.state.file.position;
-        let GroupEnd { hash: end, has_code, .. } = group_end(self.state.file.source.text(), start);
+        let GroupEnd { hash: end, has_code, .. } = group_end(self.state.file.source.code(), start);
         let switch = self.switch().filter(|_| has_code);
         self.output.skip(self.state.file.id, start, end, switch);
         self.state.file.position = end;
@@ -317,7 +317,7 @@ impl Run<'_> {
         if file.id == FileId::MAIN {
             self.state.main_seen = usize::MAX;
         }
-        group_end(file.source.text(), file.position).has_error
+        group_end(file.source.code(), file.position).has_error
     }
 }
 

@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use super::near_miss::portable_spelling;
 use super::output::{Include, spell};
 use super::{OpenFile, Run};
 use crate::limits;
@@ -230,8 +231,9 @@ impl Run<'_> {
                 return;
             }
         } else if !self.state.conditionals.last().is_some_and(|it| it.is_guessed) {
+            let spelling = folders.iter().find_map(|(folder, _)| portable_spelling(name, folder));
             let folders = folders.iter().map(|(folder, _)| without_dots(folder));
-            self.report_always(preprocessor::not_found(*span, name, folders));
+            self.report_always(preprocessor::not_found(*span, name, folders, spelling));
             self.output.missing_includes.push(name.clone());
         }
         self.output.end_reliable_part();

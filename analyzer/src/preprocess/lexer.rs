@@ -1,10 +1,12 @@
 //! Text to preprocessing tokens (C99 6.4).
 //!
 //! Line splices and trigraphs are rare, so the text is never rewritten: [`Lexer::peek`] reads
-//! through them, and only a token that holds one has its spelling rebuilt.
+//! through them, and only a token that holds one has its spelling rebuilt. The filler that covers
+//! a file's wrapper counts as a splice.
 
 use std::borrow::Cow;
 
+use crate::source::FILLER;
 use crate::token::TokenKind;
 
 /// The bits of `Token::flags`.
@@ -33,6 +35,8 @@ pub(crate) struct Lexer<'a> {
     pub position: usize,
     /// Whether the latest token holds a line splice or a trigraph.
     is_disguised: bool,
+    /// Where a backslash has carried a `//` comment on to the next line.
+    pub comment_splices: Vec<usize>,
 }
 
 /// What [`Lexer::peek`] gives at the end of the text. UTF-8 never holds this byte.
@@ -50,7 +54,7 @@ static IS_WORD: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, position: usize) -> Self {
-        Self { text, position, is_disguised: false }
+        Self { text, position, is_disguised: false, comment_splices: Vec::new() }
     }
 
     #[inline]
@@ -100,11 +104,20 @@ impl<'a> Lexer<'a> {
     pub fn skip_line(&mut self) {
         let rest = &self.text.as_bytes()[self.position..];
         let end = memchr::memchr3(b'\n', b'\r', b'/', rest).unwrap_or(rest.len());
-        if rest.get(end) == Some(&b'/') || rest[..end].trim_ascii_end().ends_with(b"\\") {
+        if rest.get(end) == Some(&b'/') || self.trim_end(&rest[..end]).ends_with(b"\\") {
             while self.next_in_line().is_some() {}
         } else {
             self.position += end;
         }
+    }
+
+    fn is_filler(&self, byte: u8) -> bool {
+        byte == FILLER && self.byte(0) == FILLER
+    }
+
+    fn trim_end<'b>(&self, line: &'b [u8]) -> &'b [u8] {
+        let last = line.iter().rposition(|&it| !it.is_ascii_whitespace() && !self.is_filler(it));
+        &line[..last.map_or(0, |last| last + 1)]
     }
 
     #[inline]
@@ -116,7 +129,7 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn peek(&self, at: usize) -> (u8, usize) {
         match self.byte(at) {
-            b'\\' | b'?' => self.peek_disguised(at),
+            b'\\' | b'?' | FILLER => self.peek_disguised(at),
             byte => (byte, at + 1),
         }
     }
@@ -137,11 +150,13 @@ impl<'a> Lexer<'a> {
     /// The end of a backslash and line break at `at`. Compilers allow blanks between the two.
     fn splice_at(&self, at: usize) -> Option<usize> {
         let mut end = match self.byte(at) {
+            byte if self.is_filler(byte) => return Some(at + 1),
             b'\\' => at + 1,
             b'?' if self.trigraph_at(at) == Some(b'\\') => at + 3,
             _ => return None,
         };
-        while matches!(self.byte(end), b' ' | b'\t' | 0x0b | 0x0c) {
+        while matches!(self.byte(end), b' ' | b'\t' | 0x0b | 0x0c) || self.is_filler(self.byte(end))
+        {
             end += 1;
         }
         match (self.byte(end), self.byte(end + 1)) {
@@ -190,7 +205,7 @@ impl<'a> Lexer<'a> {
             match self.byte(self.position) {
                 b' ' | b'\t' | 0x0b | 0x0c => self.position += 1,
                 b'/' if self.skip_comment() => {}
-                b'\\' | b'?' => match self.splice_at(self.position) {
+                b'\\' | b'?' | FILLER => match self.splice_at(self.position) {
                     Some(after) => {
                         self.position = after;
                         continue;
@@ -214,16 +229,17 @@ impl<'a> Lexer<'a> {
         end.is_some()
     }
 
-    fn line_comment_end(&self, mut at: usize) -> usize {
+    fn line_comment_end(&mut self, mut at: usize) -> usize {
         loop {
             let rest = &self.text.as_bytes()[at..];
             let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-            let line = rest[..length].trim_ascii_end();
+            let line = self.trim_end(&rest[..length]);
             let backslash = line.len().saturating_sub(if line.ends_with(b"??/") { 3 } else { 1 });
-            match self.splice_at(at + backslash) {
-                Some(after) => at = after,
-                None => return at + length,
-            }
+            let Some(after) = self.splice_at(at + backslash).filter(|_| !line.is_empty()) else {
+                return at + length;
+            };
+            self.comment_splices.push(at + backslash);
+            at = after;
         }
     }
 
@@ -261,7 +277,7 @@ impl<'a> Lexer<'a> {
         loop {
             let rest = &self.text.as_bytes()[self.position..];
             self.position += rest.iter().take_while(|&&byte| IS_WORD[usize::from(byte)]).count();
-            let may_go_on = matches!(self.byte(self.position), b'\\' | b'?' | 0x80..=0xf4);
+            let may_go_on = matches!(self.byte(self.position), b'\\' | b'?' | FILLER | 0x80..=0xf4);
             if !(may_go_on && self.eat_unusual_letter(unicode_ident::is_xid_continue)) {
                 return TokenKind::Identifier;
             }

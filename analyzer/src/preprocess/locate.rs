@@ -176,7 +176,8 @@ impl Output {
             if text.is_empty() && location.text().starts_with(|first: char| first.is_ascii()) {
                 location.range = with_blanks(location.file.text(), location.range);
             }
-            Some(Edit { location, text: text.clone() })
+            let is_allowed = location.file.allows_edit(location.range.clone(), text);
+            Some(Edit { location, text: text.clone() }).filter(|_| is_allowed)
         });
         let edits = edits.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())?;
         Some(Fix { title: suggestion.title.clone(), safety: suggestion.safety, edits })
@@ -226,7 +227,7 @@ impl Output {
         tokens.windows(2).all(|pair| {
             let span = self.spelled_span(pair[0]);
             let mut lexer =
-                super::lexer::Lexer::new(self.file(span.file).text(), span.end as usize);
+                super::lexer::Lexer::new(self.file(span.file).code(), span.end as usize);
             pair[1].file == span.file
                 && lexer.next().is_some_and(|next| next.start == pair[1].offset as usize)
         })

@@ -17,6 +17,7 @@ mod include;
 pub(crate) mod lexer;
 mod locate;
 mod macros;
+mod near_miss;
 mod output;
 mod pragma;
 mod scan;

@@ -253,7 +253,7 @@ impl Output {
 
     pub(super) fn token_span(&self, file: FileId, start: u32) -> Span {
         match self.files.get(usize::from(file.0)) {
-            Some(source) => Span { file, start, end: token_end(source.text(), start) },
+            Some(source) => Span { file, start, end: token_end(source.code(), start) },
             None => Span { file, start: 0, end: 0 },
         }
     }

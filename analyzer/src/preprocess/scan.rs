@@ -5,6 +5,7 @@ use super::lexer::{Lexeme, Lexer, flag, single_token};
 use super::macros::Binding;
 use crate::limits;
 use crate::rules::preprocessing::limit::Limit;
+use crate::rules::preprocessing::preprocessor;
 use crate::source::FileId;
 use crate::symbol::{Symbol, Symbols};
 use crate::token::{ExpansionId, Token, TokenKind};
@@ -57,10 +58,22 @@ impl Run<'_> {
     #[inline]
     pub(super) fn with_lexer<T>(&mut self, work: impl FnOnce(&mut Self, &mut Lexer<'_>) -> T) -> T {
         let source = self.state.file.source.clone();
-        let mut lexer = Lexer::new(source.text(), self.state.file.position);
+        let mut lexer = Lexer::new(source.code(), self.state.file.position);
         let result = work(self, &mut lexer);
         self.state.file.position = lexer.position;
+        self.report_swallowed_lines(lexer.comment_splices);
         result
+    }
+
+    /// Warns of each `//` comment that a backslash carries on into a line of code.
+    #[inline]
+    fn report_swallowed_lines(&mut self, backslashes: Vec<usize>) {
+        for at in backslashes {
+            let file = &self.state.file;
+            if let Some(warning) = preprocessor::swallowed_line(&file.source, file.id, at) {
+                self.report(warning);
+            }
+        }
     }
 
     /// Copies to the output the tokens that need no work, which are most. Returns the first other.
@@ -87,9 +100,11 @@ impl Run<'_> {
     pub(super) fn next_in_file(&mut self) -> Option<Token> {
         while !self.state.is_halted {
             let file = &mut self.state.file;
-            let mut lexer = Lexer::new(file.source.text(), file.position);
+            let mut lexer = Lexer::new(file.source.code(), file.position);
             let token = self.spellings.token(lexer.next()?, &lexer, file.id, self.symbols);
             file.position = lexer.position;
+            let backslashes = lexer.comment_splices;
+            self.report_swallowed_lines(backslashes);
             if starts_directive(token) {
                 self.directive(token);
             } else if !self.is_odd_blank(token) {
@@ -100,7 +115,7 @@ impl Run<'_> {
     }
 
     pub(super) fn is_paren_next_in_file(&self) -> bool {
-        let mut lexer = Lexer::new(self.state.file.source.text(), self.state.file.position);
+        let mut lexer = Lexer::new(self.state.file.source.code(), self.state.file.position);
         while let Some(lexeme) = lexer.next() {
             if lexeme.kind != TokenKind::Invalid || !super::stray::is_blank(&lexer.spelling(lexeme))
             {

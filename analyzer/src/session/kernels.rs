@@ -26,8 +26,12 @@ struct Lister<'a> {
     switches: FxHashMap<Span, Symbol>,
 }
 
-/// Nothing from the token `end` on was judged.
-pub(super) fn list(unit: Unit<'_>, lints: &Lints, end: Option<TokenId>) -> Vec<KernelCoverage> {
+/// `stop` is the first token that was not judged, and the place that caused it.
+pub(super) fn list(
+    unit: Unit<'_>,
+    lints: &Lints,
+    stop: Option<(TokenId, Span)>,
+) -> Vec<KernelCoverage> {
     let output = unit.preprocessed;
     let mut inactive = output.skipped.clone();
     inactive.sort_unstable();
@@ -35,7 +39,7 @@ pub(super) fn list(unit: Unit<'_>, lints: &Lints, end: Option<TokenId>) -> Vec<K
     let lister = Lister {
         unit,
         heads: HeadFinder::new(unit.source),
-        stop: end.map(|end| (end, output.location(output.stop_span()))),
+        stop: stop.map(|(end, cause)| (end, output.location(cause))),
         inactive,
         switches: output.switched_off.iter().copied().collect(),
     };
@@ -112,7 +116,7 @@ impl Lister<'_> {
             let name = Some(location.text().to_owned()).filter(|name| !name.is_empty());
             KernelCoverage { extent, ..KernelCoverage::new(name, location, gaps.to_vec()) }
         };
-        self.heads.find(file.text(), span.start..span.end).into_iter().map(kernel).collect()
+        self.heads.find(file.code(), span.start..span.end).into_iter().map(kernel).collect()
     }
 
     fn gaps(&self, cx: &Context<'_>, unknowns: Unknowns) -> Vec<Gap> {

@@ -15,6 +15,7 @@ use crate::lint::Lints;
 use crate::rules::preprocessing::limit::{self, Limit};
 use crate::source::SourceFile;
 use crate::symbol::Symbol;
+use crate::syntax;
 use crate::token::TokenId;
 use crate::unit::Unit;
 
@@ -35,12 +36,24 @@ pub struct Report {
     pub skipped: Vec<Location>,
     /// Its kernels, also those that were not checked.
     pub kernels: Vec<KernelCoverage>,
+    /// The program is C++ for OpenCL, which its one finding says.
+    pub(crate) is_cpp: bool,
 }
 
 impl Report {
     pub(super) fn new(unit: Unit<'_>, lints: &Lints) -> Self {
         let output = unit.preprocessed;
         let end = reliable_until(unit);
+        if let Some(error) = syntax::cpp_error(unit, output.reliable_until) {
+            let stop = (TokenId(0), output.place_span(error.place));
+            return Self {
+                findings: vec![output.locate(&error, unit.symbols)],
+                files: output.files.clone(),
+                kernels: kernels::list(unit, lints, Some(stop)),
+                is_cpp: true,
+                ..Self::default()
+            };
+        }
         let is_reliable = |token: TokenId| end.is_none_or(|end| token < end);
         let judged = unit.items.iter().filter(|item| is_reliable(item.range.first));
         let of_items = judged.flat_map(|item| &item.diagnostics);
@@ -72,7 +85,8 @@ impl Report {
                 file: output.file(span.file).clone(),
                 range: span.start..span.end,
             })),
-            kernels: kernels::list(unit, lints, end),
+            kernels: kernels::list(unit, lints, end.map(|end| (end, output.stop_span()))),
+            is_cpp: false,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod disk;
 mod ruler;
+mod wrapper;
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,8 @@ use std::sync::{Arc, OnceLock};
 
 pub use disk::DiskLoader;
 use ruler::Ruler;
+pub(crate) use wrapper::FILLER;
+pub use wrapper::Wrapper;
 
 /// Supplies files to the analyzer, so that an editor can substitute unsaved buffers.
 pub trait Loader: Sync {
@@ -34,6 +38,7 @@ impl Loader for NoFiles {
 pub struct SourceFile {
     path: PathBuf,
     text: String,
+    wrapper: OnceLock<Option<Wrapper>>,
     line_starts: OnceLock<Vec<u32>>,
     characters: Ruler,
     utf16_units: Ruler,
@@ -51,6 +56,7 @@ impl SourceFile {
         Self {
             path: path.into(),
             text: text.into(),
+            wrapper: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters: Ruler::new(|text| text.chars().count()),
             utf16_units: Ruler::new(|text| text.encode_utf16().count()),
@@ -68,6 +74,27 @@ impl SourceFile {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The string literals around the code, if the file is wrapped for a C or C++ host to include.
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        self.wrapper.get_or_init(|| Wrapper::of(&self.text)).as_ref()
+    }
+
+    /// The text that a driver gets: without the [`Wrapper`], if there is one.
+    pub fn unwrapped_text(&self) -> Cow<'_, str> {
+        self.wrapper().map_or(Cow::Borrowed(&self.text), |it| Cow::Owned(it.plain_text(self)))
+    }
+
+    /// The text for the lexer. It has the offsets of [`Self::text`], but no wrapper.
+    pub(crate) fn code(&self) -> &str {
+        self.wrapper().map_or(&self.text, Wrapper::code)
+    }
+
+    /// Whether `new` can replace `range` and leave the wrapper, if there is one, intact.
+    pub(crate) fn allows_edit(&self, range: Range<u32>, new: &str) -> bool {
+        let range = range.start as usize..range.end as usize;
+        self.wrapper().is_none_or(|wrapper| wrapper.allows_edit(&self.text, range, new))
     }
 
     /// The byte offset at which each line starts. LF, CRLF and a lone CR each end a line.

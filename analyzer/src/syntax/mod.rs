@@ -7,6 +7,7 @@
 pub(crate) mod ast;
 mod brackets;
 mod cpp;
+mod foreign;
 mod fragment;
 mod lower;
 mod misread;
@@ -20,6 +21,7 @@ mod tests;
 mod words;
 
 use ast::{Ast, Root, StmtId};
+pub(crate) use foreign::cpp_error;
 use fragment::{Fragment, Role};
 pub(crate) use names::Names;
 use parser::Parser;

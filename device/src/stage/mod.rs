@@ -209,7 +209,11 @@ fn driver_text(file: &SourceFile) -> Cow<'_, str> {
         let form = r#"(?mR)^[ \t]*#[ \t]*(?:line[ \t]+)?[0-9]+(?:[ \t]+"[^"\r\n]*"[ \t0-9]*)?"#;
         Regex::new(form).expect("the form is valid")
     });
-    LINE.replace_all(file.text(), |found: &Captures<'_>| " ".repeat(found[0].len()))
+    let blank = |found: &Captures<'_>| " ".repeat(found[0].len());
+    match file.unwrapped_text() {
+        Cow::Borrowed(text) => LINE.replace_all(text, blank),
+        Cow::Owned(text) => Cow::Owned(LINE.replace_all(&text, blank).into_owned()),
+    }
 }
 
 /// The word or character at a line and byte column. With no column, the line's text.

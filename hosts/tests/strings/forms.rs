@@ -80,6 +80,7 @@ fn rust() {
 fn a_kernel_file_wrapped_for_inclusion() {
     assert_forms("k.cl", &["R\"(\nBODY\n)\"\n"]);
     assert_forms("k.opencl", &["// Licence\nR\"x(#define N 1\n)x\" // split\nR\"(BODY)\"\n// End"]);
+    assert_forms("k.cl", &["#pragma once\nstatic const char *source = R\"(\nBODY\n)\";\n"]);
 }
 
 #[test]

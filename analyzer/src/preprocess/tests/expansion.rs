@@ -7,7 +7,7 @@ pub(super) const CASES: &[(&str, &str)] = &[
         "a ++ + b 1e+5f 0x1p-3 .5.e 1..2 a . b ... >>= L'a' L\"s\"",
     ),
     ("<: :> <% %> ??( ??) ??! ??- a ?\\\n?", "[ ] { } [ ] | ~ a ? ?"),
-    ("lo\\\nng +\\\r\n= \"a\\ \nb\" /\\\n* c *\\\n/ // d \\\n e\nf", "long += \"ab\" f"),
+    ("lo\\\nng +\\\r\n= \"a\\ \nb\" /\\\n* c *\\\n/ // d \\\n // e\nf", "long += \"ab\" f"),
     ("größe $x a/**/b '\\'' \"\\\\\" \"/*\"", "größe $x a b '\\'' \"\\\\\" \"/*\""),
     ("/* c */ %: /* c\n */ define A 1 /* c\n */ + 2\r#\rA", "1 + 2"),
     ("#define A A + B\n#define B A\nA B", "A + A A + B"),

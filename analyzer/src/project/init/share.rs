@@ -14,7 +14,7 @@ pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> P
     let usual_defines = usual(solutions, |plan| plan.defines.clone());
     let version = usual(solutions, |plan| Vec::from_iter(plan.version)).pop();
     let mut candidates = vec![Plan::defining(usual_defines), Plan { version, ..Plan::default() }];
-    // Unlike a macro or a version, a folder that a file does not need changes nothing for it.
+    // Unlike a macro or a version, a folder seldom changes anything for a file that does not need it.
     let folders = solutions.iter().flat_map(|it| &it.plan.folders).cloned();
     candidates.extend(
         BTreeSet::from_iter(folders)
@@ -23,7 +23,7 @@ pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> P
     );
     let mut common = Plan::default();
     for candidate in candidates {
-        if give_to_all(search, solutions, &candidate) {
+        if give_to_all(search, solutions, &common, &candidate) {
             common = common.with(&candidate);
         }
     }
@@ -35,11 +35,22 @@ pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> P
     common
 }
 
-/// Changes nothing if a file would get another error.
-fn give_to_all(search: &mut Search<'_>, solutions: &mut [Solution], addition: &Plan) -> bool {
+/// Changes nothing if a file would get another error, or another module's `common.h`.
+fn give_to_all(
+    search: &mut Search<'_>,
+    solutions: &mut [Solution],
+    common: &Plan,
+    addition: &Plan,
+) -> bool {
+    // The settings put the common folders in front of a file's own.
+    let in_front = Plan { folders: common.with(addition).folders, ..Plan::default() };
     let widened = solutions.iter().map(|old| {
-        let plan = old.plan.with(addition);
-        addition.without(&plan).is_empty().then(|| adopt(search, old, plan)).flatten()
+        let plan = in_front.with(&old.plan).with(addition);
+        if !addition.without(&plan).is_empty() {
+            return None;
+        }
+        let new = adopt(search, old, plan)?;
+        Some(new).filter(|new| addition.folders.is_empty() || new.files_read == old.files_read)
     });
     let widened: Option<Vec<_>> = widened.collect();
     widened.map(|widened| solutions.clone_from_slice(&widened)).is_some()

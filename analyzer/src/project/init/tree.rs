@@ -49,7 +49,7 @@ impl Tree {
         let mut usages = Usages::default();
         let mut files = Vec::from_iter(sources.filter(|it| !is_lisp(it.text())).map(|source| {
             let path = source.path().strip_prefix(&root).unwrap_or(source.path()).to_owned();
-            let outline = Outline::of(source.text(), &mut usages);
+            let outline = Outline::of(source.code(), &mut usages);
             let is_kernel = has_kernel_extension(&path)
                 || is_c(&path) && outline.has_opencl_words && !outline.has_host_words;
             File { source: Arc::new(source), path, outline, is_kernel, is_included: false }

@@ -22,12 +22,15 @@ pub(super) struct Solution {
     pub plan: Plan,
     /// Those that the program needs.
     pub external: BTreeSet<String>,
+    pub files_read: Vec<FileIndex>,
     pub cost: Cost,
 }
 
 /// Less is better. The fields are in order of weight, since an early fault hides later ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cost {
+    /// A switch may bring in the host's C++, whose one error hides all the others.
+    is_cpp: bool,
     failed_directives: usize,
     /// Those used in the file itself. Headers that a plan brings in may lack more.
     own_undeclared: usize,
@@ -48,6 +51,7 @@ impl Trial {
         let undeclared =
             self.errors().filter(|it| is_undeclared(it) && it.location.file.path() == own);
         Cost {
+            is_cpp: self.report.is_cpp,
             failed_directives: self.errors().filter(|it| is_failed_directive(it)).count(),
             own_undeclared: BTreeSet::from_iter(undeclared.map(|it| &it.message)).len(),
             errors: self.errors().count(),
@@ -76,6 +80,7 @@ impl Trial {
             file: self.file,
             plan: self.plan.clone(),
             external: self.external.iter().filter(is_needed).cloned().collect(),
+            files_read: self.files_read(tree),
             cost: self.cost(tree),
         }
     }
@@ -90,5 +95,5 @@ pub(super) fn is_failed_directive(finding: &Finding) -> bool {
     let file = &finding.location.file;
     let line_start = file.line_starts()[file.line(finding.location.range.start) as usize - 1];
     matches!(finding.rule.name, "preprocessor" | "unsupported-c")
-        && file.text()[line_start as usize..].trim_start().starts_with('#')
+        && file.text()[line_start as usize..].trim_start().trim_start_matches('"').starts_with('#')
 }

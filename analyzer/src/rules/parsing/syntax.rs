@@ -216,6 +216,14 @@ pub(crate) fn reference(ampersand: TokenId, name: &str) -> Diagnostic {
     )
 }
 
+/// `feature` is what only C++ has, such as "templates".
+pub(crate) fn cpp_for_opencl(at: TokenId, feature: &str) -> Diagnostic {
+    RULE.at(at, "this is C++ for OpenCL, and cllint checks only OpenCL C")
+        .label(format!("OpenCL C has no {feature}"))
+        .note("nothing else in this program is checked")
+        .help("if it is built with `-cl-std=CLC++`, list the file under `exclude`")
+}
+
 /// `value` starts with its `=`.
 fn default_value(value: TokenRange, subject: &str, remedy: &str) -> Diagnostic {
     let fix = Suggestion::new(Safety::Unsafe, format!("remove the value, and {remedy}"));

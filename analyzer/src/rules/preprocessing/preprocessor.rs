@@ -5,12 +5,13 @@ use super::limit;
 use crate::diagnostic::Diagnostic;
 use crate::rules::parsing::syntax;
 use crate::rules::typing::unsupported_c;
-use crate::source::Span;
+use crate::source::{FILLER, FileId, SourceFile, Span};
 
 declare_rule! {
     /// Finds faults in directives and in the use of macros. Among them are an include that is not
     /// found, an `#if` with no `#endif`, a macro given the wrong number of arguments, and an `#error`
-    /// that is reached. A macro that is redefined, and `#warning`, give warnings.
+    /// that is reached. A macro that is redefined, `#warning`, and a `//` comment that a backslash
+    /// carries on into the next line of code give warnings.
     /// ```opencl,bad
     /// #define INDEX(x, y, width) ((y) * (width) + (x))
     /// kernel void clear(global int *grid) { grid[INDEX(get_global_id(0), get_global_id(1))] = 0; }
@@ -39,6 +40,7 @@ pub(crate) fn not_found(
     at: Span,
     name: &str,
     folders: impl Iterator<Item = PathBuf>,
+    portable_spelling: Option<String>,
 ) -> Diagnostic {
     let mut sought = Vec::new();
     for folder in folders {
@@ -50,9 +52,41 @@ pub(crate) fn not_found(
             sought.push(shown);
         }
     }
+    let help = match portable_spelling {
+        Some(spelling) => {
+            format!("write `{spelling}`: only Windows ignores case and takes `\\` for `/`")
+        }
+        None => "name its folder with `-I`".to_owned(),
+    };
     Diagnostic::new(&RULE, at, format!("cannot find the include `{name}`"))
         .note(format!("it was sought in {}", sought.join(", ")))
-        .help("name its folder with `-I`")
+        .help(help)
+}
+
+/// The warning for a `//` comment whose line ends in a backslash at the offset `at`. There is none
+/// if the next line holds no code, or if it is the rest of a macro that is commented out.
+pub(crate) fn swallowed_line(source: &SourceFile, file: FileId, at: usize) -> Option<Diagnostic> {
+    let (before, rest) = source.code().split_at(at);
+    let is_blank = |it: char| it.is_whitespace() || it == char::from(FILLER);
+    let line = before.rsplit(['\n', '\r']).next()?;
+    let comment = line.split_once("//")?.1.trim_start_matches(|it| it == '/' || is_blank(it));
+    let line_break = &rest[rest.find(['\n', '\r'])?..];
+    let after = line_break.strip_prefix("\r\n").unwrap_or(&line_break[1..]);
+    let next = after.split(['\n', '\r']).next()?.trim_matches(is_blank);
+    let is_code = !matches!(next, "" | "\\") && !next.starts_with("//");
+    if !is_code || comment.starts_with('#') {
+        return None;
+    }
+    let backslash = Span { file, start: at as u32, end: at as u32 + 1 };
+    let message = "this comment ends in a backslash, so the next line is part of it";
+    let warning = Diagnostic::new(&RULE, backslash, message).warning();
+    Some(if line.ends_with(|last: char| !last.is_ascii()) {
+        warning
+            .note("in Shift-JIS, GBK and Big5, a character's second byte may be a backslash")
+            .help("save the file as UTF-8, or end the comment with a full stop")
+    } else {
+        warning.help("remove the backslash, or write the comment as `/* ... */`")
+    })
 }
 
 pub(crate) fn unreadable(at: Span, name: &str, error: &io::Error) -> Diagnostic {

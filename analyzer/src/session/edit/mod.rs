@@ -96,7 +96,7 @@ impl BodyEdit {
     /// are those behind the last snapshot.
     pub fn find(output: &Output, items: &[Item], first: usize, main: &SourceFile) -> Option<Self> {
         let before = output.files.first().filter(|before| before.path() == main.path())?;
-        let (old, new) = (before.text().as_bytes(), main.text().as_bytes());
+        let (old, new) = (before.code().as_bytes(), main.code().as_bytes());
         let (start, end) = shared_ends(old, new);
         let offset = |token: TokenId| {
             let token = output.tokens[token.index()];
