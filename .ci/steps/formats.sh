@@ -13,4 +13,4 @@ cargo info --quiet serde-sarif@0.8.0 >/dev/null
 crate=$(find "${CARGO_HOME:-$HOME/.cargo}/registry/cache" -name serde-sarif-0.8.0.crate -print -quit)
 export CLLINT_SARIF_SCHEMA=$TOOLS/sarif-schema.json
 tar -xzOf "$crate" serde-sarif-0.8.0/src/schema.json >"$CLLINT_SARIF_SCHEMA"
-cargo test --locked --features external-tools --test cli schemas
+named_tests --features external-tools --test cli schemas

@@ -4,4 +4,4 @@ set -euo pipefail
 source .ci/lib.sh
 
 need_apt ocl-icd-libopencl1
-cargo test --locked --features external-tools --test lsp builds::
+named_tests --features external-tools --test lsp builds::

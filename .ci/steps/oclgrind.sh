@@ -4,4 +4,4 @@ set -euo pipefail
 source .ci/lib.sh
 
 need_apt oclgrind
-cargo test --locked -p cllint-analyzer --features external-tools --test oclgrind
+named_tests -p cllint-analyzer --features external-tools --test oclgrind
