@@ -4,10 +4,17 @@ use std::collections::BTreeMap;
 
 use crate::build::build_trivial;
 use crate::drivers::Driver;
-use crate::fault::{BAD_LOADER_PATH, Fault, NO_DEVICE, OLD_LOADER};
-use crate::inventory::{Device, Inventory, Listing, list_drivers};
+use crate::fault::{BAD_LOADER_PATH, CONFLICT, Fault, NO_DEVICE, OLD_LOADER};
+use crate::inventory::{Device, Inventory};
 use crate::protocol::{LoaderInfo, Refusal, Request, Step};
 use crate::supervisor::{Control, Failure, ask};
+use crate::survey::{Listing, Survey, is_no_platform};
+
+/// Few loaders have this version's entry points, and they are needed only once a driver has it.
+const NEWEST_VERSION: &str = "3.1";
+
+const FINDS_NONE: &str = "by itself it finds none of the drivers below, so other programs will not: \
+    some loaders ignore OCL_ICD_FILENAMES, and some need a `/` at the end of OCL_ICD_VENDORS";
 
 /// What was found about the loader, one driver, or the whole.
 #[derive(Debug)]
@@ -25,11 +32,36 @@ pub enum Check {
 }
 
 pub fn examine(control: &Control) -> Vec<Section> {
-    let mut sections = vec![examine_loader(control)];
+    let survey = Survey::take(control);
+    let finds_more = survey.loader_finds_more();
+    let has_answers = survey.answers().next().is_some();
+    let one_works = survey.answers().any(Result::is_ok);
+    let all_work = survey.answers().all(Result::is_ok);
     let mut inventory = Inventory::default();
-    for listing in list_drivers(control) {
-        sections.push(examine_driver(listing, &mut inventory, control));
+    let mut sections = Vec::new();
+    for entry in survey.registered {
+        sections.push(match entry {
+            Ok(listing) => examine_driver(listing, finds_more, &mut inventory, control),
+            Err(fault) => Section { title: "Driver".to_owned(), checks: vec![failed(fault)] },
+        });
     }
+    let mut together = None;
+    match survey.unrestricted {
+        platforms if finds_more || !has_answers => {
+            let listing = Listing { driver: Driver::LoadersChoice, platforms };
+            sections.push(examine_driver(listing, false, &mut inventory, control));
+        }
+        Err(failure) if one_works && is_no_platform(&failure) => {
+            together = Some(Check::Note(FINDS_NONE.to_owned()));
+        }
+        Err(failure @ Failure::Died(_)) if all_work => {
+            let Fault { what, output, .. } = Fault::from(failure).of("with all drivers at once");
+            together = Some(failed(Fault { output, ..Fault::new(what, CONFLICT) }));
+        }
+        _ => {}
+    }
+    sections.insert(0, examine_loader(&inventory, control));
+    sections[0].checks.extend(together);
     if inventory.devices().next().is_none() {
         let checks = vec![Check::Failed(Fault::new("no device was found", NO_DEVICE))];
         sections.push(Section { title: "Devices".to_owned(), checks });
@@ -37,7 +69,7 @@ pub fn examine(control: &Control) -> Vec<Section> {
     sections
 }
 
-fn examine_loader(control: &Control) -> Section {
+fn examine_loader(inventory: &Inventory, control: &Control) -> Section {
     let loader: LoaderInfo = match ask(&Driver::LoadersChoice, Request::Loader, control) {
         Ok(loader) => loader,
         Err(failure) => {
@@ -47,10 +79,18 @@ fn examine_loader(control: &Control) -> Section {
     let passed_over =
         |why| Fault::new(format!("OPENCL_DYLIB_PATH was passed over: {why}"), BAD_LOADER_PATH);
     let mut checks: Vec<_> = loader.passed_over.iter().map(passed_over).map(failed).collect();
+    let newest = format!("OpenCL {NEWEST_VERSION}");
+    let needs_newest =
+        inventory.platforms.iter().any(|platform| platform.version.starts_with(&newest));
+    let is_needed = |(version, _): &(String, String)| needs_newest || version != NEWEST_VERSION;
     checks.push(if loader.missing.is_empty() {
         Check::Passed("it has every entry point".to_owned())
-    } else {
+    } else if loader.missing.iter().any(is_needed) {
         failed(missing_entry_points(&loader.missing))
+    } else {
+        Check::Passed(format!(
+            "it has every entry point but those of {newest}, which no driver has"
+        ))
     });
     Section { title: format!("Loader {}", loader.path), checks }
 }
@@ -67,11 +107,12 @@ fn missing_entry_points(missing: &[(String, String)]) -> Fault {
 }
 
 /// Adds the driver's devices to `inventory`, which numbers them as `--device` does.
-fn examine_driver(listing: Listing, inventory: &mut Inventory, control: &Control) -> Section {
-    let (driver, platforms) = match listing {
-        Ok(listing) => listing,
-        Err(fault) => return Section { title: "Driver".to_owned(), checks: vec![failed(fault)] },
-    };
+fn examine_driver(
+    Listing { driver, platforms }: Listing,
+    loader_finds_more: bool,
+    inventory: &mut Inventory,
+    control: &Control,
+) -> Section {
     let mut checks = Vec::new();
     let known = inventory.platforms.len();
     match platforms {
@@ -81,6 +122,10 @@ fn examine_driver(listing: Listing, inventory: &mut Inventory, control: &Control
         }
         Err(Failure::Refused(refusal @ Refusal::NoPlatform)) if driver.library().is_none() => {
             checks.push(Check::Note(Fault::from(refusal).what));
+        }
+        Err(failure) if loader_finds_more && is_no_platform(&failure) => {
+            let note = "alone it offers no platform; it may be one that the loader finds, below";
+            checks.push(Check::Note(note.to_owned()));
         }
         Err(failure) => checks.push(failed(failure)),
     }

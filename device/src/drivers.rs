@@ -17,13 +17,14 @@ const FILENAMES: &str = "OCL_ICD_FILENAMES";
 pub(crate) enum Driver {
     /// One library, and the `.icd` file or variable that names it.
     Registered { origin: String, library: String },
-    /// Whatever the loader finds by itself. Those of Windows and macOS cannot be told otherwise.
+    /// Whatever the loader finds by itself, as it does for any other program.
     LoadersChoice,
 }
 
 impl Driver {
-    /// Every registered driver, or the fault in its registration. Never empty.
-    pub fn all() -> Vec<Result<Self, Fault>> {
+    /// Every registered driver, or the fault in its registration. There are none on Windows and
+    /// macOS, whose loaders cannot be limited to one.
+    pub fn registered() -> Vec<Result<Self, Fault>> {
         let mut drivers = Vec::new();
         if cfg!(not(any(windows, target_os = "macos"))) {
             for driver in named_directly().map(Ok).chain(named_by_vendors()) {
@@ -33,9 +34,6 @@ impl Driver {
                     drivers.push(driver);
                 }
             }
-        }
-        if drivers.is_empty() {
-            drivers.push(Ok(Self::LoadersChoice));
         }
         drivers
     }
@@ -51,7 +49,8 @@ impl Driver {
     pub fn isolate(&self, command: &mut Command, empty_folder: &Path) -> io::Result<()> {
         if let Some(library) = self.library() {
             fs::write(empty_folder.join("driver.icd"), format!("{library}\n"))?;
-            command.env(VENDORS, empty_folder).env_remove(FILENAMES);
+            // The CUDA toolkit's loader appends a file's name as it is, so the `/` must be there.
+            command.env(VENDORS, empty_folder.join("")).env_remove(FILENAMES);
         }
         Ok(())
     }
@@ -85,7 +84,8 @@ fn variable(name: &str) -> Option<OsString> {
 
 fn named_directly() -> impl Iterator<Item = Driver> {
     let libraries: Vec<_> = variable(FILENAMES).iter().flat_map(env::split_paths).collect();
-    libraries.into_iter().map(|library| Driver::from_variable(FILENAMES, &library))
+    let named = libraries.into_iter().filter(|library| !library.as_os_str().is_empty());
+    named.map(|library| Driver::from_variable(FILENAMES, &library))
 }
 
 /// `OCL_ICD_VENDORS` holds a folder, an `.icd` file or a library.

@@ -36,6 +36,10 @@ pub(crate) const NO_DEVICE: Advice = (
     "no working driver is installed for this machine's hardware",
     "install your GPU vendor's OpenCL driver, or PoCL to build on the CPU",
 );
+pub(crate) const CONFLICT: Advice = (
+    "two drivers cannot share a process, as when each loads its own version of LLVM",
+    "update them, or give each program only the driver that it needs, with OCL_ICD_VENDORS",
+);
 const NO_LOADER: Advice = (
     "no OpenCL loader is installed",
     "install one (`ocl-icd-libopencl1` on Debian), or name it in OPENCL_DYLIB_PATH",

@@ -1,14 +1,14 @@
 //! The platforms and devices of every driver that answers, and the choice of one device.
 
 use std::fmt;
-use std::thread;
 
 use serde::Serialize;
 
 use crate::drivers::Driver;
 use crate::fault::Fault;
-use crate::protocol::{Address, DeviceKind, PlatformInfo, Refusal, Request};
-use crate::supervisor::{Control, Failure, ask};
+use crate::protocol::{Address, DeviceKind, PlatformInfo, Refusal};
+use crate::supervisor::{Control, Failure};
+use crate::survey::{Listing, Platforms, Survey, is_no_platform};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Inventory {
@@ -65,29 +65,35 @@ impl Inventory {
     /// Asks every registered driver at once, each in a worker of its own.
     pub fn take(control: &Control) -> Self {
         let mut inventory = Self::default();
-        for listing in list_drivers(control) {
-            match listing {
-                Ok((driver, Ok(platforms))) => inventory.add(&driver, platforms),
-                // No driver is to blame, and each would say the same.
-                Ok((_, Err(failure @ Failure::Refused(Refusal::NoLoader(_))))) => {
-                    return Self { platforms: Vec::new(), problems: vec![failure.into()] };
-                }
-                Ok((Driver::LoadersChoice, Err(Failure::Refused(Refusal::NoPlatform)))) => {}
-                Ok((Driver::LoadersChoice, Err(failure))) => {
-                    inventory.problems.push(failure.into())
-                }
-                Ok((driver, Err(failure))) => {
-                    inventory.problems.push(Fault::from(failure).of(driver))
-                }
+        let survey = Survey::take(control);
+        let (finds_more, is_only_answer) =
+            (survey.loader_finds_more(), survey.answers().next().is_none());
+        if let Err(failure @ Failure::Refused(Refusal::NoLoader(_))) = survey.unrestricted {
+            // No driver is to blame, and each would say the same.
+            return Self { platforms: Vec::new(), problems: vec![failure.into()] };
+        }
+        for entry in survey.registered {
+            match entry {
+                Ok(Listing { driver, platforms }) => match platforms {
+                    Ok(platforms) => inventory.add(&driver, platforms),
+                    Err(failure) if finds_more && is_no_platform(&failure) => {}
+                    Err(failure) => inventory.problems.push(Fault::from(failure).of(driver)),
+                },
                 Err(fault) => inventory.problems.push(fault),
             }
+        }
+        match survey.unrestricted {
+            Ok(platforms) => inventory.add(&Driver::LoadersChoice, platforms),
+            Err(failure) if is_only_answer && !is_no_platform(&failure) => {
+                inventory.problems.push(failure.into());
+            }
+            Err(_) => {}
         }
         inventory
     }
 
-    pub(crate) fn add(&mut self, driver: &Driver, platforms: Vec<PlatformInfo>) {
-        for (platform, PlatformInfo { name, version, devices }) in platforms.into_iter().enumerate()
-        {
+    pub(crate) fn add(&mut self, driver: &Driver, platforms: Platforms) {
+        for (platform, PlatformInfo { name, version, devices, .. }) in platforms {
             let devices = devices.unwrap_or_else(|refusal| {
                 self.problems.push(Fault::from(refusal).of(&name));
                 Vec::new()
@@ -153,22 +159,6 @@ impl Inventory {
     }
 }
 
-/// A driver and its answer, or the fault in its registration.
-pub(crate) type Listing = Result<(Driver, Result<Vec<PlatformInfo>, Failure>), Fault>;
-
-pub(crate) fn list_drivers(control: &Control) -> Vec<Listing> {
-    let list = |driver: Driver| {
-        let request = Request::Platforms { library: driver.library().map(str::to_owned) };
-        let platforms = ask(&driver, request, control);
-        (driver, platforms)
-    };
-    thread::scope(|scope| {
-        let start = |driver: Result<_, _>| scope.spawn(move || driver.map(list));
-        let threads: Vec<_> = Driver::all().into_iter().map(start).collect();
-        threads.into_iter().map(|thread| thread.join().expect("listing does not panic")).collect()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -185,10 +175,11 @@ mod tests {
         let platforms = platforms.iter().map(|(name, devices)| PlatformInfo {
             name: name.to_string(),
             version: String::new(),
+            library: None,
             devices: Ok(devices.iter().map(device).collect()),
         });
         let mut inventory = Inventory::default();
-        inventory.add(&Driver::LoadersChoice, platforms.collect());
+        inventory.add(&Driver::LoadersChoice, platforms.enumerate().collect());
         inventory
     }
 

@@ -31,6 +31,7 @@ mod placing;
 mod protocol;
 mod stage;
 mod supervisor;
+mod survey;
 mod verdict;
 mod worker;
 

@@ -72,7 +72,7 @@ pub fn read_log(log: &str) -> Vec<LogError> {
                     error.notes.truncate(MOST_NOTES);
                 }
             }
-            _ if is_summary(&message) => notes_belong_to_error = false,
+            _ if is_summary(&message, &found) => notes_belong_to_error = false,
             _ => {
                 let notes = spelling(&found).map(|at| (at, "expanded from here".to_owned()));
                 errors.push(LogError {
@@ -88,19 +88,26 @@ pub fn read_log(log: &str) -> Vec<LogError> {
 }
 
 /// EDG wraps a message onto lines that it indents by ten. Others indent a list below a colon.
+/// Intel's GPU compiler adds a line such as `in kernel: 'fill'`.
 fn continues(first: &str, next: &str) -> bool {
-    if first.starts_with('"') {
+    if next.starts_with("in kernel: ") || next.starts_with("in function: ") {
+        true
+    } else if first.starts_with('"') {
         next.starts_with("          ")
     } else {
         first.ends_with(':') && next.starts_with("  ")
     }
 }
 
-/// Whether the message only says that there were other errors.
-fn is_summary(message: &str) -> bool {
-    const SUMMARIES: &[&str] =
-        &["too many errors emitted", "aborted due to errors", "front end compiler failed build"];
-    SUMMARIES.iter().any(|summary| message.contains(summary))
+/// Whether the message only says that there were other errors, as Mali's
+/// `Compiler frontend failed (error code 59)` does.
+fn is_summary(message: &str, found: &Captures<'_>) -> bool {
+    static PHASE_FAILED: LazyLock<Regex> = LazyLock::new(|| {
+        let form = "(?i)(?:front|back)[ -]?end (?:[a-z]+ )?failed[^:]*$";
+        Regex::new(form).expect("the form is valid")
+    });
+    ["too many errors emitted", "aborted due to errors"].iter().any(|end| message.contains(end))
+        || place(found).is_none() && PHASE_FAILED.is_match(message)
 }
 
 fn place(found: &Captures<'_>) -> Option<LogPlace> {
@@ -202,6 +209,20 @@ Device cpu failed to build the program";
     #[test]
     fn a_list_below_a_message_belongs_to_it() {
         assert_eq!(read("error: recursion in:\n  k\n  f\nfailed"), ["recursion in: k f"]);
+    }
+
+    #[test]
+    fn a_closing_line_is_no_error_of_its_own() {
+        for closing in [
+            "error: Compiler frontend failed (error code 59)",
+            "error: Clang front-end compilation failed!",
+            "error: front end compiler failed build.",
+            "error: backend compiler failed build.",
+        ] {
+            assert_eq!(read(&format!("a:1:2: error: x\n\n{closing}\n")), ["a|1|2|x"]);
+        }
+        assert_eq!(read("a:1:2: error: backend failed"), ["a|1|2|backend failed"]);
+        assert_eq!(read("error: backend failed: no memory"), ["backend failed: no memory"]);
     }
 
     #[test]

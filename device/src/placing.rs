@@ -8,6 +8,9 @@ use regex::Regex;
 use crate::log::{LogError, read_log};
 use crate::stage::{Stage, is_in_name};
 
+/// Each name that is tried costs a search of the program's text.
+const MOST_NAMES: usize = 4;
+
 #[derive(Debug)]
 pub(crate) struct DriverError {
     pub message: String,
@@ -30,13 +33,16 @@ impl DriverError {
 
     /// The name that the message is about.
     pub fn subject(&self) -> Option<&str> {
+        self.names().next()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
         static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
             let form =
                 r#"['"]([^\s'"]+)['"]|(?:symbol:?|\[) ([[:word:]]+)|^([[:word:]]+) is undefined"#;
             Regex::new(form).expect("the form is valid")
         });
-        let (_, [name]) = SUBJECT.captures(&self.message)?.extract();
-        Some(name)
+        SUBJECT.captures_iter(&self.message).map(|found| found.extract::<1>().1[0])
     }
 }
 
@@ -68,8 +74,9 @@ fn place_error(
         .or_else(|| (!placed.related.is_empty()).then(|| placed.related.remove(0).location));
     placed.has_place = placed.location.is_some();
     if !placed.has_place {
-        let name = placed.subject();
-        placed.location = name.and_then(|name| files.iter().find_map(|it| function_in(it, name)));
+        let function = |name| files.iter().find_map(|file| function_in(file, name));
+        let location = placed.names().take(MOST_NAMES).find_map(function);
+        placed.location = location;
     }
     placed
 }

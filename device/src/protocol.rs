@@ -71,7 +71,7 @@ impl fmt::Display for Step {
 }
 
 /// A failure that the worker lived to tell of.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Refusal {
     /// Holds the dynamic linker's message, as does `NoLibrary`.
     NoLoader(String),
@@ -115,14 +115,16 @@ pub(crate) struct LoaderInfo {
     pub passed_over: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlatformInfo {
+    /// The driver's file with links resolved, where that can be told.
+    pub library: Option<String>,
     pub name: String,
     pub version: String,
     pub devices: Result<Vec<DeviceInfo>, Refusal>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct DeviceInfo {
     pub name: String,
     pub kind: DeviceKind,

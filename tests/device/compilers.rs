@@ -101,8 +101,13 @@ fn a_log_that_cannot_be_read_is_shown_whole() {
 
 #[test]
 fn an_error_without_a_place_lands_on_the_function_that_it_names() {
-    let log = "ptxas error   : Entry function 'fill' uses too much shared data";
-    machine().build_with("MOCK_LOG", log, &["good.cl"]).finds(&["good.cl:1:13 device-build"]);
+    let machine = machine();
+    for log in [
+        "ptxas error   : Entry function 'fill' uses too much shared data",
+        "error: no 'double' here\nin kernel: 'fill'\nerror: backend compiler failed build.",
+    ] {
+        machine.build_with("MOCK_LOG", log, &["good.cl"]).finds(&["good.cl:1:13 device-build"]);
+    }
 }
 
 #[test]

@@ -104,3 +104,66 @@ fn a_device_that_cannot_run_kernels_still_exports_its_limits() {
     export.exits(0).prints("local-memory = 16384").prints("__IMAGE_SUPPORT__");
     export.complains("macros");
 }
+
+#[test]
+fn a_driver_that_only_a_variable_names_is_found() {
+    let machine = Machine::new().with_mock("filed", "NONE");
+    let library = machine.mock("named", "NONE");
+    let names = format!("{}:", library.display());
+    let run = |arguments| machine.run_with("OCL_ICD_FILENAMES", &names, arguments);
+    run(&["devices"]).exits(0).prints("0: Mock named").prints("1: Mock filed");
+    run(&["doctor"]).exits(0).prints("(Mock named): a trivial build");
+    run(&["--build", "good.cl"]).exits(0).complains("1 of 1 program on Mock named");
+}
+
+#[test]
+fn one_driver_under_two_names_is_listed_once() {
+    let machine = Machine::new().with_mock("gpu", "NONE");
+    let link = machine.path("libgpu.so.1");
+    std::os::unix::fs::symlink("libgpu.so", &link).unwrap();
+    for (command, text) in [("devices", "Mock gpu"), ("doctor", "\nDriver ")] {
+        let run = machine.run_with("OCL_ICD_FILENAMES", &link, &[command]);
+        assert_eq!(run.exits(0).stdout.matches(text).count(), 1, "{run:#?}");
+    }
+}
+
+#[test]
+fn two_drivers_that_describe_themselves_alike_are_both_listed() {
+    let machine = Machine::new().with_mock("gpu", "NONE");
+    let copy = machine.path("libcopy.so");
+    std::fs::copy(machine.path("libgpu.so"), &copy).unwrap();
+    let devices = machine.run_with("OCL_ICD_FILENAMES", &copy, &["devices"]);
+    devices.exits(0).prints("0: Mock gpu").prints("1: Mock gpu");
+}
+
+#[test]
+fn a_driver_that_only_the_unrestricted_loader_finds_is_used_and_not_blamed() {
+    let machine = Machine::new().with_mock("gpu", "NONE").with_mock("shy", "NOT_ALONE");
+    let vendors = machine.path("vendors/");
+    let run = |arguments| machine.run_with("OCL_ICD_VENDORS", &vendors, arguments);
+    let devices = run(&["devices"]);
+    assert_eq!(devices.exits(0).prints("0: Mock gpu").prints("1: Mock shy").stderr, "");
+    run(&["doctor"]).exits(0).prints("(Mock shy): a trivial build");
+    run(&["--build", "--device=shy", "good.cl"]).exits(0).complains("1 of 1");
+}
+
+#[test]
+fn a_driver_that_offers_nothing_either_way_is_blamed() {
+    let machine = Machine::new().with_mock("gpu", "NONE").with_mock("absent", "NO_PLATFORM");
+    machine.run(&["doctor"]).exits(1).prints("kernel module").prints("1 fault");
+}
+
+#[test]
+fn drivers_that_crash_only_together_are_a_fault_that_does_not_stop_builds() {
+    let machine = Machine::new().with_mock("gpu", "NONE").with_mock("rival", "CRASH_IN_COMPANY");
+    let vendors = machine.path("vendors/");
+    let run = |arguments| machine.run_with("OCL_ICD_VENDORS", &vendors, arguments);
+    run(&["doctor"]).exits(1).prints("with all drivers at once");
+    run(&["--build", "--device=rival", "good.cl"]).exits(0).complains("1 of 1");
+}
+
+#[test]
+fn a_loader_needs_the_newest_entry_points_only_for_a_driver_that_has_them() {
+    let doctor = Machine::new().with_mock("new", "NEWEST_VERSION").run(&["doctor"]);
+    doctor.exits(1).prints("OpenCL 3.1: clGetKernelSuggestedLocalWorkSize");
+}

@@ -33,9 +33,14 @@ impl Machine {
 
     /// Installs the mock driver with one of its faults, as `NAME.icd` with a device `Mock NAME`.
     pub fn with_mock(self, name: &str, fault: &str) -> Self {
-        let defines = [format!("-DFAULT={fault}"), format!("-DNAME=\"Mock {name}\"")];
-        let library = self.compile("mock-driver.c", name, &defines);
+        let library = self.mock(name, fault);
         self.with_driver(name, library.to_str().unwrap())
+    }
+
+    /// The mock driver's library, not yet registered.
+    pub fn mock(&self, name: &str, fault: &str) -> PathBuf {
+        let defines = [format!("-DFAULT={fault}"), format!("-DNAME=\"Mock {name}\"")];
+        self.compile("mock-driver.c", name, &defines)
     }
 
     pub fn with_driver(self, name: &str, library: &str) -> Self {
@@ -68,6 +73,10 @@ impl Machine {
         command.args(arguments).current_dir(self.0.path());
         command.env("OCL_ICD_VENDORS", self.path("vendors")).env("TMPDIR", self.0.path());
         command.env_remove("OCL_ICD_FILENAMES").env_remove("OPENCL_DYLIB_PATH");
+        if let Some(loader) = std::env::var_os("CLLINT_TEST_LOADER") {
+            assert!(Path::new(&loader).is_file(), "{loader:?} is no file");
+            command.env("OPENCL_DYLIB_PATH", loader);
+        }
         command
     }
 

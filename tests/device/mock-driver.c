@@ -12,7 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum fault { NONE, CRASH_AT_START, HANG_AT_START, NO_DEVICES, NO_COMPILER, NO_LINKER, OLD_DEVICE };
+enum fault {
+    NONE, CRASH_AT_START, CRASH_IN_COMPANY, HANG_AT_START, NO_PLATFORM, NOT_ALONE, NO_DEVICES,
+    NO_COMPILER, NO_LINKER, OLD_DEVICE, NEWEST_VERSION
+};
 static const enum fault fault = FAULT;
 
 enum { DEVICE_NOT_FOUND = -1, OUT_OF_HOST_MEMORY = -6, BUILD_FAILURE = -11, INVALID_VALUE = -30 };
@@ -51,7 +54,16 @@ static void *create(int *status, int code) {
 
 static int is_old(void) { return fault == OLD_DEVICE || fault == NO_LINKER; }
 
-static const char *version(void) { return is_old() ? "OpenCL 1.0 Mock" : "OpenCL 1.2 Mock"; }
+static const char *version(void) {
+    if (fault == NEWEST_VERSION) return "OpenCL 3.1 Mock";
+    return is_old() ? "OpenCL 1.0 Mock" : "OpenCL 1.2 Mock";
+}
+
+/* Whether cllint has given the loader a folder of its own in place of the test's. */
+static int is_alone(void) {
+    const char *folder = getenv("OCL_ICD_VENDORS");
+    return folder && !strstr(folder, "/vendors");
+}
 
 static void crash(void) {
     signal(SIGSEGV, SIG_DFL);
@@ -73,7 +85,9 @@ static void hang(void) {
 
 int clIcdGetPlatformIDsKHR(uint32_t room, void **platforms, uint32_t *count) {
     if (fault == CRASH_AT_START) crash();
+    if (fault == CRASH_IN_COMPANY && !is_alone()) crash();
     if (fault == HANG_AT_START) hang();
+    if (fault == NO_PLATFORM || (fault == NOT_ALONE && is_alone())) return -1001;
     printf("the mock driver says hello on stdout");
     fflush(stdout);
     return list_one(platforms, count);

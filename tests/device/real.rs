@@ -86,3 +86,14 @@ fn an_exported_profile_stands_in_for_the_device() {
     without_driver.write("device.toml", &export.stdout).write("k.cl", kernel);
     without_driver.run(&["--target=device.toml", "k.cl"]).exits(1).prints("device-limit");
 }
+
+#[test]
+fn headers_are_found_when_the_temporary_folder_has_a_space_too() {
+    let machine = machine();
+    machine.write("my temp/kept", "").write("my kernels/seen.h", DRIVER_ONLY);
+    machine.write("my kernels/unseen.h", DRIVER_ONLY);
+    machine.write("my kernels/a.cl", "#include \"seen.h\"\n");
+    machine.write("my kernels/b.cl", "#ifdef __clang__\n#include \"unseen.h\"\n#endif\n");
+    let run = machine.build_with("TMPDIR", machine.path("my temp"), &["my kernels"]);
+    run.finds(&["my kernels/seen.h:2:23 device-build", "my kernels/unseen.h:2:23 device-build"]);
+}

@@ -121,11 +121,18 @@ impl Stage {
         if let Some(word) = plain(folder) {
             return Ok(word);
         }
-        let link = self.root.path().join(format!("include{number}"));
-        match plain(&link) {
-            #[cfg(unix)]
-            Some(word) => std::os::unix::fs::symlink(folder, link).map(|()| word),
-            _ => Ok(format!("\"{}\"", folder.display())),
+        #[cfg(unix)]
+        {
+            let name = format!("include{number}");
+            let link = self.root.path().join(&name);
+            std::os::unix::fs::symlink(folder, &link)?;
+            // The temporary folder may need quotes too, but the way from the working folder cannot.
+            Ok(plain(&link).unwrap_or_else(|| format!("../{name}")))
+        }
+        #[cfg(not(unix))]
+        {
+            let _ = number;
+            Ok(format!("\"{}\"", folder.display()))
         }
     }
 
@@ -146,7 +153,8 @@ impl Stage {
         if let Some(header) = self.headers.get(&path) {
             return Some(header.clone());
         }
-        let mut folders = self.folders.iter().map(PathBuf::as_path).chain([self.root.path()]);
+        let links = [self.root.path(), Path::new("..")];
+        let mut folders = self.folders.iter().map(PathBuf::as_path).chain(links);
         let file =
             folders.any(|folder| named.starts_with(folder)).then(|| loader.load(&path))?.ok()?;
         // A driver may keep a copy of the source in a folder that is searched, such as the home folder.

@@ -53,8 +53,12 @@ fn entry_points() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 fn path_of(library: &Library) -> Option<String> {
-    let address = entry_points().find_map(|(_, name)| address(library, name))?;
-    // SAFETY: the address lies in a library that stays loaded.
+    file_at(entry_points().find_map(|(_, name)| address(library, name))?)
+}
+
+/// The library that holds `address`, if any does.
+pub(super) fn file_at(address: *const ()) -> Option<String> {
+    // SAFETY: the address is not read, and no library is ever unloaded.
     Some(unsafe { AddressInfoObtainer::new().obtain(address) }.ok()?.dll_path)
 }
 

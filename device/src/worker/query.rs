@@ -1,6 +1,9 @@
 //! Asks about platforms and devices. A query that an old device refuses just has no answer.
 
+use std::path::Path;
+
 use cllint_analyzer::DeviceLimits;
+use cllint_analyzer::project::identity;
 use opencl3::device::{
     CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device,
 };
@@ -18,6 +21,9 @@ pub(super) fn platforms(library: Option<&str>) -> Result<Vec<PlatformInfo>, Refu
         return Err(unloadable.map_or(Refusal::NoPlatform, Refusal::NoLibrary));
     }
     let describe = |platform: &Platform| PlatformInfo {
+        // Many drivers hand out the address of a static object.
+        library: loader::file_at(platform.id() as *const ())
+            .map(|file| identity(Path::new(&file)).display().to_string()),
         name: text(platform.name()),
         version: text(platform.version()),
         devices: devices_of(platform).map(|devices| devices.iter().map(identify).collect()),
