@@ -17,6 +17,9 @@ use crate::source::SourceFile;
 
 type Text = Spanned<String>;
 
+const BACKSLASH: &str = "between double quotes, a backslash begins an escape; \
+                         write a path with `/`, or put the text in single quotes";
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Document {
@@ -67,7 +70,11 @@ pub(super) fn parse(
 ) -> Result<Settings, ProjectError> {
     let reader = Reader { source, folder: source.path().parent().unwrap_or(source.path()) };
     let document: Document = toml::from_str(source.text()).map_err(|error| {
-        reader.error(error.span().unwrap_or_default().start, reword(error.message()))
+        let offset = error.span().unwrap_or_default().start;
+        if is_caused_by_backslash(source, offset) {
+            return reader.error(offset, BACKSLASH.to_owned());
+        }
+        reader.error(offset, reword(error.message()))
     })?;
     let target = |text: &str| load_target(text, &|path| read(&reader.folder.join(path)));
     let rules = reader.each(document.rules.keys(), rule_named)?;
@@ -115,14 +122,40 @@ impl Reader<'_> {
         texts: impl IntoIterator<Item = &'t Text>,
         read: impl Fn(&str) -> Result<T, String>,
     ) -> Result<Vec<T>, ProjectError> {
-        let placed =
-            |text: &Text| read(text.get_ref()).map_err(|it| self.error(text.span().start, it));
+        let placed = |text: &Text| {
+            let (value, written) = (text.get_ref(), &self.source.text()[text.span()]);
+            let has_escape = |letters: &[&str]| {
+                written.starts_with('"')
+                    && letters.iter().any(|it| written.replace(r"\\", "").contains(it))
+            };
+            let result = match read(value) {
+                // "inc\bin" holds a backspace, which no setting has a use for.
+                _ if has_escape(&[r"\b", r"\e", r"\f"]) => Err(BACKSLASH.to_owned()),
+                // "inc\new" holds a line break, which may also stand between two options.
+                Err(fault) if has_escape(&[r"\n", r"\r", r"\t"]) => {
+                    Err(format!("{fault}: {BACKSLASH}"))
+                }
+                result => result,
+            };
+            result.map_err(|fault| self.error(text.span().start, fault))
+        };
         texts.into_iter().map(placed).collect()
     }
 
     fn error(&self, offset: usize, message: String) -> ProjectError {
         ProjectError::new(self.source.path(), Some(self.source.line(offset as u32)), message)
     }
+}
+
+/// Whether the syntax error at `offset` goes away when its line has `/` for `\`.
+fn is_caused_by_backslash(source: &SourceFile, offset: usize) -> bool {
+    let fails_there = |text: &str| {
+        let error = text.parse::<toml::Table>().err();
+        error.and_then(|it| it.span()).is_some_and(|span| span.start == offset)
+    };
+    let line_start = source.line_starts()[source.line(offset as u32) as usize - 1];
+    let (before, rest) = source.text().split_at(line_start as usize);
+    fails_there(source.text()) && !fails_there(&format!("{before}{}", rest.replace('\\', "/")))
 }
 
 fn options(text: &str) -> Result<BuildOptions, String> {
