@@ -12,6 +12,7 @@ mod generated;
 mod hostile;
 mod hosts;
 mod init;
+mod released;
 mod saved;
 #[cfg(feature = "external-tools")]
 mod schemas;
