@@ -11,6 +11,7 @@
 //! - `about TEXT`: describes the constants and macros below it.
 //! - `constant NAME VALUE [REQUIREMENT]`
 //! - `macro NAME REPLACEMENT [REQUIREMENT]`, with no replacement if that depends on the build.
+//!   An empty one is written `/**/`.
 //!
 //! `NAMES` are patterns, apart by spaces, such as `convert_{int,uint}{,2,4}{,_sat}`. Braces offer a
 //! choice. A number is the width `n`, which is 1 where the choice is left empty. A type's name, or

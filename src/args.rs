@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::builder::ArgPredicate;
-use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 use cllint_analyzer::project::{Overrides, load_target, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
 
@@ -161,6 +161,7 @@ impl From<Threshold> for Severity {
 pub fn parse() -> Result<Command> {
     let given: Vec<OsString> = std::env::args_os().skip(1).collect();
     let (options, others) = BuildOptions::take(given.iter().map(|it| it.to_string_lossy().into()))?;
+    options.passed_on.iter().try_for_each(|word| refuse_own_flag(word))?;
     // The others are in their given order. A path among them need not be Unicode.
     let mut given = given.into_iter();
     let others = others.iter().filter_map(|word| given.find(|it| it.to_string_lossy() == *word));
@@ -182,6 +183,19 @@ pub fn parse() -> Result<Command> {
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
+/// `-fix` has the shape of a compiler's `-f` option, but is a slip for `--fix`.
+fn refuse_own_flag(word: &str) -> Result<()> {
+    let Some(name) = word.strip_prefix('-').and_then(|it| it.split('=').next()) else {
+        return Ok(());
+    };
+    let cli = Cli::command();
+    let mut flags = cli.get_arguments().filter_map(|argument| argument.get_long());
+    match flags.find(|flag| strsim::damerau_levenshtein(flag, name) <= 1) {
+        Some(flag) => bail!("unknown option `{word}`; did you mean `--{flag}`?"),
+        None => Ok(()),
+    }
 }
 
 fn target(text: &str) -> Result<Arc<Target>, String> {

@@ -235,4 +235,8 @@ impl TypeEnvironment for Context<'_> {
     fn symbols(&self) -> Option<&Symbols> {
         Some(self.symbols)
     }
+
+    fn address_bits(&self) -> u64 {
+        self.target.address_bits()
+    }
 }

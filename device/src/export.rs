@@ -16,6 +16,10 @@ use crate::supervisor::{Control, ask};
 const MACROS: &str = include_str!("macros.txt");
 const LANGUAGE_VERSION: &str = "__OPENCL_C_VERSION__";
 
+/// Builds only where `asm` is a keyword. The statement is dead, so no assembler sees it.
+const ASM_PROBE: &str =
+    r#"__kernel void probe(__global char *out) { if (0) asm volatile(""); out[0] = 0; }"#;
+
 #[derive(Debug)]
 pub struct Export {
     /// The profile, as TOML.
@@ -31,7 +35,9 @@ pub fn export(device: &Device, control: &Control) -> Result<Export, Fault> {
         Ok(text) => (read_macros(&text), None),
         Err(failure) => (implied_macros(&capabilities), Some(failure.into())),
     };
-    let profile = profile(device, capabilities, macros);
+    let mut profile = profile(device, capabilities, macros);
+    let asm_probe = Request::Probe(device.address, ASM_PROBE.to_owned());
+    profile.asm = problem.is_none() && ask::<String>(&device.driver, asm_probe, control).is_ok();
     Ok(Export { text: Target::for_device(&device.name, profile).to_profile(), problem })
 }
 

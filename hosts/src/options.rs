@@ -55,6 +55,12 @@ impl HostOptions {
         while let Some(mut word) = words.next() {
             if matches!(&*word, "-D" | "-U" | "-I") {
                 word.extend(words.next());
+            } else if matches!(&*word, "-mllvm" | "-s" | "-x") {
+                // The value, such as `-mtriple=x`, is no option by itself.
+                words.next();
+                continue;
+            } else if word == "-Xclang" {
+                continue;
             }
             match word.strip_prefix("-D").and_then(|it| it.split_once('=')) {
                 Some((name, value)) if !name.contains([HOLE, '(']) && value.contains(HOLE) => {

@@ -29,6 +29,8 @@ fn what_cannot_be_done_is_status_2_with_the_cause() {
     for (arguments, cause) in [
         ("absent.cl", "absent.cl"),
         ("--fromat json", "--fromat"),
+        ("-fix", "did you mean `--fix`"),
+        ("-fromat json", "did you mean `--format`"),
         ("--select image-acess", "did you mean `image-access`"),
         ("--target CL9.9", "CL9.9"),
         ("--target absent.toml", "absent.toml"),

@@ -44,8 +44,7 @@ fn the_rules_page_is_fresh() {
 fn the_settings_schema_is_fresh() {
     let list =
         |about: &str| json!({"description": about, "type": "array", "items": {"type": "string"}});
-    let options =
-        json!({"description": "Build options, as clBuildProgram takes them.", "type": "string"});
+    let options = json!({"description": "Build options, as clBuildProgram takes them, vendors' options too. A path with a backslash needs single quotes.", "type": "string"});
     let external = list(
         "Names and headers that the host supplies at run time. `*` in a name stands for any text.",
     );

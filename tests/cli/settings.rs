@@ -49,6 +49,11 @@ fn a_fault_is_named_with_its_line_and_a_suggestion() {
         ("targets = ['CL1.3']", ":1: `CL1.3` is not a version"),
         ("options = '-cl-fast-relax-math'", "did you mean `-cl-fast-relaxed-math`?"),
         ("external = ['A B']", ":1: `A B` is not a name"),
+        ("\noptions = \"-I inc\\sub\"", ":2: between double quotes, a backslash begins"),
+        (r#"options = "-I inc\util""#, "put the text in single quotes"),
+        (r#"options = "-I inc\""#, "put the text in single quotes"),
+        (r#"options = "-I inc\new""#, "`ew`: between double quotes, a backslash begins"),
+        (r#"exclude = ["src\build"]"#, "put the text in single quotes"),
         ("\n\noptions = ", "cllint.toml:3: "),
     ] {
         folder.write("cllint.toml", text);
@@ -139,4 +144,13 @@ fn verbose_shows_what_each_file_got() {
         stderr.contains("cllint.toml") && stderr.contains("CL1.2, options: -DTILE=8 -w"),
         "{stderr}"
     );
+}
+
+#[test]
+fn vendors_options_are_taken_in_settings_and_on_the_command_line() {
+    let options = "-m64 -mllvm -unroll-count=4 -cl-intel-reqd-eu-thread-count 4 -DTILE=2";
+    let folder = Folder::with(&[("a.cl", NEEDS_TILE)]);
+    assert_eq!(folder.faults(&format!("{options} a.cl")), NONE);
+    folder.write("cllint.toml", format!(r#"options = "{options}\n-I inc\\new""#));
+    assert_eq!(folder.faults(""), NONE);
 }

@@ -2,7 +2,8 @@
 //!
 //! `CLLINT_CLANG_23` names the clang 23 that OpenCL C 3.1 needs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -18,8 +19,8 @@ const ARM_EXTENSIONS: [&str; 4] = [
     "cl_arm_integer_dot_product_accumulate_saturate_int8",
 ];
 
-/// Macros with the same value as clang's, in other words.
-const RESPELLED: [&str; 3] = ["NAN", "CLK_NULL_EVENT", "CLK_NULL_RESERVE_ID"];
+/// It has the same value as clang's, in other words.
+const RESPELLED: &str = "NAN";
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').filter(|it| !it.is_empty())
@@ -90,7 +91,7 @@ fn type_from_clang(text: &str) -> Type {
     parts.extend(text.contains('*').then_some("*name"));
     let (space, access) = (Space::Generic, Access::ReadOnly);
     let choice = template::Choice { element: Scalar::Int, n: 1, m: 1, space, access };
-    let ty = template::Template::read(&parts, catalog::Bindings::default()).fill(choice);
+    let ty = template::Template::read(&parts, catalog::Bindings::default(), 64).fill(choice);
     let widen = |ty: Type| match width.zip(ty.arithmetic()) {
         Some((width, element)) => Type { kind: Type::vector(element, width).kind, ..ty },
         None => ty,
@@ -190,41 +191,74 @@ fn types_constants_and_special_functions() {
         compare(EntryKind::Type, &|name| format!("typedef {name} alias_{name};"), "error");
         compare(EntryKind::Special, &|it| format!("void f_{it}() {{ {it}(0); }}"), "undeclared");
         let equals = |name: &str| {
-            let (_, value) = constant_named(name, &Target::for_version(Version::V3_1)).unwrap();
+            let value = catalog::find(name).next().unwrap().entry().definition.get();
             format!("_Static_assert({name} == {value}, \"\");")
         };
         compare(EntryKind::Constant, &equals, "error");
     }
 }
 
-#[test]
-fn macros() {
-    let ours = our_names(EntryKind::Macro);
+/// How the macros begin that tell which compiler this is, or how it was run. cllint claims to be none.
+#[rustfmt::skip]
+const COMPILERS_OWN: &[&str] = &[
+    "__clang", "__CLANG_", "__llvm", "__GNUC", "__GCC_", "__GXX_", "__VERSION__", "__SPIR", "__ELF__",
+    "__OBJC_", "__CONSTANT_CFSTRINGS__", "__USER_LABEL_PREFIX__", "__PRAGMA_REDEFINE_EXTNAME",
+    "__OPTIMIZE__", "__NO_MATH_ERRNO__", "__STDC_EMBED_", "_OPENCL_BASE_H_",
+    "__opencl_subgroup_builtins", "__opencl_depth_image_builtins",
+    // cllint does not have this extension.
+    "__cl_clang_function_scope_local_variables",
+];
+
+fn assert_same_macros(target: &Target, arguments: &[&str]) {
     let is_compared = |name: &str| {
-        let is_public = !name.starts_with('_') && !name.starts_with("as_");
-        (is_public || name.starts_with("__opencl_c_") || ours.contains(name))
-            // A driver defines this one, not its compiler.
+        // A driver defines `__OPENCL_VERSION__`, not its compiler.
+        !name.starts_with("as_")
             && name != "__OPENCL_VERSION__"
+            && !COMPILERS_OWN.iter().any(|prefix| name.starts_with(prefix))
     };
     let line = |name: &str, text: &str| {
-        let text = if RESPELLED.contains(&name) { "" } else { text };
-        format!("{name} {}", text.replace(char::is_whitespace, ""))
+        let text = if name == RESPELLED { "" } else { text };
+        format!("{name} {}", text.replace("/**/", "").replace(char::is_whitespace, ""))
     };
+    let listing = clang(target.version, &[arguments, &["-dM", "-E"]].concat(), "").stdout;
+    let listing = String::from_utf8(listing).unwrap();
+    let definitions = listing.lines().filter_map(|line| line.strip_prefix("#define "));
+    let theirs = definitions
+        .filter_map(|text| Some(text.split_at(words(text).next()?.len())))
+        .filter(|(name, _)| is_compared(name))
+        .map(|(name, text)| line(name, text));
+    let ours = names(target).into_iter().filter(|(name, _)| is_compared(name));
+    let ours = ours.filter_map(|(name, _)| {
+        let (parameters, text) = predefined_macro(&name, target, &BuildOptions::default())?;
+        let parameters = parameters.map(|list| format!("({list})")).unwrap_or_default();
+        Some(line(&name, &(parameters + &text)))
+    });
+    assert_same(target.version, &ours.collect(), &theirs.collect());
+}
+
+#[test]
+fn macros() {
     for version in Version::ALL {
-        let target = Target::for_version(version);
-        let listing = String::from_utf8(clang(version, &["-dM", "-E"], "").stdout).unwrap();
-        let definitions = listing.lines().filter_map(|line| line.strip_prefix("#define "));
-        let theirs: BTreeMap<_, _> = definitions
-            .filter_map(|text| Some(text.split_at(words(text).next()?.len())))
-            .filter(|(name, _)| is_compared(name))
-            .collect();
-        let defined = names(&target).into_iter().filter(|(name, _)| is_compared(name));
-        let defined = defined.filter_map(|(name, _)| {
-            let (parameters, text) = predefined_macro(&name, &target, &BuildOptions::default())?;
-            let parameters = parameters.map(|list| format!("({list})")).unwrap_or_default();
-            Some(line(&name, &(parameters + &text)))
-        });
-        let theirs = theirs.iter().map(|(name, text)| line(name, text)).collect();
-        assert_same(version, &defined.collect(), &theirs);
+        assert_same_macros(&Target::for_version(version), &[]);
+    }
+}
+
+#[test]
+fn macros_with_32_bit_addresses() {
+    let profile = Target::for_version(Version::V2_0).to_profile() + "address-bits = 32";
+    assert_same_macros(&Target::from_profile("narrow", &profile).unwrap(), &["-target", "spir"]);
+}
+
+#[test]
+fn macros_under_cl_ext() {
+    for (version, option) in [
+        (Version::V1_2, "-cl-ext=-cl_khr_fp64"),
+        (Version::V1_2, "-cl-ext=-__opencl_c_fp64"),
+        (Version::V1_2, "-cl-ext=-all,+cl_khr_fp16"),
+        (Version::V3_0, "-cl-ext=-__opencl_c_pipes"),
+    ] {
+        let options = BuildOptions::parse(option).unwrap();
+        let target = Arc::new(Target::for_version(version)).under(&options);
+        assert_same_macros(&target, &["-Xclang", option]);
     }
 }

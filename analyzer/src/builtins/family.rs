@@ -149,16 +149,16 @@ impl FamilyId {
     }
 
     /// What the family's least demanding overload needs.
-    pub(super) fn least_requirement(self) -> Requirement {
+    pub(super) fn least_requirement(self, address_bits: u64) -> Requirement {
         let element = self.form.elements()[0];
         let (space, access) = (Space::Global, Access::ReadOnly);
         let choice = Choice { element, n: 1, m: 1, space, access };
-        let needed = self.choice_requirement(&self.templates(), choice);
+        let needed = self.choice_requirement(&self.templates(address_bits), choice);
         self.requirement().and(needed)
     }
 
     fn expand(self, target: &Target, overloads: &mut Vec<Overload>) {
-        let templates = self.templates();
+        let templates = self.templates(target.address_bits());
         let (elements, widths) = (self.form.elements(), self.form.widths());
         let second_widths = if templates.iter().any(Template::uses_m) { &widths[..] } else { &[1] };
         let sizes = widths.iter().flat_map(|&n| second_widths.iter().map(move |&m| (n, m)));
@@ -175,9 +175,12 @@ impl FamilyId {
         }
     }
 
-    fn templates(self) -> SmallVec<[Template; 6]> {
+    fn templates(self, address_bits: u64) -> SmallVec<[Template; 6]> {
         let bindings = self.bindings();
-        self.form.words(self.variant).map(|words| Template::read(&words, bindings)).collect()
+        self.form
+            .words(self.variant)
+            .map(|words| Template::read(&words, bindings, address_bits))
+            .collect()
     }
 
     /// What the types of one overload need. Their widths make no difference.

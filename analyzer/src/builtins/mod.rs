@@ -100,7 +100,7 @@ fn is_generic(overload: &Overload) -> bool {
 /// The families of a function on this target, [`Special`] or not.
 pub(crate) fn families(name: &str, target: &Target) -> Vec<FamilyId> {
     let of_entry = |found: &'static Name| {
-        let ways = family::families(found).zip(ways_to_have(found));
+        let ways = family::families(found).zip(ways_to_have(found, target.address_bits()));
         ways.filter(|(_, requirement)| requirement.is_met(target)).map(|(family, _)| family)
     };
     catalog::find(name).flat_map(of_entry).collect()
@@ -108,13 +108,13 @@ pub(crate) fn families(name: &str, target: &Target) -> Vec<FamilyId> {
 
 pub(crate) fn special(name: &str, target: &Target) -> Option<(Special, FamilyId)> {
     let family = family::families(available(name, EntryKind::Special, target)?).next()?;
-    Some((Special::named(name)?, family))
+    Some((Special::named(name, target.address_bits())?, family))
 }
 
 impl Special {
-    fn named(name: &str) -> Option<Self> {
+    fn named(name: &str, address_bits: u64) -> Option<Self> {
         if let Some(type_name) = name.strip_prefix("as_") {
-            return types::spelled(type_name).map(Self::AsType);
+            return types::spelled(type_name, address_bits).map(Self::AsType);
         }
         Some(match name.trim_start_matches("work_group_").trim_start_matches("sub_group_") {
             "printf" => Self::Printf,
@@ -139,7 +139,8 @@ impl Special {
 /// A type name that needs no declaration on this target: `uint`, `float4`, `size_t`, `image2d_t`.
 /// Images come as `read_only`.
 pub(crate) fn type_named(name: &str, target: &Target) -> Option<Type> {
-    available(name, EntryKind::Type, target).and_then(|_| types::spelled(name))
+    available(name, EntryKind::Type, target)
+        .and_then(|_| types::spelled(name, target.address_bits()))
 }
 
 /// `true` and `false` are `bool`. The others are `int`, like every enumerator in C.
@@ -158,7 +159,7 @@ pub(crate) fn is_value(name: &str) -> bool {
 pub(crate) fn why_missing(name: &str, target: &Target) -> Option<Missing> {
     let first = catalog::find(name).next()?;
     let exists = catalog::find(name).any(|found| is_met(found, target));
-    if exists { None } else { ways_to_have(first).next()?.missing(target) }
+    if exists { None } else { ways_to_have(first, target.address_bits()).next()?.missing(target) }
 }
 
 /// Every name that the target predefines, sorted.
@@ -181,7 +182,7 @@ pub(crate) fn names(target: &Target) -> Vec<(String, NameKind)> {
 /// Describes a builtin name of any target. For a function, a [`FamilyId`] is more exact.
 pub(crate) fn documentation(name: &str) -> Option<Documentation> {
     let found = catalog::find(name).next()?;
-    let (entry, requirement) = (found.entry(), ways_to_have(found).next()?);
+    let (entry, requirement) = (found.entry(), ways_to_have(found, 64).next()?);
     let (kind, description) = (entry.kind.into(), entry.description.get());
     Some(Documentation { kind, description, requirement, link: entry.link() })
 }
@@ -202,23 +203,25 @@ fn available(name: &str, kind: EntryKind, target: &Target) -> Option<&'static Na
 }
 
 fn is_met(name: &'static Name, target: &Target) -> bool {
-    ways_to_have(name).any(|requirement| requirement.is_met(target))
+    ways_to_have(name, target.address_bits()).any(|requirement| requirement.is_met(target))
 }
 
 /// A target has the name if it meets any of these: one for each family of a function, with the
 /// most usual first.
-fn ways_to_have(name: &'static Name) -> impl Iterator<Item = Requirement> {
+fn ways_to_have(name: &'static Name, address_bits: u64) -> impl Iterator<Item = Requirement> {
     let (entry, text) = (name.entry(), name.text.get());
     // Every device can point to a `half`.
     let own_type = match entry.kind {
-        EntryKind::Type if text != "half" => types::spelled(text),
-        EntryKind::Special => text.strip_prefix("as_").and_then(types::spelled),
+        EntryKind::Type if text != "half" => types::spelled(text, address_bits),
+        EntryKind::Special => {
+            text.strip_prefix("as_").and_then(|it| types::spelled(it, address_bits))
+        }
         _ => None,
     };
     let of_type = move || own_type.map(types::arithmetic_requirement).unwrap_or_default();
     let of_families = family::families(name).map(move |family| match entry.kind {
         EntryKind::Special => family.requirement().and(of_type()),
-        _ => family.least_requirement(),
+        _ => family.least_requirement(address_bits),
     });
     let of_entry = entry.forms().is_empty().then(|| entry.requirement().and(of_type()));
     of_families.chain(of_entry)

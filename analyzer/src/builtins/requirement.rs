@@ -1,8 +1,8 @@
 //! What a target must have for a builtin to exist.
 //!
 //! The data writes it in brackets, as clauses that must all hold: `[2.0 cl_khr_a|cl_khr_b]`. A
-//! term is a least version or a capability, and `!` negates it. A clause that starts with `~` is
-//! one that the specification asks for and clang does not check.
+//! term is a least version, a capability or `address-bits=32`, and `!` negates it. A clause that
+//! starts with `~` is one that the specification asks for and clang does not check.
 
 use smallvec::SmallVec;
 
@@ -66,7 +66,9 @@ impl Requirement {
             Some(version) => format!("OpenCL C {version}"),
             None => format!("`{term}`"),
         };
-        let clauses = self.0.iter().filter(|clause| !clause.starts_with('!')).map(|clause| {
+        // Only the embedded profile can lack a `cles_` extension.
+        let is_shown = |clause: &&&str| !clause.starts_with('!') && !clause.starts_with("cles_");
+        let clauses = self.0.iter().filter(is_shown).map(|clause| {
             clause.trim_start_matches('~').split('|').map(term).collect::<Vec<_>>().join(" or ")
         });
         clauses.reduce(|all, clause| format!("{all}, and {clause}"))
@@ -80,6 +82,7 @@ fn version(term: &str) -> Option<Version> {
 fn holds(clause: &str, target: &Target) -> bool {
     clause.split('|').any(|term| match term.strip_prefix('!') {
         Some(negated) => !holds(negated, target),
+        None if term == "address-bits=32" => target.address_bits() == 32,
         None => version(term).map_or_else(|| target.has(term), |least| target.version >= least),
     })
 }
@@ -90,14 +93,15 @@ fn explain(clause: &'static str, target: &Target) -> Option<Missing> {
         return version(negated).map(Missing::RemovedIn);
     }
     let term = clause.split('|').next()?;
-    // A bare version has every capability that exists by then, so only its age can be at fault.
-    if !target.is_profile || version(term).is_some() {
+    let has_features = target.version >= Version::V3_0;
+    let name = twin(term).filter(|twin| is_feature(twin) == has_features).unwrap_or(term);
+    // A bare version has every feature that exists by then, so only its age can be at fault. An
+    // extension is not tied to a version, even if clang offers it only from one on.
+    if version(term).is_some() || !target.is_profile && is_feature(name) {
         let mut later = Version::ALL.into_iter().filter(|&version| version > target.version);
         if let Some(first) = later.find(|&later| holds(clause, &target.with_version(later))) {
             return Some(Missing::Version(first));
         }
     }
-    let has_features = target.version >= Version::V3_0;
-    let name = twin(term).filter(|twin| is_feature(twin) == has_features).unwrap_or(term);
     Some(if is_feature(name) { Missing::Feature(name) } else { Missing::Extension(name) })
 }

@@ -52,7 +52,7 @@ enum Width {
 
 impl Template {
     /// Reads a result, or a parameter with its name.
-    pub fn read(words: &[&str], bindings: Bindings) -> Self {
+    pub fn read(words: &[&str], bindings: Bindings, address_bits: u64) -> Self {
         let (mut qualifiers, mut space, mut access, mut base) =
             (Qualifiers::NONE, None, None, None);
         for &word in words {
@@ -67,7 +67,7 @@ impl Template {
                 "read_only" => access = Some(Access::ReadOnly),
                 "write_only" => access = Some(Access::WriteOnly),
                 "read_write" => access = Some(Access::ReadWrite),
-                _ => base = base.or_else(|| Base::read(word, bindings)),
+                _ => base = base.or_else(|| Base::read(word, bindings, address_bits)),
             }
         }
         let is_pointer = words.last().is_some_and(|name| name.starts_with('*'));
@@ -105,7 +105,7 @@ impl Template {
 }
 
 impl Base {
-    fn read(word: &str, bindings: Bindings) -> Option<Self> {
+    fn read(word: &str, bindings: Bindings, address_bits: u64) -> Option<Self> {
         let (stem, suffix) = split_width(word);
         let width = match suffix {
             "" if stem.ends_with("gentype") => Width::N,
@@ -122,7 +122,7 @@ impl Base {
             "named" => Element::Fixed(bindings.element?),
             _ => match element_named(stem) {
                 Some(element) => Element::Fixed(element),
-                None => return spelled(word).map(Self::Fixed),
+                None => return spelled(word, address_bits).map(Self::Fixed),
             },
         };
         Some(Self::Open(element, width))

@@ -31,9 +31,9 @@ fn every_entry_is_well_formed() {
         let is_function = NameKind::from(entry.kind) == NameKind::Function;
         assert_eq!(entry.forms().is_empty(), !is_function, "{name}");
         match entry.kind {
-            EntryKind::Special => assert!(Special::named(name).is_some(), "{name}"),
-            EntryKind::Type => assert!(types::spelled(name).is_some(), "{name}"),
-            _ => assert!(ways_to_have(found).count() > 0, "{name}"),
+            EntryKind::Special => assert!(Special::named(name, 64).is_some(), "{name}"),
+            EntryKind::Type => assert!(types::spelled(name, 64).is_some(), "{name}"),
+            _ => assert!(ways_to_have(found, 64).count() > 0, "{name}"),
         }
     }
 }
@@ -72,7 +72,14 @@ fn a_profile_loses_the_overloads_of_types_that_it_lacks() {
 fn says_why_a_name_is_missing() {
     for (name, target, expected) in [
         ("work_group_reduce_add", bare(V1_2), Some(Missing::Version(V2_0))),
-        ("sub_group_shuffle", bare(V1_2), Some(Missing::Version(V2_0))),
+        ("sub_group_shuffle", bare(V1_2), Some(Missing::Extension("cl_khr_subgroup_shuffle"))),
+        ("dot_acc_sat", bare(V1_2), Some(Missing::Extension("cl_khr_integer_dot_product"))),
+        (
+            "dot_4x8packed_uu_uint",
+            bare(V1_2),
+            Some(Missing::Extension("cl_khr_integer_dot_product")),
+        ),
+        ("intel_work_group_barrier_wait", bare(V1_2), None),
         ("atomic_int", bare(V1_2), Some(Missing::Version(V2_0))),
         ("CLK_IMAGE_MEM_FENCE", bare(V1_2), Some(Missing::Version(V2_0))),
         ("printf", bare(V1_1), Some(Missing::Version(V1_2))),

@@ -13,8 +13,8 @@ pub(super) fn atomic(value: Type) -> Type {
     Type::of(Kind::Atomic(Interned::new(Type::of(value.kind))))
 }
 
-/// The type that a name from the data spells, whatever the target.
-pub(super) fn spelled(name: &str) -> Option<Type> {
+/// The type that a name from the data spells, whether or not the target has it.
+pub(super) fn spelled(name: &str, address_bits: u64) -> Option<Type> {
     let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
     if let Some(element) = element_named(stem) {
         return Some(Type::vector(element, name[stem.len()..].parse().unwrap_or(1)));
@@ -25,20 +25,15 @@ pub(super) fn spelled(name: &str) -> Option<Type> {
         "cl_mem_fence_flags" => Some(Type::scalar(Scalar::UInt)),
         "kernel_enqueue_flags_t" | "clk_profiling_info" => Some(Type::INT),
         "atomic_flag" => Some(atomic(Type::INT)),
-        _ => match name.strip_prefix("atomic_") {
-            Some(value) => spelled(value).map(atomic),
-            None => address_sized(name).or_else(|| opaque(name).map(Type::of)),
-        },
+        _ => {
+            match (name.strip_prefix("atomic_"), SizeAlias::ALL.iter().find(|it| it.name() == name))
+            {
+                (Some(value), _) => spelled(value, address_bits).map(atomic),
+                (_, Some(&alias)) => Some(Type::address_sized(alias, address_bits)),
+                _ => opaque(name).map(Type::of),
+            }
+        }
     }
-}
-
-fn address_sized(name: &str) -> Option<Type> {
-    let alias = *SizeAlias::ALL.iter().find(|alias| alias.name() == name)?;
-    let scalar = match alias {
-        SizeAlias::Size | SizeAlias::Uintptr => Scalar::ULong,
-        SizeAlias::Ptrdiff | SizeAlias::Intptr => Scalar::Long,
-    };
-    Some(Type { alias: Some(alias), ..Type::scalar(scalar) })
 }
 
 fn opaque(name: &str) -> Option<Kind> {

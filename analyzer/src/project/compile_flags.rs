@@ -17,6 +17,7 @@ const WITH_VALUE: &[(&str, Option<&str>)] = &[
     ("--include", Some("-include")),
     ("-include", Some("-include")),
     ("-imacros", Some("-include")),
+    ("-mllvm", None),
     ("-I", Some("-I")),
     ("-D", Some("-D")),
     ("-U", Some("-U")),
@@ -47,7 +48,9 @@ fn translate<'a>(flag: &'a str, next_line: impl FnOnce() -> Option<&'a str>) -> 
         return vec![format!("-cl-std={version}")];
     }
     let Some(&(spelling, option)) = WITH_VALUE.iter().find(|(it, _)| flag.starts_with(it)) else {
-        return vec![flag.to_owned()];
+        // The others, such as `-finclude-default-header`, are for clang and would upset a driver.
+        let is_for_drivers = ["-cl-", "-g", "-O", "-w", "-W"].iter().any(|it| flag.starts_with(it));
+        return if is_for_drivers { vec![flag.to_owned()] } else { Vec::new() };
     };
     let joined = flag[spelling.len()..].trim_start_matches(['=', ' ']);
     let value = if joined.is_empty() { next_line() } else { Some(joined) };

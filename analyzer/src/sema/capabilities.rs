@@ -16,7 +16,7 @@ impl Checker<'_> {
         self.dialect.has_double
             && !self.options.single_precision_constant
             && (!self.dialect.is_before(Version::V1_2)
-                || self.preprocessed.is_enabled("cl_khr_fp64", at))
+                || extension_gated::is_enabled(self, "cl_khr_fp64", at))
     }
 
     /// If so, they are accepted and not followed.

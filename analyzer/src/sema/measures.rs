@@ -6,26 +6,25 @@ use super::rule::*;
 use crate::limits::with_stack;
 use crate::symbol::Symbol;
 use crate::syntax::ast::{ExprId, ExprKind, Query, SpecifierKind};
-use crate::types::{Kind, Scalar, SizeAlias, Type};
-
-const SIZE_T: Type = Type { alias: Some(SizeAlias::Size), ..Type::scalar(Scalar::ULong) };
-
-fn size(value: Option<u64>) -> ExprFacts {
-    ExprFacts::folded(SIZE_T, value.map(|value| Constant::Int(value.cast_signed())))
-}
+use crate::types::{Kind, SizeAlias, Type};
 
 impl Checker<'_> {
+    fn size(&self, value: Option<u64>) -> ExprFacts {
+        let size_t = Type::address_sized(SizeAlias::Size, self.target.address_bits());
+        ExprFacts::folded(size_t, value.map(|value| Constant::Int(value.cast_signed())))
+    }
+
     pub(super) fn query(&mut self, id: ExprId, query: Query, operand: ExprId) -> ExprFacts {
         let ty = self.expression(operand);
         let measured = if query == Query::Alignof { ty.innermost_element() } else { ty };
         let fault = match query {
             Query::VecStep if ty.lanes().is_some() || ty.is_unknown() || ty.is_void() => {
-                return size(ty.lanes().map(|(_, lanes)| lanes.next_power_of_two().into()));
+                return self.size(ty.lanes().map(|(_, lanes)| lanes.next_power_of_two().into()));
             }
             Query::VecStep => "needs a scalar or vector, not",
             _ if !self.is_complete(measured) => "cannot measure incomplete type",
-            Query::Sizeof => return size(ty.layout(self).map(|it| it.size)),
-            Query::Alignof => return size(self.alignment_of(operand, measured)),
+            Query::Sizeof => return self.size(ty.layout(self).map(|it| it.size)),
+            Query::Alignof => return self.size(self.alignment_of(operand, measured)),
         };
         let keyword = self.token_text(self.range(id).first);
         let message = format!("`{keyword}` {fault} `{}`", self.show(ty));
@@ -45,7 +44,7 @@ impl Checker<'_> {
     pub(super) fn offset_of(&mut self, record: ExprId, member: ExprId) -> ExprFacts {
         let record = self.expression(record);
         let offset = self.part_of(record, member).map(|(_, offset)| offset);
-        offset.map_or(ExprFacts::UNKNOWN, |offset| size(Some(offset)))
+        offset.map_or(ExprFacts::UNKNOWN, |offset| self.size(Some(offset)))
     }
 
     /// The type and the offset of a part such as `a.b[2]`.

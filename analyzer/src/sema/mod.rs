@@ -226,4 +226,8 @@ impl TypeEnvironment for Checker<'_> {
     fn symbols(&self) -> Option<&Symbols> {
         Some(self.source.symbols)
     }
+
+    fn address_bits(&self) -> u64 {
+        self.target.address_bits()
+    }
 }

@@ -168,7 +168,7 @@ impl Checker<'_> {
             (Subtract, Some(a), Some(b)) if a.matches(b) => {
                 self.require_same_memory(left, right);
                 self.steppable(left);
-                Type { alias: Some(SizeAlias::Ptrdiff), ..Type::scalar(Scalar::Long) }
+                Type::address_sized(SizeAlias::Ptrdiff, self.target.address_bits())
             }
             _ if operator.is_comparison() => self.compare_addresses(left, right)?,
             _ => return None,

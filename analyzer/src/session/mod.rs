@@ -52,6 +52,7 @@ pub struct Program {
 
 impl Program {
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
+        let target = target.under(&options);
         Self { main, options, target, external: Vec::new(), working_folder: PathBuf::new() }
     }
 }

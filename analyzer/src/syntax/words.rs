@@ -98,6 +98,9 @@ impl Word {
             if text == "pipe" && target.version >= Version::V2_0 {
                 return Self::Pipe;
             }
+            if text == "asm" && target.takes_asm() {
+                return Self::Asm;
+            }
             match builtins::type_named(text, target).map(|builtin| builtin.kind) {
                 None => Self::Name(None),
                 Some(Kind::Image(..)) => Self::Image,

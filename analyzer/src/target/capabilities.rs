@@ -4,6 +4,10 @@ use super::Version::{self, V1_0, V1_1, V1_2, V2_0, V3_0, V3_1};
 
 /// Each macro, and the first version that defines it. Sorted by name.
 const OPTIONAL: &[(&str, Version)] = &[
+    ("__cl_clang_bitfields", V1_0),
+    ("__cl_clang_function_pointers", V1_0),
+    ("__cl_clang_non_portable_kernel_param_types", V1_0),
+    ("__cl_clang_variadic_functions", V1_0),
     ("__opencl_c_3d_image_writes", V3_0),
     ("__opencl_c_atomic_order_acq_rel", V2_0),
     ("__opencl_c_atomic_order_seq_cst", V2_0),
@@ -100,10 +104,15 @@ pub(super) const REQUIRED_BY_2_0: &[&str] = &[
     "__opencl_c_work_group_collective_functions",
 ];
 
+/// What OpenCL 3.1 requires of every device.
+pub(super) const REQUIRED_BY_3_1: &[&str] =
+    &["__opencl_c_integer_dot_product_input_4x8bit_packed", "__opencl_c_subgroups"];
+
 /// Extensions that became a feature of OpenCL C 3.0. A device with one has the other.
 const PROMOTED: &[(&str, &str)] = &[
     ("cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"),
     ("cl_khr_fp64", "__opencl_c_fp64"),
+    ("cl_khr_integer_dot_product", "__opencl_c_integer_dot_product_input_4x8bit_packed"),
     ("cl_khr_subgroups", "__opencl_c_subgroups"),
     ("cles_khr_int64", "__opencl_c_int64"),
 ];

@@ -5,13 +5,18 @@
 
 mod capabilities;
 mod profile;
+#[cfg(test)]
+mod tests;
 mod version;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use capabilities::twin;
 pub use profile::{DeviceLimits, Profile, ProfileError};
 pub use version::{Version, VersionError};
+
+use crate::options::BuildOptions;
 
 /// The profiles that `--target` knows by name.
 const SHIPPED: &[(&str, &str)] = &[
@@ -33,6 +38,8 @@ pub struct Target {
     /// True for a device's profile; false for a bare version, which has every optional capability.
     pub is_profile: bool,
     profile: Option<Arc<Profile>>,
+    /// The capabilities that `-cl-ext=` switches on or off, in order.
+    switches: Vec<(String, bool)>,
 }
 
 pub(crate) fn is_feature(name: &str) -> bool {
@@ -42,13 +49,25 @@ pub(crate) fn is_feature(name: &str) -> bool {
 impl Target {
     /// A device that has every optional capability of `version`.
     pub fn for_version(version: Version) -> Self {
-        Self { name: version.into(), version, is_profile: false, profile: None }
+        Self {
+            name: version.into(),
+            version,
+            is_profile: false,
+            profile: None,
+            switches: Vec::new(),
+        }
     }
 
     /// The device that `profile` describes, at its default version.
     pub fn for_device(name: &str, profile: Profile) -> Self {
         let version = profile.version;
-        Self { name: name.to_owned(), version, is_profile: true, profile: Some(Arc::new(profile)) }
+        Self {
+            name: name.to_owned(),
+            version,
+            is_profile: true,
+            profile: Some(Arc::new(profile)),
+            switches: Vec::new(),
+        }
     }
 
     /// Reads the TOML text of a profile.
@@ -82,7 +101,19 @@ impl Target {
 
     /// The same device under `-cl-std=`. Ask [`Self::supports`] whether it takes that version.
     pub fn with_version(&self, version: Version) -> Self {
-        if self.is_profile { Self { version, ..self.clone() } } else { Self::for_version(version) }
+        let name = if self.is_profile { self.name.clone() } else { version.into() };
+        Self { name, version, ..self.clone() }
+    }
+
+    /// The same device under the `-cl-ext=` among `options`.
+    pub(crate) fn under(self: Arc<Self>, options: &BuildOptions) -> Arc<Self> {
+        let switches = options.capability_switches().map(|(name, is_on)| (name.to_owned(), is_on));
+        let switches = Vec::from_iter(switches);
+        if switches == self.switches {
+            self
+        } else {
+            Arc::new(Self { switches, ..Self::clone(&self) })
+        }
     }
 
     pub fn supports(&self, version: Version) -> bool {
@@ -93,112 +124,107 @@ impl Target {
     pub(crate) fn newest_version(&self) -> Version {
         let listed =
             self.profile().into_iter().flat_map(|it| it.versions.iter().chain([&it.version]));
-        listed.copied().max().unwrap_or(self.version)
+        // `minimum-full` takes 3.1, but below that it stands for a device that lacks what 3.1 requires.
+        let is_met =
+            |&version: &Version| version < Version::V3_1 || self.has("__opencl_c_subgroups");
+        listed.copied().filter(is_met).max().unwrap_or(self.version)
     }
 
     pub fn profile(&self) -> Option<&Profile> {
         self.profile.as_deref()
     }
 
+    /// The width of `size_t` and of pointers.
+    pub(crate) fn address_bits(&self) -> u64 {
+        self.profile().and_then(|profile| profile.limits.address_bits).unwrap_or(64)
+    }
+
+    /// Whether `asm` is a keyword.
+    pub(crate) fn takes_asm(&self) -> bool {
+        self.profile().is_some_and(|profile| profile.asm)
+    }
+
+    fn is_embedded(&self) -> bool {
+        self.profile().is_some_and(|profile| profile.embedded)
+    }
+
     /// Whether the target has an extension or an `__opencl_c_*` feature. What 2.0 requires counts
     /// as the feature that 3.0 made of it.
     pub fn has(&self, capability: &str) -> bool {
+        let has_unreported = |name: &str| self.is_unreported(name) && self.switch(name).is_none();
+        self.reports(capability)
+            || has_unreported(capability)
+            || twin(capability).is_some_and(has_unreported)
+    }
+
+    fn reports(&self, capability: &str) -> bool {
         if self.version < Version::V3_0 && capabilities::REQUIRED_BY_2_0.contains(&capability) {
             return self.version == Version::V2_0;
         }
-        let implied = match (capability, self.profile()) {
-            ("__opencl_c_images", None) => true,
-            ("__opencl_c_images", Some(profile)) => {
-                profile.macros.contains_key("__IMAGE_SUPPORT__")
+        let is_implied = |name: &str| match name {
+            "__opencl_c_images" => {
+                self.profile().is_none_or(|it| it.macros.contains_key("__IMAGE_SUPPORT__"))
+                    && (self.version < Version::V3_0 || self.switch(name) != Some(false))
             }
-            ("__opencl_c_int64", Some(profile)) => !profile.embedded,
-            _ => false,
+            "__opencl_c_int64" => !self.is_embedded(),
+            _ => self.version >= Version::V3_1 && capabilities::REQUIRED_BY_3_1.contains(&name),
         };
-        implied
-            || self.lists(capability)
-            || capabilities::twin(capability).is_some_and(|twin| self.lists(twin))
+        let is_reported = |name| is_implied(name) || self.lists(name);
+        is_reported(capability) || twin(capability).is_some_and(is_reported)
+    }
+
+    /// Whether programs can use a capability that has no macro on this target.
+    fn is_unreported(&self, capability: &str) -> bool {
+        match capability {
+            _ if self.profile().is_some_and(|it| it.unreported.contains(capability)) => true,
+            // AMD's extension is the same but for its precision.
+            "cl_khr_fp64" => self.lists("cl_amd_fp64"),
+            "cles_khr_2d_image_array_writes" => !self.is_embedded(),
+            // It needs no version, but clang announces it only from release 23 on.
+            "cl_intel_split_work_group_barrier" => !self.is_profile,
+            _ => false,
+        }
     }
 
     /// Whether the macro of an extension or feature is defined.
     pub(crate) fn defines(&self, capability: &str) -> bool {
-        match self.profile() {
-            Some(_) if is_feature(capability) => {
-                let is_announced = self.version >= Version::V3_0
-                    || capabilities::is_defined_by(self.version, capability);
-                is_announced && self.has(capability)
-            }
-            _ => self.lists(capability),
+        if !is_feature(capability) {
+            return self.lists(capability);
         }
+        let is_announced =
+            self.version >= Version::V3_0 || capabilities::is_defined_by(self.version, capability);
+        is_announced && self.reports(capability)
     }
 
     /// The extensions and features whose macros are defined.
     pub fn capabilities(&self) -> impl Iterator<Item = &str> {
         let known = capabilities::defined_by(Version::V3_1);
         let listed = self.profile().into_iter().flat_map(|it| it.features.union(&it.extensions));
-        let others = listed
+        let others: BTreeSet<_> = (listed.chain(self.switches.iter().map(|(name, _)| name)))
             .map(String::as_str)
-            .filter(|name| !capabilities::is_defined_by(Version::V3_1, name));
+            .filter(|name| !capabilities::is_defined_by(Version::V3_1, name))
+            .collect();
         known.map(|name| -> &str { name }).chain(others).filter(|name| self.defines(name))
     }
 
     fn lists(&self, capability: &str) -> bool {
-        match self.profile() {
+        self.switch(capability).unwrap_or_else(|| match self.profile() {
             Some(profile) => profile.lists(capability),
             None => capabilities::is_defined_by(self.version, capability),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const GENERIC: &str = "__opencl_c_generic_address_space";
-
-    #[test]
-    fn a_bare_version_has_features_before_their_macros_exist() {
-        let target = Target::for_version(Version::V1_2);
-        for feature in ["__opencl_c_images", "__opencl_c_fp64"] {
-            assert!(target.has(feature) && !target.defines(feature));
-        }
-        assert!(!target.has(GENERIC));
-        assert!(target.with_version(Version::V2_0).has(GENERIC));
+        })
     }
 
-    #[test]
-    fn a_profiles_features_follow_the_version() {
-        let text = "format = 1\nversion = 'CL1.2'\nversions = ['1.2', '3.0']\n";
-        let target = Target::from_profile("gpu", &format!("{text}features = ['{GENERIC}']"));
-        let target = target.unwrap();
-        assert!(!target.has(GENERIC) && !target.supports(Version::V2_0));
-        let newer = target.with_version(Version::V3_0);
-        assert!(newer.defines(GENERIC) && !newer.has("__opencl_c_pipes"));
-        assert_eq!(newer.name, "gpu");
-    }
-
-    #[test]
-    fn shipped_profiles_survive_a_round_trip() {
-        for name in Target::shipped_names() {
-            let target = Target::shipped(name).expect(name);
-            assert_eq!(Target::from_profile(name, &target.to_profile()).unwrap(), target);
-        }
-        assert!(Target::shipped("minimum-full").unwrap().has("__opencl_c_int64"));
-        assert!(!Target::shipped("minimum-embedded").unwrap().has("__opencl_c_int64"));
-    }
-
-    #[test]
-    fn a_faulty_profile_names_its_fault() {
-        for (text, expected) in [
-            ("version = '1.2'", "missing field `format`"),
-            ("format = 2\nnew-key = 1", "format 2"),
-            ("format = 1\nversion = '1.3'", "`1.3` is not a version"),
-            ("format = 1\nversion = '1.2'\n[limits]\nlocal = 1", "unknown field `local`"),
-            ("format = 1\nversion = '1.2'\nfeatures = ['fp64']", "`fp64` is not a feature"),
-            ("format = 1\nversion = '1.2'\nversions = ['3.0']", "does not list"),
-            ("format = 1\nversion = '1.2'\nlimits.address-bits = 8", "32 or 64"),
-        ] {
-            let error = Target::from_profile("bad", text).unwrap_err().to_string();
-            assert!(error.contains(expected), "{error}");
+    /// What `-cl-ext=` last said about a capability. `+all` brings back what the device has.
+    fn switch(&self, capability: &str) -> Option<bool> {
+        // Before 3.0, a switch of `__opencl_c_fp64` leaves `cl_khr_fp64` alone.
+        let is_twin = |name: &str| {
+            twin(capability) == Some(name) && (self.version >= Version::V3_0 || !is_feature(name))
+        };
+        let decides =
+            |(name, _): &&(String, bool)| name == capability || name == "all" || is_twin(name);
+        match self.switches.iter().rfind(decides)? {
+            (name, true) if name == "all" => None,
+            &(_, is_on) => Some(is_on),
         }
     }
 }

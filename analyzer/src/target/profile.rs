@@ -29,6 +29,13 @@ pub struct Profile {
     pub features: BTreeSet<String>,
     #[serde(default)]
     pub extensions: BTreeSet<String>,
+    /// Extensions and features that the compiler takes although the device does not report them.
+    /// Their macros are not defined.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unreported: BTreeSet<String>,
+    /// Whether `asm` is a keyword, as it is in NVIDIA's compiler. `__asm__` always is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asm: bool,
     /// Object-like macros that the driver predefines, with their replacement text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub macros: BTreeMap<String, String>,
@@ -78,6 +85,8 @@ impl Profile {
             embedded: false,
             features: BTreeSet::new(),
             extensions: BTreeSet::new(),
+            unreported: BTreeSet::new(),
+            asm: false,
             macros: BTreeMap::new(),
             limits: DeviceLimits::default(),
         }

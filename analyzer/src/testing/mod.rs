@@ -2,6 +2,7 @@
 //!
 //! `// ^^^ error: rule` marks the text above the carets, and `// expect: warning: rule` the whole
 //! line above. `// ^^^ type: int4` gives an expression's type. `// options: ...` sets build options.
+//! `// target: NAME` picks a shipped profile, and `// profile: KEY = VALUE` lines make one.
 //! Every finding needs a marker, but for infos of rules that no marker names.
 
 #[cfg(feature = "external-tools")]
@@ -17,8 +18,13 @@ use crate::{BuildOptions, Finding, Program, Rule, Session, Severity, SourceFile,
 pub(crate) fn program(source: &str) -> Program {
     let value_of = |key| source.lines().find_map(|line| line.trim().strip_prefix(key));
     let options = BuildOptions::parse(value_of("// options:").unwrap_or("")).unwrap();
+    let profile = source.lines().filter_map(|line| line.trim().strip_prefix("// profile:"));
+    let profile = Vec::from_iter(profile).join("\n");
     let target = match value_of("// target:") {
         Some(name) => Target::shipped(name.trim()).expect("a shipped profile"),
+        None if !profile.is_empty() => {
+            Target::from_profile("device", &format!("format = 1\n{profile}")).unwrap()
+        }
         None => Target::for_version(Version::V1_2),
     };
     let target = options.version.map_or(target.clone(), |version| target.with_version(version));

@@ -3,10 +3,11 @@
 use super::{Kind, Length, Qualifiers, Signature, Space, Tag, TagId, Type};
 use crate::symbol::Symbols;
 
-/// Where structs, unions and enums are looked up.
+/// Where structs, unions and enums are looked up, and how wide a pointer is.
 pub(crate) trait TypeEnvironment {
     fn tag(&self, id: TagId) -> Option<&Tag>;
     fn symbols(&self) -> Option<&Symbols>;
+    fn address_bits(&self) -> u64;
 }
 
 /// For the language's own types, which refer to no program.
@@ -17,6 +18,10 @@ impl TypeEnvironment for () {
 
     fn symbols(&self) -> Option<&Symbols> {
         None
+    }
+
+    fn address_bits(&self) -> u64 {
+        64
     }
 }
 

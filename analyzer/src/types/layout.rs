@@ -1,10 +1,9 @@
-//! Sizes and alignments, on a device with 64-bit addresses.
+//! Sizes and alignments.
 
 use super::{Kind, Length, Opaque, Type, TypeEnvironment};
 
-const POINTER_SIZE: u64 = 8;
-/// A work dimension, padding, and three arrays of three `size_t`.
-const NDRANGE_SIZE: u64 = 80;
+/// A work dimension and three arrays of three `size_t`, each in a word of the address size.
+const NDRANGE_WORDS: u64 = 10;
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +16,7 @@ impl Type {
     /// `None` for an incomplete or unknown type.
     pub fn layout(self, environment: &dyn TypeEnvironment) -> Option<Layout> {
         let natural = |size: u64| Some(Layout { size, align: size });
+        let pointer_size = || environment.address_bits() / 8;
         match self.kind {
             Kind::Unknown | Kind::Void | Kind::Function(_) => None,
             Kind::Scalar(_) | Kind::Enum(..) | Kind::BuiltinEnum(_) | Kind::Vector(..) => {
@@ -31,13 +31,13 @@ impl Type {
             }
             Kind::Atomic(inner) => inner.layout(environment),
             Kind::Opaque(Opaque::NdRange) => {
-                Some(Layout { size: NDRANGE_SIZE, align: POINTER_SIZE })
+                Some(Layout { size: NDRANGE_WORDS * pointer_size(), align: pointer_size() })
             }
             Kind::Pointer(_)
             | Kind::Block(_)
             | Kind::Image(..)
             | Kind::Pipe(..)
-            | Kind::Opaque(_) => natural(POINTER_SIZE),
+            | Kind::Opaque(_) => natural(pointer_size()),
         }
     }
 }

@@ -149,6 +149,17 @@ impl Type {
         if lanes == 1 { Self::scalar(element) } else { Self::of(Kind::Vector(element, lanes)) }
     }
 
+    /// `size_t` or the like, on a device with addresses of this width.
+    pub fn address_sized(alias: SizeAlias, address_bits: u64) -> Self {
+        let scalar = match (alias, address_bits) {
+            (SizeAlias::Size | SizeAlias::Uintptr, 32) => Scalar::UInt,
+            (SizeAlias::Size | SizeAlias::Uintptr, _) => Scalar::ULong,
+            (SizeAlias::Ptrdiff | SizeAlias::Intptr, 32) => Scalar::Int,
+            (SizeAlias::Ptrdiff | SizeAlias::Intptr, _) => Scalar::Long,
+        };
+        Self { alias: Some(alias), ..Self::scalar(scalar) }
+    }
+
     pub fn pointer_to(pointee: Self) -> Self {
         Self::of(Kind::Pointer(Interned::new(pointee)))
     }

@@ -59,6 +59,8 @@ named_types! {
         Queue = "queue_t",
         ReserveId = "reserve_id_t",
         NdRange = "ndrange_t",
+        Counter32 = "counter32_t",
+        Counter64 = "counter64_t",
         AvcMcePayload = "intel_sub_group_avc_mce_payload_t",
         AvcImePayload = "intel_sub_group_avc_ime_payload_t",
         AvcRefPayload = "intel_sub_group_avc_ref_payload_t",
@@ -75,10 +77,15 @@ named_types! {
 }
 
 named_types! {
-    /// The enumerations that the language itself declares.
+    /// The enumerations that the language and its extensions declare.
     BuiltinEnum {
         MemoryOrder = "memory_order",
         MemoryScope = "memory_scope",
+        ArmTerminationReason = "arm_termination_reason",
+        ImgCacheTarget = "cache_target_img",
+        ImgCacheCoherence = "cache_coherence_img",
+        ImgCachePolicy = "L2_cache_policy_img",
+        ImgCachePersistence = "cache_persistence_level_img",
     }
 }
 

@@ -146,7 +146,8 @@ pub(super) fn providers(tree: &Tree, trial: &Trial) -> Vec<FileIndex> {
 
 /// Newer versions, if an error may come from too old a one.
 pub(super) fn versions(trial: &Trial) -> Vec<Plan> {
-    let is_in_doubt = trial.count("version-gated") + trial.count("address-space") > 0;
+    let is_in_doubt =
+        ["version-gated", "extension-gated", "address-space"].iter().any(|it| trial.count(it) > 0);
     let newer = [Version::V2_0, Version::V3_0, Version::V3_1].into_iter().filter(|_| is_in_doubt);
     newer.map(|version| Plan { version: Some(version), ..Plan::default() }).collect()
 }

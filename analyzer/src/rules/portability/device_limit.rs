@@ -10,8 +10,8 @@ use crate::unit::Context;
 
 declare_rule! {
     /// Finds a kernel that needs more than a profile's device has. It checks `local` and `constant`
-    /// memory, `reqd_work_group_size`, the size of the parameters, and how many are images, samplers
-    /// or `constant` pointers. Such a kernel fails to build, or fails when it is enqueued.
+    /// memory, `reqd_work_group_size`, the size and number of the parameters, and how many are images,
+    /// samplers or `constant` pointers. Such a kernel fails to build, or when it is enqueued.
     /// ```opencl,bad
     /// // target: minimum-embedded
     /// kernel void stage(global float *x) {
@@ -83,7 +83,7 @@ fn parameter_needs(
     cx: &Context<'_>,
     kernel: &Function,
     limits: &DeviceLimits,
-) -> [(u64, Option<u64>, &'static str); 6] {
+) -> [(u64, Option<u64>, &'static str); 7] {
     let types = || kernel.parameters.iter().map(|parameter| parameter.ty);
     let count =
         |is_counted: &dyn Fn(Type) -> bool| types().filter(|&ty| is_counted(ty)).count() as u64;
@@ -91,15 +91,13 @@ fn parameter_needs(
         |wanted| count(&|ty| matches!(ty.kind, Kind::Image(_, access) if access == wanted));
     let samplers = count(&|ty| ty.kind == Kind::Opaque(Opaque::Sampler));
     let constants = count(&|ty| ty.pointee().is_some_and(|it| it.space == Some(Space::Constant)));
-    let size = |ty: Type| match (ty.kind, limits.address_bits) {
-        (Kind::Pointer(_) | Kind::Image(..) | Kind::Pipe(..) | Kind::Opaque(_), Some(bits)) => {
-            bits / 8
-        }
-        _ => cx.layout(ty).map_or(0, |layout| layout.size),
-    };
+    let size = |ty: Type| cx.layout(ty).map_or(0, |layout| layout.size);
+    // The API specification ties their number to `CL_DEVICE_MAX_PARAMETER_SIZE`.
+    let most = limits.parameter_size.map(|bytes| if bytes == 1024 { 128 } else { 255 });
     let bytes = types().map(size).fold(0, u64::saturating_add);
     [
         (bytes, limits.parameter_size, "bytes of parameters"),
+        (kernel.parameters.len() as u64, most, "parameters"),
         (constants, limits.constant_arguments, "`constant` parameters"),
         (images(Access::ReadOnly), limits.read_images, "`read_only` images"),
         (images(Access::WriteOnly), limits.write_images, "`write_only` images"),
@@ -172,5 +170,19 @@ void k(constant int *c, read_only image2d_t in, write_only image2d_t out, sample
         }
         assert!(messages("work-item-sizes = [16, 1, 1]", source)[0].contains("dimension 1"));
         assert_eq!(messages("address-bits = 32\nparameter-size = 32", source), [""; 0]);
+    }
+
+    #[test]
+    fn the_number_of_parameters_follows_from_their_size() {
+        let kernel = |count: usize| {
+            let parameters = Vec::from_iter((0..count).map(|index| format!("char p{index}")));
+            format!("kernel void k({}) {{}}", parameters.join(", "))
+        };
+        for (limits, most) in [("parameter-size = 1024", 128), ("parameter-size = 4096", 255)] {
+            assert_eq!(messages(limits, &kernel(most)), [""; 0]);
+            let expected = format!("`k` needs {} parameters, and `small` allows {most}", most + 1);
+            assert_eq!(messages(limits, &kernel(most + 1)), [expected]);
+        }
+        assert_eq!(messages("", &kernel(300)), [""; 0]);
     }
 }

@@ -40,12 +40,30 @@ pub(crate) fn missing(
     what: &str,
     extension: &str,
 ) -> Diagnostic {
+    let mut help = format!("put it under `#ifdef {extension}`, with another way for such devices");
+    if !cx.target.is_profile {
+        let has_it =
+            |&it: &Version| it > cx.target.version && cx.target.with_version(it).has(extension);
+        help += &match Version::ALL.into_iter().find(has_it) {
+            Some(it) => format!(", or check against `CL{it}` or a profile that lists it"),
+            None => ", or check against a profile that lists it".to_owned(),
+        };
+    }
     error(
         place,
         format!("{what} needs the extension `{extension}`, which `{}` lacks", cx.target.name),
     )
-    .help(format!("put it under `#ifdef {extension}`, with another way for such devices"))
+    .help(help)
     .once_per(format!("no {extension}"))
+}
+
+/// Whether a pragma has enabled `extension` at this token. AMD's `double` has a pragma of its own.
+pub(crate) fn is_enabled(cx: &Source<'_>, extension: &str, at: TokenId) -> bool {
+    const AMD_DOUBLE: &str = "cl_amd_fp64";
+    cx.preprocessed.is_enabled(extension, at)
+        || extension == "cl_khr_fp64"
+            && cx.target.has(AMD_DOUBLE)
+            && cx.preprocessed.is_enabled(AMD_DOUBLE, at)
 }
 
 fn needs_half(cx: &Source<'_>, place: TokenRange, fault: &str, other_way: &str) -> Diagnostic {
@@ -105,7 +123,7 @@ fn check_uses(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         let is_lacking = |&&(extension, core): &&(&str, Option<Version>)| {
             core.is_none_or(|core| version < core)
                 && used.requirement.names(extension)
-                && !cx.preprocessed.is_enabled(extension, used.token)
+                && !is_enabled(cx, extension, used.token)
                 // The type checker has reported the `half` values that clang refuses.
                 && !(extension == HALF && cx.model.has_errors)
         };

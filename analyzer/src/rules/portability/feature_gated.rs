@@ -1,7 +1,7 @@
 //! The optional features of OpenCL C 3.0.
 
 use super::builtin_uses::builtin_uses;
-use super::version_gated;
+use super::{float_atomics, version_gated};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::rules::reading::{Regions, for_each_conversion};
 use crate::sema::model::DeclKind;
@@ -10,7 +10,7 @@ use crate::syntax::ast::{ExprId, ExprKind, SpecifierKind};
 use crate::target::{Version, is_feature};
 use crate::token::TokenRange;
 use crate::types::{Access, Space, Type};
-use crate::unit::{Context, Source};
+use crate::unit::{BuiltinCall, Context, Source};
 
 declare_rule! {
     /// Finds the use of an optional feature of OpenCL C 3.0 that the device may lack. If the target
@@ -28,7 +28,8 @@ declare_rule! {
     /// }
     /// ```
     /// An `#error` for devices without the feature, or the pragma of its extension, counts as a test
-    /// too. Images and 64-bit integers need none.
+    /// too. Images and 64-bit integers need none, nor do sub-groups from 3.1 on. Each atomic
+    /// operation on floating-point values has a feature of its own.
     name: "feature-gated", severity: Warning, spec: "features", checks: [Item(check)]
 }
 
@@ -65,6 +66,7 @@ const GENERIC: &str = "__opencl_c_generic_address_space";
 const GLOBALS: &str = "__opencl_c_program_scope_global_variables";
 const ENQUEUE: &str = "__opencl_c_device_enqueue";
 const PIPES: &str = "__opencl_c_pipes";
+const SUB_GROUPS: &str = "__opencl_c_subgroups";
 const ACQUIRE_RELEASE: &str = "__opencl_c_atomic_order_acq_rel";
 
 /// The features to guard, each with the other macros that prove that a device has it. Images and
@@ -79,7 +81,7 @@ const OPTIONAL: [(&str, &[&str]); 13] = [
     ("__opencl_c_atomic_scope_device", &["__opencl_c_atomic_scope_all_devices"]),
     ("__opencl_c_fp64", &["cl_khr_fp64"]),
     ("__opencl_c_read_write_images", &[]),
-    ("__opencl_c_subgroups", &SUB_GROUP_EXTENSIONS),
+    (SUB_GROUPS, &SUB_GROUP_EXTENSIONS),
     ("__opencl_c_work_group_collective_functions", &["cl_khr_work_group_uniform_arithmetic"]),
     (GLOBALS, &[ENQUEUE]),
     (GENERIC, &[ENQUEUE, PIPES]),
@@ -99,6 +101,9 @@ const SUB_GROUP_EXTENSIONS: [&str; 10] = [
 ];
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    for call in cx.builtin_calls() {
+        found.extend(judge_float_atomic(cx, &call));
+    }
     if cx.target.version < Version::V3_0 {
         return;
     }
@@ -173,11 +178,43 @@ fn judge(
     what: impl Fn() -> String,
     feature: &'static str,
 ) -> Option<Diagnostic> {
-    if cx.target.is_profile {
-        let is_lacking = !cx.target.has(feature) && feature.contains("_atomic_");
-        return is_lacking.then(|| missing(cx, place, &what(), feature));
+    if !cx.target.has(feature) && feature.contains("_atomic_") {
+        return Some(missing(cx, place, &what(), feature));
     }
-    let proofs = OPTIONAL.iter().find(|it| it.0 == feature)?.1;
+    let is_required = feature == SUB_GROUPS && cx.target.version >= Version::V3_1;
+    if cx.target.is_profile || is_required {
+        return None;
+    }
+    unguarded(cx, place, what, feature, OPTIONAL.iter().find(|it| it.0 == feature)?.1)
+}
+
+fn judge_float_atomic(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
+    let features = float_atomics::features(cx, call)?;
+    let (place, what) = (cx.range(call.callee), || format!("this form of `{}`", call.name));
+    let Some(lacking) = features.iter().find(|feature| !cx.target.has(feature)) else {
+        if cx.target.is_profile || cx.target.version < Version::V3_0 {
+            return None;
+        }
+        let others = Vec::from_iter(features[1..].iter().map(String::as_str));
+        return unguarded(cx, place, what, &features[0], &others);
+    };
+    if float_atomics::are_listed(cx.target) {
+        return Some(missing(cx, place, &what(), lacking));
+    }
+    // Intel's CPU runtime reports the extension and none of its features.
+    let message = format!("{} needs `{lacking}`, which `{}` does not list", what(), cx.target.name);
+    let help = "if the driver defines that macro, add it to the profile's `features`";
+    Some(RULE.at(place, message).help(help).once_per(lacking))
+}
+
+/// The warning for a use of `feature` that neither it nor one of its `proofs` guards.
+fn unguarded(
+    cx: &Context<'_>,
+    place: TokenRange,
+    what: impl Fn() -> String,
+    feature: &str,
+    proofs: &[&str],
+) -> Option<Diagnostic> {
     let output = cx.preprocessed;
     let is_assured = |name: &&str| {
         output.is_guarded_by(name, place.first)

@@ -1,6 +1,7 @@
 //! Code that builds for one version or device and not for another.
 
 mod builtin_uses;
+mod float_atomics;
 
 use crate::builtins::Missing;
 use crate::diagnostic::Diagnostic;

@@ -1,6 +1,7 @@
 //! A name that nothing declares, and what its author probably meant.
 
 mod habits;
+mod vendors;
 
 use super::advice::{did_you_mean, nearest};
 use super::missing_define;
@@ -79,7 +80,8 @@ pub(crate) fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
             let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`"));
             Diagnostic { message, ..error }.fix(fix.replace(name.token, meant))
         }
-        None => error,
+        None if usage == Use::Value => error,
+        None => vendors::adjust(cx.target, text, error),
     }
 }
 

@@ -24,8 +24,8 @@ declare_rule! {
     /// ```opencl,good
     /// void show(float2 wind) { printf("wind %v2hlf\n", wind); }
     /// ```
-    /// The rule takes `size_t` to have 64 bits, lets signed and unsigned stand for each other, and
-    /// reads only formats that are written in the call.
+    /// The rule gives `size_t` the width of the target's addresses, lets signed and unsigned stand for
+    /// each other, and reads only formats that are written in the call.
     name: "printf-format", severity: Warning, spec: "printf-format-string", checks: [Item(check)]
 }
 

@@ -1,5 +1,8 @@
 //! Build options, as `clBuildProgram` takes them.
 
+mod vendors;
+
+use std::iter::Peekable;
 use std::path::PathBuf;
 
 use crate::target::{Version, VersionError};
@@ -17,27 +20,6 @@ const CODE_GENERATION: &[&str] = &[
     "-cl-strict-aliasing",
     "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
-];
-
-/// How the options of vendors, and of the compilers in their drivers, begin.
-const VENDOR_PREFIXES: &[&str] = &[
-    "-cl-amd-",
-    "-cl-arm-",
-    "-cl-ext=",
-    "-cl-img-",
-    "-cl-intel-",
-    "-cl-no-stdinc",
-    "-cl-nv-",
-    "-cl-qcom-",
-    "-fbin-",
-    "-ffast-math",
-    "-ffp-contract=",
-    "-fno-",
-    "-gline-",
-    "-nv-",
-    "-qcom-",
-    "-save-temps",
-    "-W",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -83,7 +65,7 @@ pub struct BuildOptions {
     pub no_warnings: bool,
     /// `-Werror`
     pub warnings_as_errors: bool,
-    /// Options that only a driver's code generator cares about, as given.
+    /// The other options and their values, as given. A driver gets them under `--build`.
     pub passed_on: Vec<String>,
 }
 
@@ -95,7 +77,7 @@ impl BuildOptions {
     ) -> Result<(Self, Vec<String>), OptionError> {
         let mut options = Self::default();
         let mut others = Vec::new();
-        let mut words = words.into_iter();
+        let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
             if word == "--" {
                 others.push(word);
@@ -141,6 +123,13 @@ impl BuildOptions {
         words
     }
 
+    /// Each name in `-cl-ext=-all,+cl_khr_fp16`, in order, and whether it is switched on.
+    pub(crate) fn capability_switches(&self) -> impl Iterator<Item = (&str, bool)> {
+        let lists = self.passed_on.iter().filter_map(|word| word.strip_prefix("-cl-ext="));
+        let entries = lists.flat_map(|list| list.split(','));
+        entries.map(|entry| (entry.trim_start_matches(['+', '-']), !entry.starts_with('-')))
+    }
+
     pub(crate) fn exempts_a_warning(&self) -> bool {
         self.passed_on
             .iter()
@@ -152,7 +141,7 @@ impl BuildOptions {
     fn read(
         &mut self,
         word: &str,
-        rest: &mut impl Iterator<Item = String>,
+        rest: &mut Peekable<impl Iterator<Item = String>>,
     ) -> Result<bool, OptionError> {
         let mut value_of = |option: &str| match word.strip_prefix(option) {
             None => Ok(None),
@@ -171,8 +160,10 @@ impl BuildOptions {
             self.version = Some(version.parse()?);
         } else if let Some(switch) = SWITCHES.iter().find(|switch| switch.word == word) {
             *(switch.place)(self) = true;
-        } else if is_passed_on(word) {
+        } else if CODE_GENERATION.contains(&word) {
             self.passed_on.push(word.to_owned());
+        } else if let Some(words) = vendors::read(word, rest)? {
+            self.passed_on.extend(words);
         } else if word.starts_with("-cl-") {
             return Err(unknown(word.to_owned()));
         } else {
@@ -240,12 +231,6 @@ pub(crate) fn may_name_our_warning(name: &str) -> bool {
         "unused-variable",
     ];
     !OFTEN_MUTED.contains(&name.trim_start_matches("error="))
-}
-
-fn is_passed_on(word: &str) -> bool {
-    CODE_GENERATION.contains(&word)
-        || matches!(word, "-g" | "-O" | "-O0" | "-O1" | "-O2" | "-O3" | "-O4" | "-O5" | "-Os")
-        || VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
 fn macro_text(option: &'static str, text: String) -> Result<String, OptionError> {
@@ -318,9 +303,25 @@ mod tests {
         assert!(error("-cl-fast-relax-math").ends_with("did you mean `-cl-fast-relaxed-math`?"));
         assert!(error("-cl-sdt=CL2.0").ends_with("did you mean `-cl-std=`?"));
         assert!(error("-cl-std=CLC++").contains("not supported"));
+        assert!(error("-x clc++").contains("not supported"));
+        assert_eq!(error("-x k.cl"), "unknown build option `-x k.cl`");
+        assert_eq!(error("-mllvm"), "`-mllvm` needs a value");
+        assert_eq!(error("-cl-nv-maxrregcount 32"), "unknown build option `32`");
         assert_eq!(error("-I"), "`-I` needs a value");
         assert_eq!(error("-D=1"), "`-D =1` does not begin with a macro name");
         assert_eq!(error("kernel.cl"), "unknown build option `kernel.cl`");
         assert_eq!(BuildOptions::parse("-D 'A"), Err(OptionError::Quote));
+    }
+
+    #[test]
+    fn vendors_options_keep_their_values() {
+        let text = "-fregister-allocation=32 -cl-kernel-debug-enable -fpreserve-vec3-type -m64 \
+                    -cl-intel-reqd-eu-thread-count 4 -ze-opt-large-register-file -mcumode \
+                    -mllvm -amdgpu-early-inline-all -Xclang -disable-llvm-passes -x spir \
+                    -create-library -g -s debug.cl -cl-intel-no-prera-scheduling";
+        let words = Vec::from_iter(text.split_whitespace().map(String::from));
+        let (options, others) =
+            BuildOptions::take([&words[..], &["k.cl".into()]].concat()).unwrap();
+        assert_eq!((options.to_words(), others), (words, vec!["k.cl".to_owned()]));
     }
 }
