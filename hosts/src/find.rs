@@ -89,11 +89,13 @@ pub fn wrapped(host: &mut Host, wrapper: &Wrapper) {
     for pieces in wrapper.strings().take(KERNELS) {
         let mut text = Text::default();
         for piece in pieces {
-            let is_directive = source[piece.clone()].starts_with(['\n', '\r']);
-            text.append(if is_directive {
+            let spelled = &source[piece.clone()];
+            text.append(if spelled.starts_with(['\n', '\r']) {
                 literal::read(source, piece, Quoting::default(), Dialect::C)
-            } else {
+            } else if spelled.ends_with('"') {
                 c::string(source, piece).unwrap_or_default()
+            } else {
+                Text::hole(piece)
             });
         }
         let options = Ok(HostOptions::unknown());

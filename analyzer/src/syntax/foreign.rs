@@ -1,14 +1,14 @@
 //! Tells C++ for OpenCL from OpenCL C that has a slip in it.
 //!
-//! A template, class, method or namespace makes a program C++: no small edit makes it C. A named
-//! cast or a `constexpr` may be a habit, so it takes two kinds of those.
+//! A template, class, method or namespace makes a program C++: no small edit makes it C. A reference
+//! or an `auto` may be a habit, and has a message of its own, so it takes two kinds of those.
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::rules::parsing::syntax;
 use crate::token::{TokenId, TokenKind, TokenRange};
 use crate::unit::Unit;
 
-const CASTS: [&str; 3] = ["static_cast", "reinterpret_cast", "const_cast"];
+const CASTS: [&str; 4] = ["static_cast", "addrspace_cast", "reinterpret_cast", "const_cast"];
 
 /// With what it is, in the plural.
 #[derive(Clone, Copy)]
@@ -77,7 +77,10 @@ impl Tokens<'_> {
             ("struct", _, ":") if has_name && starts_declaration => "base classes",
             ("struct" | "union", "{", _) => return self.method_in(at.next()),
             ("struct" | "union", _, "{") => return self.method_in(at.next().next()),
-            ("addrspace_cast", "<", _) => "`addrspace_cast`",
+            (cast, "<", _) if CASTS.contains(&cast) => "named casts",
+            ("constexpr", _, _) if has_name => "`constexpr`",
+            ("std", ":", ":") => "namespaces",
+            (_, "=", "[") if matches!(text(3), "&" | "=" | "]") => "lambdas",
             ("operator", _, _) if depth == 0 && self.declares_operator(at) => {
                 "overloaded operators"
             }
@@ -92,8 +95,6 @@ impl Tokens<'_> {
     fn habit(&self, at: TokenId) -> Option<Sign> {
         let text = |distance| self.text(at, distance);
         let what = match (text(0), text(1), text(2)) {
-            (cast, "<", _) if CASTS.contains(&cast) => "named casts",
-            ("constexpr", _, _) if self.is_name(at, 1) => "`constexpr`",
             ("auto", "&", _) | ("auto", _, "=" | ":") => "deduced types",
             (_, "&", _) if self.is_type(at) && self.is_name(at, 2) => "references",
             // `[[clang::always_inline]]` is C23.
@@ -168,7 +169,9 @@ mod tests {
             "namespace gpu { int one() { return 1; } }",
             "using real = float;",
             "typedef struct { int a; } P; P operator+(P x, P y) { return x; }",
-            "void f(int &x) { auto y = x; x = static_cast<int>(y); }",
+            "void f(int &x) { auto y = x; x = y; }",
+            "int f(float x) { return static_cast<int>(x); }",
+            "int f(void) { auto g = [&](int x) { return x; }; return g(1); }",
         ] {
             let found = findings(&format!("{source}\n{KERNEL}"));
             assert_eq!(found.len(), 1, "{source}: {found:#?}");
@@ -181,7 +184,7 @@ mod tests {
     fn one_slip_and_the_words_as_names_are_opencl_c() {
         for source in [
             "void f(int &x, int &y) { x = y; }",
-            "int f(float x) { return static_cast<int>(x); }",
+            "int f(int x) { auto y = x; return y; }",
             "int f(int template, int class, int using) { return template < class ? using : nope; }",
             "struct a { int b;\nint f(void) { return 1; }",
             "struct a { struct __attribute__((packed)) { int b; } c; nope d; };",

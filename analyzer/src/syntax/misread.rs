@@ -198,6 +198,19 @@ impl Parser<'_> {
         }
     }
 
+    /// Likewise at program scope, where an `external` name is followed by `;` or ends the program.
+    pub fn take_external_as_declarations(&self, fragment: &mut Fragment) {
+        let (name, end) = (fragment.start, self.after_macro_use(fragment.start));
+        if matches!(self.kind(end), None | Some(TokenKind::Semicolon))
+            && self.undeclared_name_at(fragment, 0).is_some()
+            && self.input.output.is_external(self.spelling(name))
+        {
+            fragment.truncate(0);
+            fragment.push(mark::TYPE, name.into());
+            fragment.supply(1, b';');
+        }
+    }
+
     fn after_macro_use(&self, name: TokenId) -> TokenId {
         let has_arguments = self.is(name.next(), TokenKind::LeftParen);
         self.after_group(name.next()).filter(|_| has_arguments).unwrap_or(name.next())

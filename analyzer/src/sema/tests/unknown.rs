@@ -71,6 +71,11 @@ float g(struct g g) { return g.y; }
 }
 
 #[test]
+fn an_external_name_may_stand_for_declarations() {
+    check_errors("// external: MORE\nMORE(a, 1);\nMORE;\nMORE\nvoid f(void) {}\nMORE");
+}
+
+#[test]
 fn a_block_may_have_an_ndrange_t_of_its_own() {
     check_errors(
         r"

@@ -1,10 +1,12 @@
 //! Tells a file that holds nothing but the host's strings from OpenCL C and from host code.
 
 use super::{Piece, PieceKind};
-use crate::preprocess::lexer::{Lexer, flag};
+use crate::preprocess::lexer::{Lexeme, Lexer, flag};
 use crate::token::TokenKind::{self, *};
 
 const STRING_TYPES: [&str; 6] = ["char", "string", "string_view", "auto", "gchar", "cl_char"];
+/// Between two literals these add no text: `R"(a)"s + std::string("b")`.
+const JOINING_WORDS: [&str; 4] = ["std", "string", "s", "sv"];
 /// A declaration with one of these is the kernel's own.
 const OPENCL_WORDS: [&str; 6] = ["constant", "__constant", "global", "__global", "void", "typedef"];
 
@@ -14,8 +16,8 @@ enum Stage {
     Start,
     /// Among words that have named no type of string yet, as in `namespace gpu { static`.
     Words,
-    /// `using namespace std;`
-    Using,
+    /// A declaration of something else, such as `using namespace std;` or the string's length.
+    Other,
     Declarator,
     Value,
 }
@@ -27,24 +29,38 @@ pub(super) fn strings(text: &str) -> Option<(Vec<Vec<Piece>>, bool)> {
     let mut lexer = Lexer::new(text, 0);
     let (mut strings, mut pieces) = (Vec::new(), Vec::new());
     let (mut stage, mut is_declaration, mut open_conditionals) = (Stage::Start, false, 0);
-    while let Some(lexeme) = lexer.next() {
-        if let Some(literal) = literal(&mut lexer, text, lexeme.kind, lexeme.start) {
-            if matches!(stage, Stage::Words | Stage::Using) {
-                return None;
+    let (mut hole, mut previous) = (None, Invalid);
+    while let Some(Lexeme { kind, flags, start }) = lexer.next() {
+        let word = &text[start..lexer.position];
+        if let Some(literal) = literal(&mut lexer, text, kind, start) {
+            // Elsewhere it is the `"C"` of `extern "C"`, or belongs to something else.
+            if !matches!(stage, Stage::Words | Stage::Other) {
+                is_declaration |= stage == Stage::Declarator;
+                stage = Stage::Value;
+                pieces.extend(hole.take().into_iter().chain([literal]));
             }
-            is_declaration |= stage == Stage::Declarator;
-            stage = Stage::Value;
-            pieces.push(literal);
-        } else if lexeme.kind == Hash && lexeme.flags & flag::STARTS_LINE != 0 {
-            let conditional =
-                conditional(&mut lexer, text, lexeme.start, stage, &mut open_conditionals);
-            pieces.extend(conditional);
+        } else if kind == Hash && flags & flag::STARTS_LINE != 0 {
+            let directive = conditional(&mut lexer, text, start, stage, &mut open_conditionals);
+            if let Some(directive) = directive {
+                pieces.extend(hole.take().into_iter().chain([directive]));
+            }
+        } else if OPENCL_WORDS.contains(&word) || (previous, kind) == (RightParen, LeftBrace) {
+            return None;
         } else {
-            stage = next_stage(stage, lexeme.kind, &lexer.spelling(lexeme))?;
+            let is_operand = kind == Identifier && !JOINING_WORDS.contains(&word);
+            if stage == Stage::Value && is_operand && hole.is_none() {
+                let whole = start..lexer.position;
+                hole = Some(Piece { kind: PieceKind::Hole, inside: whole.clone(), whole });
+            }
+            // Once there is a string, the file is the host's unless it has a function.
+            let other = if strings.is_empty() { None } else { Some(Stage::Other) };
+            stage = next_stage(stage, kind, word).or(other)?;
             if stage == Stage::Start && !pieces.is_empty() {
                 strings.push(std::mem::take(&mut pieces));
+                hole = None;
             }
         }
+        previous = kind;
     }
     if !pieces.is_empty() {
         strings.push(pieces);
@@ -52,26 +68,19 @@ pub(super) fn strings(text: &str) -> Option<(Vec<Vec<Piece>>, bool)> {
     Some((strings, is_declaration))
 }
 
-/// `None` if no wrapper has such a token here.
+/// `None` if the declaration of a string has no such token here.
 fn next_stage(stage: Stage, kind: TokenKind, word: &str) -> Option<Stage> {
     Some(match (stage, kind) {
-        (_, Identifier) if OPENCL_WORDS.contains(&word) => return None,
-        (Stage::Start, Identifier) if word == "using" => Stage::Using,
-        (Stage::Start | Stage::Words, Identifier) if STRING_TYPES.contains(&word) => {
-            Stage::Declarator
-        }
+        (_, Semicolon) | (Stage::Words, LeftBrace) | (Stage::Start, RightBrace) => Stage::Start,
+        (Stage::Other | Stage::Value, _) => stage,
+        (Stage::Start, Identifier) if word == "using" => Stage::Other,
+        (_, Identifier) if STRING_TYPES.contains(&word) => Stage::Declarator,
         (Stage::Start | Stage::Words, Identifier | Colon | Less) => Stage::Words,
-        (Stage::Words, LeftBrace) | (Stage::Start, RightBrace) => Stage::Start,
-        (Stage::Start | Stage::Using | Stage::Value, Semicolon) => Stage::Start,
-        (Stage::Using, _) => stage,
         (
             Stage::Declarator,
             Identifier | Star | Amp | Colon | Greater | LeftBracket | Number | RightBracket | Equal
             | LeftParen | LeftBrace,
         ) => stage,
-        (Stage::Value, Comma | Plus | RightParen | RightBrace) => stage,
-        // The end of an array of lines, and the suffixes of `std::literals`.
-        (Stage::Value, _) if matches!(word, "0" | "NULL" | "nullptr" | "s" | "sv") => stage,
         _ => return None,
     })
 }

@@ -41,6 +41,8 @@ enum PieceKind {
     Quoted,
     /// An `#if` or its kin between two literals, from the line break before it to the one after.
     Conditional,
+    /// The name of a macro or variable between two literals, which stays in the code.
+    Hole,
 }
 
 impl Wrapper {
@@ -70,7 +72,8 @@ impl Wrapper {
     }
 
     /// For each string, the byte ranges of the literals that are joined to make it. A range that
-    /// starts with a line break is a directive between two of them, such as `#else`.
+    /// starts with a line break is a directive between two of them, such as `#else`. One that
+    /// ends in no quote names a macro or variable there.
     pub fn strings(&self) -> impl Iterator<Item = Vec<Range<usize>>> {
         self.strings.iter().map(|pieces| pieces.iter().map(|it| it.whole.clone()).collect())
     }
@@ -121,7 +124,7 @@ impl Wrapper {
                 text.as_bytes()[near.clone()] == self.code.as_bytes()[near]
                     && !new.contains(['"', '\\', '\n', '\r'])
             }
-            PieceKind::Conditional => false,
+            PieceKind::Conditional | PieceKind::Hole => false,
         }
     }
 }

@@ -18,6 +18,8 @@ fn reads_each_form_and_keeps_the_lines() {
         ("\"int f() {\\n\"\n\n\"\\tg(\\\"\\\\n\\x41\\\");}\\0\"", "int f() {\n\n\tg(\"\\nA\");}"),
         ("const char *a[] = {\"int f() \\\n{\\n\",\n\"}\", 0};", "int f() {\n\n}"),
         ("auto a = \"-D N\";\nauto b = \"int f() {}\";", "\nint f() {}"),
+        ("extern \"C\" const char *a;\nconst char *a = R\"(b)\";\nint n = sizeof(a);", "\nb"),
+        ("auto a = R\"(int b = )\" TEXT(N) + std::string(\";\");", "int b = TEXT;"),
         ("R\"(a)\"\n#if A\n\"b\"\n#else\n#endif\n", "a\n#if A\nb\n#else\n#endif\n"),
     ] {
         assert_eq!(unwrapped(text).as_deref(), Some(code), "{text}");

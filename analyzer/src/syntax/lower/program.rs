@@ -13,6 +13,7 @@ use crate::types::Space;
 impl Parser<'_> {
     pub(in crate::syntax) fn top_level(&mut self, fragment: &mut Fragment) -> Root {
         let first = fragment.start;
+        self.take_external_as_declarations(fragment);
         if !self.has_given_up && shape::parse(&fragment.marks).is_none() {
             let fault = shape::first_fault(&fragment.marks);
             if fault > 0 && fragment.marks[fault - 1] == b')' {
