@@ -134,7 +134,7 @@ impl Tokens<'_> {
                     }
                     depth += 1;
                 }
-                "}" if depth == 1 => return method.filter(|_| self.text(at, 1) != ""),
+                "}" if depth == 1 => return method.filter(|_| self.get(at, 1).is_some()),
                 "}" => depth -= 1,
                 ";" if depth == 1 => member = at.next(),
                 _ => {}
