@@ -45,7 +45,7 @@ fn run(command: Command) -> Result<Status> {
             heap::prefer_huge_pages();
             check::run(&args)
         }
-        Command::Lsp(_) => lsp::run(),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Rules(args) => rules::list(&args),
         Command::Explain(args) => rules::explain(&args),

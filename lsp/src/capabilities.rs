@@ -16,27 +16,54 @@ pub(crate) struct Abilities {
     pub shows_progress: bool,
     pub refreshes_tokens: bool,
     pub refreshes_hints: bool,
+    pub applies_edits: bool,
+    pub takes_action_literals: bool,
+    pub takes_label_offsets: bool,
+    pub prepares_renames: bool,
+    pub shows_related: bool,
+    pub markdown_in_hover: bool,
+    pub markdown_in_completion: bool,
+    pub markdown_in_signatures: bool,
 }
 
 impl Abilities {
     pub fn of(client: &ClientCapabilities) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |pointer| client.pointer(pointer) == Some(&Value::Bool(true));
-        let operations = client.pointer("/workspace/workspaceEdit/resourceOperations");
+        let lists = |pointer, item: &str| {
+            let list = client.pointer(pointer).and_then(Value::as_array);
+            list.is_some_and(|list| list.contains(&item.into()))
+        };
         Self {
             answers_configuration: has("/workspace/configuration"),
-            creates_files: operations
-                .and_then(Value::as_array)
-                .is_some_and(|operations| operations.contains(&"create".into())),
+            creates_files: lists("/workspace/workspaceEdit/resourceOperations", "create"),
             nests_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             shows_progress: has("/window/workDoneProgress"),
             refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            applies_edits: has("/workspace/applyEdit"),
+            takes_action_literals: client
+                .pointer("/textDocument/codeAction/codeActionLiteralSupport")
+                .is_some_and(Value::is_object),
+            takes_label_offsets: has(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
+            prepares_renames: has("/textDocument/rename/prepareSupport"),
+            shows_related: has("/textDocument/publishDiagnostics/relatedInformation"),
+            markdown_in_hover: lists("/textDocument/hover/contentFormat", "markdown"),
+            markdown_in_completion: lists(
+                "/textDocument/completion/completionItem/documentationFormat",
+                "markdown",
+            ),
+            markdown_in_signatures: lists(
+                "/textDocument/signatureHelp/signatureInformation/documentationFormat",
+                "markdown",
+            ),
         }
     }
 }
 
-pub(crate) fn offered(encoding: Encoding) -> ServerCapabilities {
+pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabilities {
     let characters = |all: &str| Some(all.chars().map(String::from).collect());
     let synchronization = TextDocumentSyncOptions {
         open_close: Some(true),
@@ -49,6 +76,20 @@ pub(crate) fn offered(encoding: Encoding) -> ServerCapabilities {
         full: Some(SemanticTokensFullOptions::Bool(true)),
         range: Some(true),
         ..Default::default()
+    };
+    let rename = if client.prepares_renames {
+        let work_done_progress_options = Default::default();
+        OneOf::Right(RenameOptions { prepare_provider: Some(true), work_done_progress_options })
+    } else {
+        OneOf::Left(true)
+    };
+    let mut commands = vec![extensions::BUILD_COMMAND.to_owned()];
+    let code_actions = if client.takes_action_literals {
+        let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]);
+        CodeActionOptions { code_action_kinds, ..Default::default() }.into()
+    } else {
+        commands.push(extensions::APPLY_COMMAND.to_owned());
+        true.into()
     };
     ServerCapabilities {
         position_encoding: Some(encoding.kind()),
@@ -74,20 +115,11 @@ pub(crate) fn offered(encoding: Encoding) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         }),
         folding_range_provider: Some(true.into()),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
+        rename_provider: Some(rename),
         semantic_tokens_provider: Some(semantic_tokens.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
-            ..Default::default()
-        })),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![extensions::BUILD_COMMAND.to_owned()],
-            ..Default::default()
-        }),
+        code_action_provider: Some(code_actions),
+        execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(WorkspaceFoldersServerCapabilities {
                 supported: Some(true),

@@ -6,6 +6,8 @@ use cllint_analyzer::editor::{self, FoldKind, Highlight, Kind, Outline, Usage};
 use cllint_analyzer::{Rule, Severity, SourceFile};
 use tower_lsp_server::ls_types::*;
 
+use crate::capabilities::Abilities;
+use crate::fallback::markup;
 use crate::limits::{MOST_ITEMS, MOST_TOKENS};
 use crate::positions::Encoding;
 
@@ -100,15 +102,16 @@ pub(crate) fn message(text: &str) -> String {
     text.replace("](", "] (")
 }
 
-pub(crate) fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
+fn documentation(text: String, shows_markdown: bool) -> Option<Documentation> {
+    (!text.is_empty()).then(|| Documentation::MarkupContent(markup(text, shows_markdown)))
 }
 
-fn documentation(text: String) -> Option<Documentation> {
-    (!text.is_empty()).then(|| Documentation::MarkupContent(markdown(text)))
-}
-
-pub(crate) fn completion(item: editor::Completion, rank: usize, range: Range) -> CompletionItem {
+pub(crate) fn completion(
+    item: editor::Completion,
+    rank: usize,
+    range: Range,
+    client: Abilities,
+) -> CompletionItem {
     let kind = match item.kind {
         Kind::Variable | Kind::Parameter => CompletionItemKind::VARIABLE,
         Kind::Function | Kind::Kernel => CompletionItemKind::FUNCTION,
@@ -127,7 +130,7 @@ pub(crate) fn completion(item: editor::Completion, rank: usize, range: Range) ->
     CompletionItem {
         kind: Some(kind),
         detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-        documentation: documentation(item.documentation),
+        documentation: documentation(item.documentation, client.markdown_in_completion),
         sort_text: Some(format!("{rank:05}")),
         text_edit: Some(TextEdit::new(range, item.label.clone()).into()),
         label: item.label,
@@ -135,24 +138,29 @@ pub(crate) fn completion(item: editor::Completion, rank: usize, range: Range) ->
     }
 }
 
-pub(crate) fn signature_help(help: editor::SignatureHelp, encoding: Encoding) -> SignatureHelp {
+pub(crate) fn signature_help(
+    help: editor::SignatureHelp,
+    encoding: Encoding,
+    client: Abilities,
+) -> SignatureHelp {
     let active = |signature: &editor::Signature| {
         signature.parameter_for(help.argument).unwrap_or(help.argument) as u32
     };
     let active_parameter = help.signatures.get(help.active_signature).map(active);
     let signatures = help.signatures.into_iter().map(|signature| {
         let parameters = signature.parameters.iter().map(|range| {
-            let offsets =
-                [range.start, range.end].map(|at| encoding.length(&signature.label[..at]));
-            ParameterInformation {
-                label: ParameterLabel::LabelOffsets(offsets),
-                documentation: None,
-            }
+            let label = if client.takes_label_offsets {
+                let offset = |at| encoding.length(&signature.label[..at]);
+                ParameterLabel::LabelOffsets([range.start, range.end].map(offset))
+            } else {
+                ParameterLabel::Simple(signature.label[range.clone()].to_owned())
+            };
+            ParameterInformation { label, documentation: None }
         });
         SignatureInformation {
             parameters: Some(parameters.collect()),
             active_parameter: Some(active(&signature)),
-            documentation: documentation(signature.documentation),
+            documentation: documentation(signature.documentation, client.markdown_in_signatures),
             label: signature.label,
         }
     });

@@ -7,6 +7,8 @@ use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
 pub(crate) const BUILD_COMMAND: &str = "cllint.server.build";
+/// Its argument is a workspace edit. It stands for a code action in a client that takes no literals.
+pub(crate) const APPLY_COMMAND: &str = "cllint.server.apply";
 
 #[derive(Deserialize)]
 pub(crate) struct DocumentParams {

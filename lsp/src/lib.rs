@@ -9,6 +9,7 @@ mod capabilities;
 mod convert;
 mod engine;
 mod extensions;
+mod fallback;
 mod limits;
 mod positions;
 mod scheduler;
@@ -16,6 +17,7 @@ mod server;
 mod settings;
 mod transport;
 mod uri;
+mod watch;
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
@@ -39,10 +41,19 @@ pub enum Ending {
     WithoutShutdown,
 }
 
-/// Serves one editor until it sends `exit` or closes `input`.
+/// Serves one editor until it sends `exit` or closes `input`, or its process ends.
 ///
 /// A thread may still be waiting on `input` afterwards, so the caller should end the process.
 pub fn serve(
+    input: impl Read + Send + 'static,
+    output: impl Write + Send + 'static,
+) -> io::Result<Ending> {
+    serve_process(None, input, output)
+}
+
+/// Like [`serve`], where the editor's process id may be known before `initialize` gives it.
+pub fn serve_process(
+    editor: Option<u32>,
     input: impl Read + Send + 'static,
     output: impl Write + Send + 'static,
 ) -> io::Result<Ending> {
@@ -64,7 +75,7 @@ pub fn serve(
 
     // The library waits for the handlers that are running, and a build may take minutes.
     let on_close = move || scheduler.tell(Engine::cancel_builds);
-    let (input, output) = transport::connect(input, output, on_close);
+    let (input, output) = transport::connect(editor, input, output, on_close);
     let server = Server::new(input, output, socket).concurrency_level(CONCURRENT_HANDLERS);
     runtime.block_on(server.serve(service));
     let is_shut_down = is_shut_down.load(Ordering::Relaxed);

@@ -18,13 +18,12 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
+    /// UTF-16 is the one encoding that every server has, and Neovim warns if the servers of one
+    /// buffer differ. So UTF-8 is only for a client that leaves UTF-16 out.
     pub fn negotiate(client: &lsp::ClientCapabilities) -> Self {
         let offered = client.general.as_ref().and_then(|all| all.position_encodings.as_ref());
-        if offered.is_some_and(|all| all.contains(&lsp::PositionEncodingKind::UTF8)) {
-            Self::Utf8
-        } else {
-            Self::Utf16
-        }
+        let offers = |it: Self| offered.is_some_and(|all| all.contains(&it.kind()));
+        if offers(Self::Utf8) && !offers(Self::Utf16) { Self::Utf8 } else { Self::Utf16 }
     }
 
     pub fn kind(self) -> lsp::PositionEncodingKind {

@@ -15,6 +15,7 @@ use crate::builds::{self, Built, Devices};
 use crate::convert;
 use crate::engine::{Engine, Found, Notice};
 use crate::extensions::{self, DocumentParams, ExplainParams, Explanation, RuleSummary, Status};
+use crate::fallback;
 use crate::scheduler::Scheduler;
 use crate::settings::SECTION;
 
@@ -256,6 +257,13 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == extensions::APPLY_COMMAND {
+            let edit = serde_json::from_value(params.arguments.into_iter().next().into())
+                .map_err(|error| Error::invalid_params(format!("expected an edit: {error}")))?;
+            let client = self.client.clone();
+            tokio::spawn(async move { client.apply_edit(edit).await });
+            return Ok(None);
+        }
         if params.command != extensions::BUILD_COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
@@ -266,6 +274,9 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.query(params, Engine::code_actions).await
+        self.query(params, |engine, params| {
+            Some(fallback::actions(engine.code_actions(params)?, engine.abilities))
+        })
+        .await
     }
 }

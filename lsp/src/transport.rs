@@ -17,9 +17,12 @@ use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 
 use crate::uri;
+use crate::watch::watch;
 
-/// Starts reading `input`. `on_close` runs when it ends.
+/// Starts reading `input`. `on_close` runs when it ends. The end of the `editor` process, or of the
+/// one that `initialize` names, counts as `exit`.
 pub(crate) fn connect(
+    editor: Option<u32>,
     input: impl Read + Send + 'static,
     output: impl Write + Send + 'static,
     on_close: impl FnOnce() + Send + 'static,
@@ -28,11 +31,27 @@ pub(crate) fn connect(
     let outgoing = Outgoing(Arc::new(Mutex::new(sink)));
     let (sender, frames) = mpsc::unbounded_channel();
     let replies = outgoing.clone();
+    // A weak sender, so that the end of the input still closes the queue.
+    let weak = sender.downgrade();
+    let exit_after = move |process: u32| {
+        let weak = weak.clone();
+        watch(process, move || {
+            if let Some(sender) = weak.upgrade() {
+                // The library sees that it has exited only when more input comes, or none can.
+                let _ = sender.send(frame(r#"{"jsonrpc":"2.0","method":"exit"}"#));
+                let _ = sender.send(Vec::new());
+            }
+        });
+    };
+    editor.into_iter().for_each(&exit_after);
     std::thread::spawn(move || {
         let mut input = BufReader::new(input);
         while let Ok(Some(body)) = read_frame(&mut input) {
             let is_delivered = match repair(&body, &replies) {
-                Ok(message) => sender.send(frame(&message)).is_ok(),
+                Ok(message) => {
+                    process_of(&message).into_iter().for_each(&exit_after);
+                    sender.send(frame(&message.to_string())).is_ok()
+                }
                 Err(refusal) => serde_json::to_string(&refusal)
                     .is_ok_and(|refusal| replies.lock().send(refusal).is_ok()),
             };
@@ -43,6 +62,13 @@ pub(crate) fn connect(
         on_close();
     });
     (Incoming { frames, current: io::Cursor::default() }, outgoing)
+}
+
+fn process_of(message: &Value) -> Option<u32> {
+    if message["method"] != "initialize" {
+        return None;
+    }
+    message["params"]["processId"].as_u64()?.try_into().ok()
 }
 
 /// The body of the next message, or `None` at the end of the input. Unknown lines are skipped.
@@ -69,7 +95,7 @@ fn frame(body: &str) -> Vec<u8> {
 }
 
 /// The message in a form that the library accepts, or the answer that refuses it.
-fn repair(body: &str, outgoing: &Outgoing) -> Result<String, Response> {
+fn repair(body: &str, outgoing: &Outgoing) -> Result<Value, Response> {
     let mut message: Value = serde_json::from_str(body)
         .or_else(|_| serde_json::from_str(&replace_lone_surrogates(body)))
         .map_err(|_| Response::from_error(Id::Null, Error::parse_error()))?;
@@ -80,17 +106,29 @@ fn repair(body: &str, outgoing: &Outgoing) -> Result<String, Response> {
             Some(_) if fields.get("params").is_none_or(Value::is_null) => {
                 fields.insert("params".to_owned(), serde_json::json!({}));
             }
+            // VS Code can send `compact`, which the library refuses. The server traces nothing.
+            Some("initialize") => {
+                if let Some(Value::Object(parameters)) = fields.get_mut("params") {
+                    parameters.remove("trace");
+                }
+            }
             _ => {}
         }
     }
     if let Some(parameters) = message.get_mut("params") {
         escape_uris(parameters, outgoing);
     }
+    let id = message.get("id").and_then(|id| Id::deserialize(id).ok());
     if Request::deserialize(&message).is_err() && Response::deserialize(&message).is_err() {
-        let id = message.get("id").and_then(|id| Id::deserialize(id).ok()).unwrap_or(Id::Null);
-        return Err(Response::from_error(id, Error::invalid_request()));
+        return Err(Response::from_error(id.unwrap_or(Id::Null), Error::invalid_request()));
     }
-    Ok(message.to_string())
+    // The library drops a `$/` request as it may a notification, and the client would wait for ever.
+    match (id, message["method"].as_str()) {
+        (Some(id), Some(method)) if method.starts_with("$/") => {
+            Err(Response::from_error(id, Error::method_not_found()))
+        }
+        _ => Ok(message),
+    }
 }
 
 /// Editors hold UTF-16, so they can send half a character. U+FFFD has the same length there.

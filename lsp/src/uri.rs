@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
 use tower_lsp_server::ls_types::Uri;
 
 const FORBIDDEN: &AsciiSet = &CONTROLS
@@ -43,8 +45,29 @@ fn windows_path(host: &str, path: &str) -> String {
     let path = path.replace('/', "\\");
     match path.as_bytes() {
         [b'\\', drive, b':', ..] => format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..]),
-        _ => format!("\\\\{host}{path}"),
+        // VS Code spells the server `wsl$` as `wsl%24`.
+        _ => format!("\\\\{}{path}", percent_decode_str(host).decode_utf8_lossy()),
     }
+}
+
+/// The `file:` URI of an absolute path.
+pub(crate) fn of_path(path: &Path) -> Option<Uri> {
+    match path.to_str().and_then(share_uri) {
+        Some(uri) if cfg!(windows) => Some(uri),
+        _ => Uri::from_file_path(path),
+    }
+}
+
+/// The server of `\\server\share\a.h` is the URI's host. The library would make it part of the
+/// path, in a form that VS Code cannot parse.
+fn share_uri(path: &str) -> Option<Uri> {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+    let share = path.strip_prefix(r"\\?\UNC\").or_else(|| path.strip_prefix(r"\\"))?;
+    if share.starts_with(['?', '.']) {
+        return None;
+    }
+    format!("file://{}", utf8_percent_encode(&share.replace('\\', "/"), RESERVED)).parse().ok()
 }
 
 /// The path under which a document is known. One that is no file, such as an untitled buffer or an
@@ -62,6 +85,22 @@ mod tests {
     fn windows_drives_have_one_spelling_and_shares_keep_their_server() {
         assert_eq!(windows_path("", "/c:/a b/k.cl"), r"C:\a b\k.cl");
         assert_eq!(windows_path("server", "/x/k.cl"), r"\\server\x\k.cl");
+    }
+
+    #[test]
+    fn a_shares_server_is_the_host_of_its_uri() {
+        for (path, spelling) in [
+            (r"\\server\share\a b.h", "file://server/share/a%20b.h"),
+            (r"\\wsl$\Ubuntu\a.h", "file://wsl%24/Ubuntu/a.h"),
+            (r"\\wsl.localhost\Ubuntu\a.h", "file://wsl.localhost/Ubuntu/a.h"),
+        ] {
+            let uri = share_uri(path).unwrap();
+            assert_eq!(uri.as_str(), spelling);
+            let host = uri.authority().unwrap().host();
+            assert_eq!(windows_path(host, &uri.path().decode().to_string_lossy()), path);
+        }
+        assert_eq!(share_uri(r"\\?\UNC\server\s\a.h").unwrap().as_str(), "file://server/s/a.h");
+        assert_eq!([r"C:\a.h", r"\\?\C:\a.h"].map(share_uri), [None, None]);
     }
 
     #[test]

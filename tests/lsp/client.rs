@@ -74,6 +74,10 @@ impl Client {
     pub fn spawn(project: Project, environment: &[(&str, &str)]) -> Self {
         let mut command = project.command();
         command.arg("lsp").envs(environment.iter().copied());
+        Self::run(project, command)
+    }
+
+    pub fn run(project: Project, mut command: Command) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap());
         let (sender, inbox) = mpsc::channel();
@@ -90,9 +94,23 @@ impl Client {
         }
     }
 
+    /// Unless `params` has capabilities for documents, they are those of a modern editor.
     pub fn initialize(&mut self, params: Value) -> Value {
+        let markdown = json!(["markdown", "plaintext"]);
+        let features = json!({
+            "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+            "completion": {"completionItem": {"documentationFormat": markdown}},
+            "hover": {"contentFormat": markdown},
+            "publishDiagnostics": {"relatedInformation": true},
+            "rename": {"prepareSupport": true},
+            "signatureHelp": {"signatureInformation": {
+                "documentationFormat": markdown,
+                "parameterInformation": {"labelOffsetSupport": true},
+            }},
+        });
         let mut all = json!({"capabilities": {}, "rootUri": self.project.uri("")});
         all.as_object_mut().unwrap().extend(params.as_object().unwrap().clone());
+        all["capabilities"].as_object_mut().unwrap().entry("textDocument").or_insert(features);
         let result = self.request("initialize", all);
         self.notify("initialized", json!({}));
         result

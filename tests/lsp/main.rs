@@ -6,8 +6,12 @@ mod builds;
 mod client;
 mod diagnostics;
 mod edits;
+mod fallbacks;
 mod features;
 mod hostile;
 mod hosts;
+mod languages;
+#[cfg(unix)]
+mod links;
 mod navigation;
 mod protocol;

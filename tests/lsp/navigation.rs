@@ -73,6 +73,29 @@ fn a_rename_is_refused_for_a_macro_in_another_file() {
 }
 
 #[test]
+fn a_rename_waits_for_the_editors_decoding_where_a_column_depends_on_it() {
+    let mut client = client();
+    let mut params = client.at("a.cl", "|twice");
+    params["newName"] = json!("doubled");
+    let (path, code) = (client.project.path("b.cl"), "int b(void) { return twice(1); }");
+    // The comment is `中文` in GBK.
+    let save = |gap: &[u8]| {
+        let text = [b"#include \"shared.h\"\n/* \xd6\xd0\xce\xc4 */", gap, code.as_bytes()];
+        std::fs::write(&path, text.concat()).unwrap();
+    };
+    let start = |client: &mut Client| {
+        let edit = client.request("textDocument/rename", params.clone());
+        edit["changes"][client.project.uri("b.cl")][0]["range"]["start"].clone()
+    };
+    save(b"\n");
+    assert_eq!(start(&mut client), json!({"line": 2, "character": 21}));
+    save(b" ");
+    assert!(client.refusal("textDocument/rename", params.clone()).contains("b.cl first"));
+    client.open_as("b.cl", "opencl", &format!("#include \"shared.h\"\n/* 中文 */ {code}"));
+    assert_eq!(start(&mut client), json!({"line": 1, "character": 30}));
+}
+
+#[test]
 fn workspace_symbols_come_from_closed_files_as_they_are_now() {
     let mut client = client();
     let mut search = |query: &str| {

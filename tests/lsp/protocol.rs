@@ -34,10 +34,39 @@ fn the_end_of_the_input_ends_the_process_even_with_a_question_unanswered() {
 }
 
 #[test]
+fn the_end_of_the_editors_process_ends_the_server_while_its_input_is_open() {
+    for by_flag in [true, false] {
+        // Any process that lives until it is killed will do.
+        let editor = Client::start(&[]);
+        let (project, id) = (Project::new(&[]), editor.process.id());
+        let mut command = project.command();
+        command.arg("lsp");
+        if by_flag {
+            command.arg(format!("--clientProcessId={id}"));
+        }
+        let mut client = Client::run(project, command);
+        client.initialize(if by_flag { json!({}) } else { json!({"processId": id}) });
+        client.request("cllint/rules", json!({}));
+        drop(editor);
+        assert_eq!(exit_code(&mut client), Some(1));
+    }
+}
+
+#[test]
+fn an_unknown_trace_level_or_dollar_request_does_no_harm() {
+    let mut client = Client::start_with(&[], json!({"trace": "compact"}));
+    client.notify("$/setTrace", json!({"value": "compact"}));
+    let id = client.send("$/unknown", json!({}));
+    assert_eq!(client.response(id)["error"]["code"], -32601);
+}
+
+#[test]
 fn columns_are_in_the_negotiated_encoding() {
-    for (offered, chosen, column) in
-        [(json!(["utf-8", "utf-16"]), "utf-8", 28), (json!(["utf-32"]), "utf-16", 25)]
-    {
+    for (offered, chosen, column) in [
+        (json!(["utf-8"]), "utf-8", 28),
+        (json!(["utf-8", "utf-16", "utf-32"]), "utf-16", 25),
+        (json!(["utf-32"]), "utf-16", 25),
+    ] {
         let mut client = Client::spawn(Project::new(&[("k.cl", BAD)]), &[]);
         let result =
             client.initialize(json!({"capabilities": {"general": {"positionEncodings": offered}}}));

@@ -10,7 +10,6 @@ use super::references::{Key, Reference, references_in, written_exprs};
 use super::text::is_word_character;
 use super::{Kind, View};
 use crate::finding::Location;
-use crate::project::normalize;
 use crate::sema::model::{Entity, Role};
 use crate::source::{SourceFile, Span};
 use crate::token::TokenId;
@@ -31,11 +30,11 @@ pub struct Occurrence {
     pub(super) is_spelled: bool,
 }
 
-/// A place, whichever program reads the file. A path is slower to compare than its text.
+/// A place, whichever program or link reads the file. A path is slower to compare than its text.
 pub(super) type Spot = (OsString, u32);
 
 pub(super) fn spot(location: &Location) -> Spot {
-    (normalize(location.file.path()).into_os_string(), location.range.start)
+    (location.file.identity().into(), location.range.start)
 }
 
 /// The places that name one entity in one program.

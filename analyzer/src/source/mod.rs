@@ -37,6 +37,7 @@ impl Loader for NoFiles {
 #[derive(Debug)]
 pub struct SourceFile {
     path: PathBuf,
+    identity: OnceLock<PathBuf>,
     text: String,
     wrapper: OnceLock<Option<Wrapper>>,
     line_starts: OnceLock<Vec<u32>>,
@@ -55,6 +56,7 @@ impl SourceFile {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self {
             path: path.into(),
+            identity: OnceLock::new(),
             text: text.into(),
             wrapper: OnceLock::new(),
             line_starts: OnceLock::new(),
@@ -70,6 +72,11 @@ impl SourceFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The same for every path and link that leads to the file.
+    pub fn identity(&self) -> &Path {
+        self.identity.get_or_init(|| crate::project::identity(&self.path))
     }
 
     pub fn text(&self) -> &str {

@@ -65,7 +65,8 @@ impl Engine {
         let path = uri
             .map_or_else(|| self.last_edited.clone(), |uri| self.path_of(&uri))
             .ok_or(NOT_OPEN)?;
-        let language = self.documents.get(&path).ok_or(NOT_OPEN)?.language;
+        self.analysis(&path);
+        let language = self.language(&path);
         let file = self.files.buffer(&path).ok_or(NOT_OPEN)?;
         let mut check = |program: &Program| self.sessions.check(program, &self.files);
         let subject =

@@ -39,9 +39,8 @@ impl Document {
     }
 
     pub(super) fn reconsider_context(&mut self) {
-        if self.analysis.as_ref().is_some_and(|it| matches!(it.subject, Subject::Source(_))) {
-            self.stage = self.stage.min(Stage::Unsettled);
-        }
+        self.is_unclassified = true;
+        self.stage = self.stage.min(Stage::Unsettled);
     }
 }
 
@@ -60,7 +59,7 @@ impl Engine {
         match document.stage {
             Stage::Unpublished => self.publish(&path),
             Stage::Unchecked => self.check(&path),
-            Stage::Unsettled => self.seek_context(&path, is_interrupted),
+            Stage::Unsettled => self.settle(&path, is_interrupted),
             Stage::Done => {}
         }
         if !self.has_work() && std::mem::take(&mut self.needs_refresh) {
@@ -124,6 +123,7 @@ impl Engine {
         if self.workspace.refresh() {
             self.recheck_all();
         }
+        self.classify(path, &|| false);
         self.check_in_last_context(path);
         // With no last context to go by, the errors of the file alone may well be false.
         let must_seek = self.documents.get(path).is_some_and(|document| {
@@ -137,6 +137,7 @@ impl Engine {
     }
 
     fn check_in_last_context(&mut self, path: &Path) {
+        let language = self.language(path);
         let Some(document) = self.documents.get_mut(path) else { return };
         // Set first, so that a panic is not repeated without end.
         (document.stage, document.analysis) = (Stage::Unpublished, None);
@@ -153,15 +154,26 @@ impl Engine {
             self.sessions.check(program, &loader)
         };
         let project = self.workspace.project(path);
-        let (subject, problem) =
-            match Subject::check(file, document.language, project, &loader, &mut check) {
-                Ok(subject) => (subject, None),
-                Err(problem) => (Subject::without_settings(file, document.language), Some(problem)),
-            };
+        let (subject, problem) = match Subject::check(file, language, project, &loader, &mut check)
+        {
+            Ok(subject) => (subject, None),
+            Err(problem) => (Subject::without_settings(file, language), Some(problem)),
+        };
         let findings = if problem.is_none() { subject.findings() } else { Vec::new() };
         let reads = loader.finish();
         document.analysis = Some(Analysis { subject, findings, problem, is_provisional, reads });
         self.sessions.trim(programs);
+    }
+
+    fn settle(&mut self, path: &Path, is_interrupted: Interrupt<'_>) {
+        self.set_stage(path, Stage::Done);
+        if self.classify(path, is_interrupted) {
+            self.recheck(path);
+        } else if is_interrupted() {
+            self.set_stage(path, Stage::Unsettled);
+        } else if self.analysis(path).is_some_and(|it| matches!(it.subject, Subject::Source(_))) {
+            self.seek_context(path, is_interrupted);
+        }
     }
 
     fn seek_context(&mut self, path: &Path, is_interrupted: Interrupt<'_>) {

@@ -25,7 +25,8 @@ pub(super) struct Explorer {
 
 impl Engine {
     pub(super) fn explorer(&self) -> Explorer {
-        let open = self.documents.iter().filter(|(_, it)| it.language == Language::OpenCl);
+        let open =
+            self.documents.iter().filter(|(path, _)| self.language(path) == Language::OpenCl);
         Explorer {
             workspace: self.workspace.clone(),
             files: self.files.detached(),
@@ -70,7 +71,7 @@ impl Explorer {
             let mut check = |program: &Program| {
                 let report = session.check(program, &self.files);
                 search.add(&session);
-                covered.extend(report.files.iter().map(|file| self.files.key(file.path())));
+                covered.extend(report.files.iter().map(|file| self.files.key_of(file)));
                 report
             };
             // Files whose settings are broken cannot be read with any certainty.

@@ -25,16 +25,22 @@ impl Files {
 
     /// The editor's text of the file, by whichever path or link it is reached.
     pub fn buffer(&self, path: &Path) -> Option<&Arc<SourceFile>> {
-        self.open.get(path).or_else(|| {
-            let mut namesakes =
-                self.open.values().filter(|open| open.path().file_name() == path.file_name());
-            namesakes.find(|open| identity(open.path()) == identity(path))
-        })
+        self.open.get(path).or_else(|| self.buffer_at(&identity(path)))
+    }
+
+    fn buffer_at(&self, identity: &Path) -> Option<&Arc<SourceFile>> {
+        self.open.values().find(|open| open.identity().as_os_str() == identity)
     }
 
     /// The one path by which the editor knows the file.
     pub fn key(&self, path: &Path) -> PathBuf {
         self.buffer(path).map_or_else(|| absolute(path), |open| open.path().to_owned())
+    }
+
+    /// Like [`Self::key`], without asking the system each time.
+    pub fn key_of(&self, file: &SourceFile) -> PathBuf {
+        let open = self.open.get(file.path()).or_else(|| self.buffer_at(file.identity()));
+        absolute(open.map_or(file, |open| open).path())
     }
 
     /// Reads a file without keeping it.
@@ -50,7 +56,12 @@ impl Files {
 
 impl Loader for Files {
     fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
-        self.buffer(path).map_or_else(|| self.disk.load(path), |open| Ok(open.clone()))
+        match self.buffer(path) {
+            Some(open) if open.path() == absolute(path) => Ok(open.clone()),
+            // A link keeps its own path, since its includes are sought beside it.
+            Some(open) => Ok(Arc::new(SourceFile::new(path, open.text()))),
+            None => self.disk.load(path),
+        }
     }
 }
 
@@ -61,8 +72,10 @@ pub(super) struct Reads(HashMap<PathBuf, Option<Arc<SourceFile>>>);
 impl Reads {
     /// With a `changed` file, only paths that could lead to it are looked at.
     pub fn are_current(&self, files: &Files, changed: Option<&Path>) -> bool {
-        let mut concerned = self.0.iter().filter(|(path, _)| {
+        let target = changed.map(identity);
+        let mut concerned = self.0.iter().filter(|(path, then)| {
             changed.is_none_or(|changed| changed.file_name() == path.file_name())
+                || then.as_ref().map(|file| file.identity()) == target.as_deref()
         });
         concerned.all(|(path, then)| match (then, files.load(path)) {
             (Some(then), Ok(now)) => Arc::ptr_eq(then, &now) || then.text() == now.text(),

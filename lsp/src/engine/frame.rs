@@ -9,7 +9,6 @@ use cllint_hosts::Kernel;
 use tower_lsp_server::ls_types as lsp;
 
 use super::Engine;
-use super::subject::Language;
 use crate::positions::Encoding;
 
 /// Where a view's text stands in the document: it is all of it, or a string in it.
@@ -59,7 +58,7 @@ impl Engine {
         let subject = &self.documents.get(&path)?.analysis.as_ref()?.subject;
         let (document, encoding) = (self.files.buffer(&path)?, self.encoding);
         // A session may still hold the same text as it read it from disk, by another path.
-        let is_document = |file: &Arc<SourceFile>| self.files.key(file.path()) == path;
+        let is_document = |file: &Arc<SourceFile>| self.files.key_of(file) == path;
         for (checked, kernel) in subject.parts() {
             let mut readers =
                 checked.builds.iter().filter(|build| build.report.files.iter().any(is_document));
@@ -107,7 +106,6 @@ impl Engine {
         uri: &lsp::Uri,
         ask: impl Fn(&View<'_>, &Frame<'_>) -> Vec<T>,
     ) -> Option<Vec<T>> {
-        let is_own = self.documents.get(&self.path_of(uri)?)?.language == Language::OpenCl;
-        is_own.then(|| self.gather(uri, ask))?
+        if self.is_own(&self.path_of(uri)?) { self.gather(uri, ask) } else { None }
     }
 }

@@ -6,6 +6,7 @@ mod checking;
 mod explorer;
 mod files;
 mod frame;
+mod language;
 mod navigation;
 mod publishing;
 mod queries;
@@ -54,7 +55,12 @@ pub(crate) type Interrupt<'a> = &'a dyn Fn() -> bool;
 struct Document {
     uri: lsp::Uri,
     version: i32,
-    language: Language,
+    /// What its language id says. [`Engine::language`] has the last word.
+    language_sent: Language,
+    /// It is a header that was sent as C or C++, and a kernel reads it.
+    is_kernels_header: bool,
+    /// Whether that is so has to be found out, or found out again.
+    is_unclassified: bool,
     text: Rope,
     stage: Stage,
     /// `None` before the first check, and after one that panicked.
@@ -72,7 +78,7 @@ struct Document {
 
 pub(crate) struct Engine {
     outbox: UnboundedSender<Notice>,
-    abilities: Abilities,
+    pub abilities: Abilities,
     encoding: Encoding,
     layers: Layers,
     settings: Settings,
@@ -123,7 +129,7 @@ impl Engine {
         let folders = folders.chain(params.root_uri);
         folders.filter_map(|uri| uri::file_path(&uri)).for_each(|path| self.workspace.add(path));
         self.layers.initial = params.initialization_options.unwrap_or_default();
-        capabilities::offered(self.encoding)
+        capabilities::offered(self.encoding, self.abilities)
     }
 
     pub fn start(&mut self) {
@@ -165,7 +171,9 @@ impl Engine {
         let document = Document {
             uri: item.uri,
             version: item.version,
-            language: Language::of(&item.language_id),
+            language_sent: Language::of(&item.language_id),
+            is_kernels_header: false,
+            is_unclassified: true,
             text: Rope::from_str(&item.text),
             stage: Stage::Unchecked,
             analysis: None,
@@ -246,15 +254,19 @@ impl Engine {
 
     /// The client's own spelling, if the file is open.
     fn uri_of(&self, path: &Path) -> Option<lsp::Uri> {
-        let path = self.files.key(path);
-        match self.documents.get(&path) {
+        self.uri_of_key(&self.files.key(path))
+    }
+
+    fn uri_of_key(&self, key: &Path) -> Option<lsp::Uri> {
+        match self.documents.get(key) {
             Some(document) => Some(document.uri.clone()),
-            None => lsp::Uri::from_file_path(path),
+            None => uri::of_path(key),
         }
     }
 
     fn location(&self, location: &cllint_analyzer::Location) -> Option<lsp::Location> {
-        Some(lsp::Location::new(self.uri_of(location.file.path())?, self.range(location)))
+        let uri = self.uri_of_key(&self.files.key_of(&location.file))?;
+        Some(lsp::Location::new(uri, self.range(location)))
     }
 
     fn range(&self, location: &cllint_analyzer::Location) -> lsp::Range {

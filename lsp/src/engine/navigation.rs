@@ -125,7 +125,29 @@ impl Engine {
         if places.iter().any(|place| place.text() != search.name()) {
             return Err(refusal("an escape or the end of a literal lies within the name"));
         }
+        if let Some(place) = self.first_unsure(&places) {
+            let path = place.file.path().display();
+            return Err(refusal(format!(
+                "open {path} first: it is not UTF-8, so its columns are unsure"
+            )));
+        }
         Ok(Some(self.workspace_edit(places.iter().map(|place| (place, name.as_str())))))
+    }
+
+    /// A place whose column depends on how the editor will decode a closed file that is not UTF-8,
+    /// as after a comment in GBK on the same line.
+    pub(super) fn first_unsure<'a>(
+        &self,
+        places: impl IntoIterator<Item = &'a cllint_analyzer::Location>,
+    ) -> Option<&'a cllint_analyzer::Location> {
+        let mut is_misread = HashMap::new();
+        places.into_iter().find(|cllint_analyzer::Location { file, range }| {
+            let line_start = || file.line_starts()[file.line(range.end) as usize - 1] as usize;
+            *is_misread.entry(file.path()).or_insert_with(|| {
+                file.text().contains(char::REPLACEMENT_CHARACTER)
+                    && self.files.buffer(file.path()).is_none()
+            }) && !file.text().as_bytes()[line_start()..range.end as usize].is_ascii()
+        })
     }
 
     pub(super) fn workspace_edit<'a>(
@@ -133,8 +155,11 @@ impl Engine {
         edits: impl Iterator<Item = (&'a cllint_analyzer::Location, &'a str)>,
     ) -> WorkspaceEdit {
         let mut changes: HashMap<Uri, Vec<TextEdit>> = HashMap::new();
+        // A file and a link to it would be two buffers, of which only one could be saved.
+        let mut uris = HashMap::new();
         for (place, text) in edits {
             if let Some(Location { uri, range }) = self.location(place) {
+                let uri = uris.entry(place.file.identity()).or_insert(uri).clone();
                 // A macro's argument may be used twice, and then be edited twice.
                 let (edits, edit) =
                     (changes.entry(uri).or_default(), TextEdit::new(range, text.to_owned()));

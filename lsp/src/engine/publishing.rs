@@ -13,6 +13,7 @@ use super::checking::{Analysis, Stage};
 use super::{Document, Engine, Notice};
 use crate::convert;
 use crate::extensions::Status;
+use crate::fallback::fold_related;
 use crate::limits::{MOST_RELATED, fitting, shortened};
 
 const MOST_PER_INCLUDE: usize = 10;
@@ -58,7 +59,8 @@ impl Engine {
         status.problem.iter().for_each(|problem| self.complain(problem.clone()));
 
         let Some(document) = self.documents.get_mut(path) else { return };
-        if document.analysis.as_ref().is_some_and(|analysis| analysis.is_provisional) {
+        let is_provisional = document.analysis.as_ref().is_some_and(|it| it.is_provisional);
+        if is_provisional || document.is_unclassified {
             document.stage = Stage::Unsettled;
         }
         let is_news = document.status.replace(status.clone()).as_ref() != Some(&status);
@@ -105,7 +107,10 @@ impl Engine {
         }
     }
 
-    fn send_diagnostics(&self, uri: lsp::Uri, all: Vec<lsp::Diagnostic>, version: Option<i32>) {
+    fn send_diagnostics(&self, uri: lsp::Uri, mut all: Vec<lsp::Diagnostic>, version: Option<i32>) {
+        if !self.abilities.shows_related {
+            all.iter_mut().for_each(|diagnostic| fold_related(diagnostic, &uri));
+        }
         let params = lsp::PublishDiagnosticsParams::new(uri, fitting(all), version);
         self.send(Notice::Diagnostics(params));
     }
@@ -120,7 +125,7 @@ impl Engine {
             (std::cmp::Reverse(finding.severity), finding.location.range.start)
         });
         for finding in findings {
-            let file = self.files.key(finding.location.file.path());
+            let file = self.files.key_of(&finding.location.file);
             if file == path {
                 own.push(self.diagnostic(finding));
                 continue;
@@ -162,8 +167,7 @@ impl Engine {
 
     /// A header's finding on the `#include` line, or at the top for a file that options prepend.
     fn echo(&self, path: &Path, finding: &Finding) -> lsp::Diagnostic {
-        let line =
-            finding.included_from.iter().rfind(|line| self.files.key(line.file.path()) == path);
+        let line = finding.included_from.iter().rfind(|line| self.files.key_of(&line.file) == path);
         let name = finding.location.file.path().file_name().unwrap_or_default().display();
         let origin = self.related(&finding.location, &finding.message);
         lsp::Diagnostic {

@@ -11,13 +11,15 @@ use tower_lsp_server::ls_types::*;
 
 use super::Engine;
 use crate::convert;
+use crate::fallback::markup;
 use crate::limits::{MOST_ITEMS, capped};
 
 impl Engine {
     pub fn hover(&mut self, at: TextDocumentPositionParams) -> Option<Hover> {
+        let shows_markdown = self.abilities.markdown_in_hover;
         self.view_at(&at, |view, frame, offset| {
             let hover = view.hover(offset)?;
-            let contents = HoverContents::Markup(convert::markdown(hover.markdown));
+            let contents = HoverContents::Markup(markup(hover.markdown, shows_markdown));
             Some(Hover { contents, range: Some(frame.range(hover.range)) })
         })
     }
@@ -25,7 +27,7 @@ impl Engine {
     pub fn completion(&mut self, params: CompletionParams) -> Option<CompletionResponse> {
         let is_triggered =
             params.context.is_some_and(|context| context.trigger_character.is_some());
-        let at = &params.text_document_position;
+        let (at, client) = (&params.text_document_position, self.abilities);
         self.view_at(at, |view, frame, offset| {
             let found = match view.include_folders(offset, &frame.program.working_folder) {
                 Some((range, folders)) => {
@@ -40,14 +42,15 @@ impl Engine {
             };
             let is_incomplete = found.is_incomplete || found.items.len() > MOST_ITEMS;
             let ranked = found.items.into_iter().enumerate();
-            let items = capped(ranked.map(|(rank, item)| convert::completion(item, rank, range)));
+            let items =
+                capped(ranked.map(|(rank, item)| convert::completion(item, rank, range, client)));
             Some(CompletionList { is_incomplete, items }.into())
         })
     }
 
     pub fn signature_help(&mut self, at: TextDocumentPositionParams) -> Option<SignatureHelp> {
         let help = self.view_at(&at, |view, _, offset| view.signature_help(offset))?;
-        Some(convert::signature_help(help, self.encoding))
+        Some(convert::signature_help(help, self.encoding, self.abilities))
     }
 
     pub fn highlights(&mut self, at: TextDocumentPositionParams) -> Option<Vec<DocumentHighlight>> {
