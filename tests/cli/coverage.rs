@@ -54,6 +54,14 @@ fn an_unknown_reaches_the_kernels_that_use_it_and_no_others() {
 }
 
 #[test]
+fn a_name_that_only_the_vendor_knows_leaves_its_kernel_partial() {
+    let text = kernel("a", "*x = qcom_dot8_acc(1, 2, 3);") + &kernel("b", "*x = 0;");
+    let profile = "format = 1\nversion = 'CL2.0'\nextensions = ['cl_qcom_dot_product8']";
+    let files = [("k.cl", &*text), ("gpu.toml", profile)];
+    assert_eq!(statuses(&files, "--target gpu.toml"), ["a partial", "b checked"]);
+}
+
+#[test]
 fn a_hidden_error_still_shows_as_unchecked_code() {
     let after = |first: &str| format!("{first}\n{}", kernel("k", BARRIER));
     for (text, arguments) in [

@@ -28,7 +28,8 @@ impl Unknowns {
             error = Some(cx.item.range.first.into());
         }
         let mut unknowns = Self { error, external: Vec::new() };
-        let names = cx.model.unresolved.iter().filter(|(_, is_external)| *is_external);
+        // A name that is taken for a vendor's builtin gets no error, and is as unknown.
+        let names = cx.model.unresolved.iter().filter(|it| it.1 || error.is_none());
         unknowns.add_names(names.map(|(name, _)| name.symbol));
         unknowns
     }
