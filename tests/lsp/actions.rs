@@ -56,6 +56,20 @@ fn a_name_can_be_added_to_the_settings() {
 }
 
 #[test]
+fn no_fix_is_offered_whose_column_depends_on_how_a_closed_header_is_decoded() {
+    let kernel = "#include \"h.h\"\n{ write_imagei(out, (int2)0, (int4)0); }";
+    // The second comment is in GBK.
+    for (comment, is_offered) in [(&b"/* ok */"[..], true), (b"/* \xd6\xd0 */", false)] {
+        let mut client = Client::start(&[("k.cl", kernel)]);
+        let header = [comment, b" void f(image2d_t out)\n"].concat();
+        std::fs::write(client.project.path("h.h"), header).unwrap();
+        client.open("k.cl");
+        let actions = actions(&mut client, "(|out,", Value::Null);
+        assert_eq!(each(&actions, "title").contains(&"declare `out` as `write_only`"), is_offered);
+    }
+}
+
+#[test]
 fn the_settings_file_is_created_if_the_client_can() {
     let workspace = json!({"workspaceEdit": {"resourceOperations": ["create"]}});
     let mut client = Client::start_with(

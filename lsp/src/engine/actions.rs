@@ -69,6 +69,9 @@ impl Engine {
     fn fix(&self, finding: &Finding) -> Option<CodeAction> {
         let fix = finding.fix.as_ref().filter(|fix| (1..=MOST_EDITS).contains(&fix.edits.len()))?;
         let action = self.quick_fix(fix.title.clone(), finding, self.edits(&fix.edits));
+        if self.first_unsure(fix.edits.iter().map(|edit| &edit.location)).is_some() {
+            return None;
+        }
         Some(CodeAction { is_preferred: Some(fix.safety == Safety::Safe), ..action })
     }
 
