@@ -28,7 +28,7 @@ declare_rule! {
     /// Parameters, functions and variables that a macro declares are left alone. So is a variable
     /// named in an inactive `#if` branch of its function, or in an argument that a macro drops.
     /// The fix is unsafe: under other options, a macro's body may use the variable.
-    name: "unused", severity: Warning, spec: "", checks: [Item(check)]
+    name: "unused", severity: Info, spec: "", checks: [Item(check)]
 }
 
 /// How often a variable is named, and how often only to be given a value.
@@ -156,9 +156,9 @@ mod tests {
             r"
 int f(int x, int ignored) {
     int spare = x, kept = 1;
-    //  ^^^^^ warning: unused
+    //  ^^^^^ info: unused
     int total = 0;
-    //  ^^^^^ warning: unused
+    //  ^^^^^ info: unused
     total += x;
     return kept;
 }",
