@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cllint_analyzer::{Edit, Finding, Fix, Location, SourceFile};
+use cllint_analyzer::{Edit, Finding, Fix, Location, Safety, SourceFile};
 use rustc_hash::FxHashMap;
 
 use crate::options::HostOptions;
@@ -21,6 +21,10 @@ pub struct Kernel {
     pub(crate) options: HostOptions,
     /// In `source`.
     pub(crate) holes: Vec<Range<u32>>,
+    /// Whether any of it is the argument of a macro such as `STRINGIFY`.
+    is_stringified: bool,
+    /// Whether it is joined from several variables, each of which other programs may use too.
+    is_assembled: bool,
     /// Each with its offset in `source`.
     units: Vec<(u32, Unit)>,
 }
@@ -42,6 +46,11 @@ impl Kernel {
         extent: Extent,
         options: HostOptions,
     ) -> Self {
+        let is_stringified = text.units.iter().any(|unit| unit.quoting.is_stringified());
+        let is_assembled = text.units.windows(2).any(|pair| {
+            let between = host.text().get(pair[0].host.end as usize..pair[1].host.start as usize);
+            between.is_none_or(|code| code.contains('=') || code.contains("define"))
+        });
         let text = with_whole_words(text);
         let (mut source, mut holes, mut units) = (String::new(), Vec::new(), Vec::new());
         let mut numbers = FxHashMap::default();
@@ -64,7 +73,16 @@ impl Kernel {
             units.push((start, unit));
         }
         let source = Arc::new(SourceFile::new(host.path(), source));
-        Self { source, host: host.clone(), extent, options, holes, units }
+        Self {
+            source,
+            host: host.clone(),
+            extent,
+            options,
+            holes,
+            is_stringified,
+            is_assembled,
+            units,
+        }
     }
 
     /// Where the kernel's text begins in the host file.
@@ -123,7 +141,12 @@ impl Kernel {
             None => self.insertion_point(range.start)?.1,
         };
         let text = unit.quoting.escape(text).filter(|_| is_plain)?;
-        Some(Edit { location: self.to_host(range), text })
+        let location = self.to_host(range);
+        let replaced = location.range.start as usize..location.range.end as usize;
+        if unit.quoting.is_disturbed(self.host.text(), replaced, &text) {
+            return None;
+        }
+        Some(Edit { location, text })
     }
 
     /// Moves a finding in `source` to the host file. Places in included files stay as they are.
@@ -153,8 +176,7 @@ impl Kernel {
     /// Whether all of the program's text and options are known.
     pub(crate) fn is_closed(&self) -> bool {
         // The host's own macros may be expanded in `STRINGIFY(...)`.
-        let is_stringified = self.units.iter().any(|(_, unit)| unit.quoting.quote == b'#');
-        !self.is_open() && self.holes.is_empty() && !is_stringified
+        !self.is_open() && self.holes.is_empty() && !self.is_stringified
     }
 
     pub(crate) fn holds(&self, location: &Location) -> bool {
@@ -185,7 +207,14 @@ impl Kernel {
             true => self.edit(edit.location.range.clone(), &edit.text),
             false => Some(edit.clone()),
         };
-        Some(Fix { edits: fix.edits.iter().map(moved).collect::<Option<_>>()?, ..fix.clone() })
+        let edits: Vec<_> = fix.edits.iter().map(moved).collect::<Option<_>>()?;
+        if self.is_stringified && !keeps_macro_argument(&edits) {
+            return None;
+        }
+        // The host's macros, a hole or another use of a part may give the text another meaning.
+        let may_vary = self.is_stringified || self.is_assembled || !self.holes.is_empty();
+        let safety = if may_vary { Safety::Unsafe } else { fix.safety };
+        Some(Fix { title: fix.title.clone(), safety, edits })
     }
 
     /// Puts the host's own spelling in place of each hole's name.
@@ -223,6 +252,14 @@ impl Kernel {
             (_, next) => next.map(|(_, unit)| (unit.host.start, unit)),
         }
     }
+}
+
+/// The host's preprocessor ends an argument at a `,` or `)`, and reads quotes and comments in it.
+fn keeps_macro_argument(edits: &[Edit]) -> bool {
+    let depth =
+        |text: &str| text.matches('(').count() as isize - text.matches(')').count() as isize;
+    edits.iter().map(|edit| depth(&edit.text) - depth(edit.location.text())).sum::<isize>() == 0
+        && edits.iter().all(|edit| !edit.text.contains([',', '"', '\'', '/']))
 }
 
 pub(crate) fn touches(hole: &Range<u32>, range: &Range<u32>) -> bool {

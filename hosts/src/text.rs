@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+use regex::bytes::Regex;
+
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     pub units: Vec<Unit>,
@@ -57,6 +60,36 @@ impl Quoting {
             }
         }
         (self.quote != 0).then_some(escaped)
+    }
+
+    /// Whether the literal is the argument of a macro such as `STRINGIFY`.
+    pub fn is_stringified(self) -> bool {
+        self.quote == b'#'
+    }
+
+    /// Whether `new`, put in `range` of the host's text, would join its neighbours into an escape
+    /// sequence, a trigraph or the literal's end.
+    pub fn is_disturbed(self, host: &str, range: Range<usize>, new: &str) -> bool {
+        /// A raw string's delimiter has at most 16 characters.
+        const REACH: usize = 20;
+        let host = host.as_bytes();
+        let before = &host[range.start.saturating_sub(REACH)..range.start];
+        let after = &host[range.end..host.len().min(range.end + REACH)];
+        let (old, new) =
+            ([before, &host[range], after].concat(), [before, new.as_bytes(), after].concat());
+        let gains = |pattern: &Regex| {
+            pattern.find_iter(&new).any(|found| {
+                let count = |text: &[u8]| memmem::find_iter(text, found.as_bytes()).count();
+                count(&new) > count(&old)
+            })
+        };
+        // In C, `\x30` and an `f` make one character.
+        let extends_escape = regex!(r"\\(x[[:xdigit:]]+|[0-7]{1,2})$").is_match(before)
+            && new.get(before.len()).is_some_and(u8::is_ascii_hexdigit);
+        before.ends_with(b"\\")
+            || self.has_escapes && extends_escape
+            || !self.has_escapes && gains(regex!(r#"\)[^\s()\\]{0,16}"|"\x23+"#))
+            || gains(regex!(r#""{2,}|'{2,}|\?\?[=/'()!<>-]"#))
     }
 }
 
@@ -127,8 +160,13 @@ impl Text {
         for (run, content) in runs {
             let (first, last) = (&old[run.start], &old[run.end - 1]);
             let host = first.host.start..last.host.end.max(first.host.end);
+            // In `"float" + width` the run ends in the host's own code, where no edit may go.
+            let is_in_one_literal = old[run.clone()]
+                .windows(2)
+                .all(|it| it[0].host.end == it[1].host.start && it[0].quoting == it[1].quoting);
+            let quoting = if is_in_one_literal { first.quoting } else { Quoting::default() };
             self.units.extend_from_slice(&old[copied..run.start]);
-            self.units.push(Unit { content, host, quoting: first.quoting });
+            self.units.push(Unit { content, host, quoting });
             copied = run.end;
         }
         self.units.extend_from_slice(&old[copied..]);

@@ -1,8 +1,8 @@
 //! The strings that the host's preprocessor makes, which a C grammar cannot see.
 //!
 //! The grammar gets a copy of the same length in which `STRINGIFY(...)` is a literal,
-//! `#define NAME "..."` is a declaration, and no `#if` parts adjacent literals. Their text is
-//! then read from the real source.
+//! `#define NAME "..."` is a declaration, an `#include` within an expression is a name, and no `#if`
+//! parts adjacent literals. Their text is then read from the real source.
 
 use std::ops::Range;
 
@@ -32,6 +32,7 @@ pub fn tokens(source: &str) -> impl Iterator<Item = Range<usize>> {
 
 pub fn as_plain_c(source: &str) -> Vec<u8> {
     let mut plain = source.as_bytes().to_vec();
+    hide_directives(source, &mut plain);
     let macros = stringifying_macros(source);
     // The open parentheses, each with the name before it.
     let mut open = Vec::new();
@@ -70,6 +71,38 @@ pub fn as_plain_c(source: &str) -> Vec<u8> {
     declare_string_macros(&mut plain);
     choose_among_literals(&mut plain);
     plain
+}
+
+/// The grammar knows no directive within an expression, and would take the path in
+/// `text = #include "body.cl" ;` for the text. As a name, the directive becomes a hole.
+fn hide_directives(source: &str, plain: &mut [u8]) {
+    let directive = regex!(r"^#[ \t]*(\w*)(?:\\\r?\n|/\*(?s:.*?)\*/|[^\r\n])*");
+    // The last two tokens of code, and whether an `#include` has followed them.
+    let (mut previous, mut follows_include) = (["", ""], false);
+    let mut end = 0;
+    for token in tokens(source) {
+        let text = &source[token.clone()];
+        if token.start < end || text.starts_with("//") || text.starts_with("/*") {
+            continue;
+        }
+        let rest = &source.as_bytes()[token.start..];
+        let Some(found) = (if text == "#" { directive.captures(rest) } else { None }) else {
+            (previous, follows_include) = ([previous[1], text], false);
+            continue;
+        };
+        end = token.start + found[0].len();
+        let is_in_expression = previous[1].ends_with('"')
+            || matches!(previous, [_, "=" | "(" | "," | "+" | "<" | "return"] | ["=", "{"]);
+        let line = &mut plain[token.start..end];
+        match &found[1] {
+            b"include" | b"embed" if is_in_expression => {
+                line.fill(if follows_include { b' ' } else { b'_' });
+                follows_include = true;
+            }
+            b"include" | b"line" | b"pragma" | b"error" | b"warning" => blank(line),
+            _ => {}
+        }
+    }
 }
 
 fn is_capitals(name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The way between a kernel's offsets and its host's.
 
-use cllint_analyzer::{Finding, Location, Rule};
+use cllint_analyzer::{Finding, Location, Rule, Safety};
 
 use crate::{check, findings, read};
 
@@ -74,5 +74,66 @@ fn suppressions_work_inside_and_beside_a_string() {
         lines("\"// cllint: ignore[undeclared]\\n\"\n", ""),
     ] {
         assert!(check("a.c", &text).combined().findings().is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn an_edit_never_joins_its_neighbours_into_something_else() {
+    for (name, host, new) in [
+        ("a.cpp", "char *s = R\"(kernel void k() {old\"a\"})\";", ")"),
+        ("a.cpp", "char *s = R\"cl(kernel void k() {)oldcl\"a\"})cl\";", ""),
+        ("a.rs", "const S: &str = r#\"kernel void k() {\"a\"old#}\"#;", ""),
+        ("a.py", "s = '''kernel void k() {''old'}'''", ""),
+        ("a.c", "char *s = \"kernel void k() {\\x20old}\";", "f"),
+        ("a.c", "char *s = \"kernel void k() {??old}\";", ")"),
+    ] {
+        assert_eq!(edited(name, host, "old", new), None, "{host}");
+        assert_eq!(edited(name, host, "old", " ;"), Some(host.replace("old", " ;")), "{host}");
+    }
+}
+
+#[test]
+fn a_fix_that_would_reach_the_host_is_advice() {
+    for (name, host) in [
+        ("a.py", "s = 'kernel void k(global int *a) { *a = 1' + digits + '\\n}'"),
+        ("a.c", "char *s = STRINGIFY(kernel void k(global int *a) { int b c; *a = b; });"),
+    ] {
+        let found = findings(&check(name, host));
+        assert!(found.iter().all(|it| it.fix.is_none()), "{found:?}");
+    }
+    let host = "char *s = STRINGIFY(kernel void k(global int *a) { *a = a[1; });";
+    assert_eq!(findings(&check("a.c", host))[0].fix.as_ref().unwrap().edits[0].text, "]");
+}
+
+#[test]
+fn a_fix_is_safe_only_if_the_whole_text_is_in_one_place() {
+    let kernel = "kernel void k(global float *a) { *a = 1f; }";
+    for (host, expected) in [
+        (format!("s = '{kernel}'"), Safety::Safe),
+        (format!("cl.Program(c, start + '{kernel}').build()"), Safety::Unsafe),
+        (format!("a = 'void f();'\nb = '{kernel}'\ncl.Program(c, a + b).build()"), Safety::Unsafe),
+    ] {
+        let fix = findings(&check("a.py", &format!("import pyopencl as cl\n{host}"))).remove(0).fix;
+        assert_eq!(fix.unwrap().safety, expected, "{host}");
+    }
+}
+
+#[test]
+fn a_directive_in_an_expression_is_no_part_of_the_text() {
+    let kernel = "\"kernel void k(global int *a) { *a = 1; }\"";
+    for value in [
+        "#include \"body.cl\"".to_owned(),
+        format!("#include \"a.cl\"\n#include \"b.cl\"\n{kernel}"),
+        format!("{kernel}\n  #include \"body.cl\" // the rest"),
+        format!("#line 1 \"body.cl\"\n{kernel}"),
+    ] {
+        let text = format!(
+            "#include \"own.h\"\nconst std::string text =\n{value}\n;\n\
+             void f(cl::Context c) {{ cl::Program p(c, text); p.build(\"\"); }}"
+        );
+        let host = check("a.cpp", &text);
+        assert!(findings(&host).is_empty(), "{text}");
+        assert_eq!(host.kernels.len(), usize::from(value.contains("kernel")), "{text}");
+        assert!(host.kernels.iter().all(|it| !it.kernel.source.text().contains(".cl")), "{text}");
     }
 }
