@@ -32,9 +32,9 @@ impl fmt::Display for Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Safety {
-    /// The fix is what the author meant.
+    /// Wherever the program built before, it means the same after, whatever the host adds to it.
     Safe,
-    /// The fix is likely, but changes behaviour or the kernel's interface.
+    /// The fix is likely, but is a guess, or changes behaviour or the kernel's interface.
     Unsafe,
 }
 
@@ -90,11 +90,19 @@ pub(crate) struct Suggestion {
     pub edits: Vec<(Place, String)>,
     /// Where repeats are reported once, that finding's fix makes the edits of them all.
     pub mends_repeats: bool,
+    /// Whether the edited text alone shows that the fix is safe, with no help from a declaration.
+    pub is_lexical: bool,
 }
 
 impl Suggestion {
     pub fn new(safety: Safety, title: impl Into<String>) -> Self {
-        Self { title: title.into(), safety, edits: Vec::new(), mends_repeats: false }
+        let title = title.into();
+        Self { title, safety, edits: Vec::new(), mends_repeats: false, is_lexical: false }
+    }
+
+    /// A safe fix that stays so if other options give the program other types.
+    pub fn lexical(title: impl Into<String>) -> Self {
+        Self { is_lexical: true, ..Self::new(Safety::Safe, title) }
     }
 
     pub fn mending_repeats(self) -> Self {

@@ -33,13 +33,22 @@ fn a_finding_can_be_fixed_or_suppressed() {
 #[test]
 fn fix_all_takes_the_safe_fixes_only() {
     let text =
-        "kernel void k(void) {\n    int a = 1\n    int b = a\n    int count = b;\n    cont++;\n}";
+        "kernel void k(global float *a) {\n    a[0] = 1f;\n    a[1] = 2f;\n    a[2] = cont\n}";
     let mut client = Client::start(&[("k.cl", text)]);
     client.open("k.cl");
     let actions = actions(&mut client, "|kernel", json!(["source.fixAll"]));
     assert_eq!(each(&actions, "kind"), ["source.fixAll.cllint"]);
     client.apply("k.cl", &actions[0]["edit"]);
-    assert_eq!(client.text("k.cl"), text.replace("= 1", "= 1;").replace("= a", "= a;"));
+    assert_eq!(client.text("k.cl"), text.replace("f;", ".0f;"));
+}
+
+#[test]
+fn an_excluded_file_is_offered_no_fix() {
+    let text = "constant float one = 1f;";
+    let mut client = Client::start(&[("k.cl", text), ("cllint.toml", "exclude = ['k.cl']")]);
+    client.open("k.cl");
+    let actions = actions(&mut client, "|1f", json!(["quickfix", "source"]));
+    assert_eq!(each(&actions, "title"), ["suppress `syntax` on this line"]);
 }
 
 #[test]

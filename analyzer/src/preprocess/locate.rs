@@ -201,7 +201,7 @@ impl Output {
         let is_whole =
             |outer: &MacroUse| first.0 <= outer.tokens.start && outer.tokens.end <= last.0 + 1;
         let ends = [first, last].map(|token| self.use_holding(token));
-        if tokens.iter().all(|token| token.is_written()) && self.are_adjacent(tokens) {
+        if self.is_verbatim(TokenRange { first, last }) {
             Some(self.spelled_span(*tokens.first()?).union(self.spelled_span(*tokens.last()?)))
         } else if ends.iter().flatten().all(|outer| is_whole(outer)) {
             let [start, end] = [first, last].map(|token| {
@@ -220,6 +220,20 @@ impl Output {
             Some(outer) if is_edge(&outer.tokens) => Some(outer.span),
             _ => token.is_written().then(|| self.spelled_span(token)),
         }
+    }
+
+    /// Whether the file holds just these tokens there, with no macro or directive among them.
+    pub fn is_verbatim(&self, range: TokenRange) -> bool {
+        let tokens = self.tokens.get(range.first.index()..=range.last.index());
+        tokens.is_some_and(|all| all.iter().all(|it| it.is_written()) && self.are_adjacent(all))
+    }
+
+    /// Whether other `-D` or `-I` options could give other tokens.
+    pub fn depends_on_options(&self) -> bool {
+        let mut expanded = self.expansions.iter().map(|it| &self.macros[it.definition]);
+        !self.includes.is_empty()
+            || !self.tested.is_empty()
+            || expanded.any(|it| it.name_span.file == FileId::OPTIONS)
     }
 
     /// Whether the tokens follow each other in one file, with only blanks and comments between.

@@ -2,7 +2,7 @@
 
 use super::Run;
 use super::lexer::{flag, single_token};
-use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::diagnostic::{Diagnostic, Suggestion};
 use crate::limits;
 use crate::rules::preprocessing::preprocessor;
 use crate::source::Span;
@@ -10,7 +10,6 @@ use crate::token::{Token, TokenKind};
 
 /// A character, its name, and the ASCII text that it stands for.
 const LOOKALIKES: &[(char, &str, &str)] = &[
-    ('\0', "null character", " "),
     ('\u{a0}', "no-break space", " "),
     ('\u{ad}', "soft hyphen", ""),
     ('\u{d7}', "multiplication sign", "*"),
@@ -116,6 +115,7 @@ impl Run<'_> {
             _ if text == "''" => "this character constant is empty".to_owned(),
             ('"', _) => "this string has no closing `\"`".to_owned(),
             ('\'', _) => "this character constant has no closing `'`".to_owned(),
+            ('\0', _) => format!("stray character {code} (null character)"),
             (_, Some((name, _))) => format!("stray character {code} ({name})"),
             (char::REPLACEMENT_CHARACTER, _) => format!("stray bytes that are not UTF-8 ({code})"),
             _ if first.is_ascii_graphic() => format!("stray `{first}`"),
@@ -128,9 +128,13 @@ impl Run<'_> {
                 " " => format!("replace {code} with a space"),
                 _ => format!("replace {code} with `{ascii}`"),
             };
-            Suggestion::new(Safety::Safe, title).replace(self.output.spelled_span(token), ascii)
+            Suggestion::lexical(title).replace(self.output.spelled_span(token), ascii)
         });
-        let fault = preprocessor::malformed_token(self.output.written_span(token), message);
+        let mut fault = preprocessor::malformed_token(self.output.written_span(token), message);
+        if first == '\0' {
+            fault = fault
+                .help("if the file is UTF-32, or UTF-16 with no byte-order mark, save it as UTF-8");
+        }
         self.output.with_macro_trace(fault.fix(fix), token, self.symbols)
     }
 }

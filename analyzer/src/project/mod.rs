@@ -13,6 +13,7 @@ mod includers;
 pub mod init;
 mod merge;
 mod paths;
+mod protected;
 mod recognize;
 mod settings;
 mod settings_file;
@@ -72,6 +73,7 @@ impl Checked {
         }
         suppression::apply(self, &mut findings);
         findings.retain_mut(|finding| self.settings.adjust(finding));
+        protected::withhold_fixes(self, &mut findings);
         findings
     }
 

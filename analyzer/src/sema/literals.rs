@@ -3,7 +3,7 @@
 use super::Checker;
 use super::model::{Constant, ExprFacts};
 use super::rule::*;
-use crate::diagnostic::{Diagnostic, Safety, Suggestion};
+use crate::diagnostic::{Diagnostic, Suggestion};
 use crate::literal::{self, Number, NumberError};
 use crate::symbol::Symbol;
 use crate::token::{TokenId, TokenRange};
@@ -67,7 +67,7 @@ fn bad_number(text: &str, token: TokenId, fault: NumberError) -> Diagnostic {
         NumberError::NotOctal => error("starts with 0, so it is octal and cannot hold an 8 or a 9"),
         NumberError::FloatWithoutPoint(digits) => {
             let repaired = format!("{}.0f", &text[..digits]);
-            let fix = Suggestion::new(Safety::Safe, format!("write `{repaired}`"));
+            let fix = Suggestion::lexical(format!("write `{repaired}`"));
             error("needs a decimal point to be a `float`").fix(fix.replace(token, repaired))
         }
     }

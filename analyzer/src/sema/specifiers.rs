@@ -4,7 +4,7 @@ use super::Checker;
 use super::attributes::Attributes;
 use super::rule::*;
 use super::type_words::TypeWords;
-use crate::diagnostic::{Safety, Suggestion};
+use crate::diagnostic::Suggestion;
 use crate::syntax::ast::{Declaration, Name, Specifier, SpecifierKind, Storage};
 use crate::target::Version;
 use crate::token::TokenId;
@@ -184,8 +184,7 @@ impl Checker<'_> {
                 UNSUPPORTED_C.at(token, "OpenCL C has no `auto`").help("name the type in its place")
             }
             (Storage::Register, _) => {
-                let removal =
-                    Suggestion::new(Safety::Safe, format!("remove `{word}`")).delete(token);
+                let removal = Suggestion::lexical(format!("remove `{word}`")).delete(token);
                 UNSUPPORTED_C
                     .at(token, format!("OpenCL C has no `{word}` storage class"))
                     .fix(removal)

@@ -10,6 +10,7 @@ mod edit;
 mod heads;
 mod kernels;
 mod report;
+mod safety;
 #[cfg(test)]
 mod tests;
 

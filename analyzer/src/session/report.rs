@@ -1,5 +1,6 @@
 //! Turns the diagnostics of all phases into the findings of a program.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -7,8 +8,9 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::kernels;
+use super::safety::Unseen;
 use crate::coverage::KernelCoverage;
-use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::diagnostic::{Diagnostic, Place, Safety, Severity};
 use crate::finding::{Edit, Finding, Location};
 use crate::limits::{ERRORS, FINDINGS};
 use crate::lint::Lints;
@@ -124,12 +126,19 @@ fn findings<'a>(unit: Unit<'_>, diagnostics: impl Iterator<Item = &'a Diagnostic
         shown.truncate(FINDINGS);
     }
     let locate = |diagnostic| unit.preprocessed.locate(diagnostic, unit.symbols);
+    let unseen = LazyCell::new(|| Unseen::of(unit));
     let located = shown.into_iter().map(|Shown { diagnostic, severity, repeats }| {
         let mut finding = Finding { severity, ..locate(diagnostic) };
         if !repeats.is_empty() {
             let places = more_places(repeats.len());
             finding.notes.push(format!("the same holds in {places} in this file"));
             add_edits_of_repeats(unit, &mut finding, &repeats);
+        }
+        if let (Some(fix), Some(suggestion)) = (&mut finding.fix, &diagnostic.fix)
+            && fix.safety == Safety::Safe
+            && unseen.may_affect(fix, suggestion.is_lexical)
+        {
+            fix.safety = Safety::Unsafe;
         }
         finding
     });

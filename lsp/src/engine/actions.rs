@@ -68,11 +68,20 @@ impl Engine {
 
     fn fix(&self, finding: &Finding) -> Option<CodeAction> {
         let fix = finding.fix.as_ref().filter(|fix| (1..=MOST_EDITS).contains(&fix.edits.len()))?;
+        if self.is_excluded(finding) {
+            return None;
+        }
         let action = self.quick_fix(fix.title.clone(), finding, self.edits(&fix.edits));
         if self.first_unsure(fix.edits.iter().map(|edit| &edit.location)).is_some() {
             return None;
         }
         Some(CodeAction { is_preferred: Some(fix.safety == Safety::Safe), ..action })
+    }
+
+    /// A finding's own settings are heeded already, but those of a project around it are not.
+    fn is_excluded(&self, finding: &Finding) -> bool {
+        let path = finding.location.file.path();
+        self.workspace.project(path).is_excluded(path).unwrap_or(false)
     }
 
     fn suppression(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
@@ -88,6 +97,9 @@ impl Engine {
 
     /// Of fixes that touch each other only the first is taken, as the second may no longer fit.
     fn fix_all(&self, findings: &[&Finding]) -> Option<CodeAction> {
+        if self.is_excluded(findings.first()?) {
+            return None;
+        }
         let mut taken: Vec<&Edit> = Vec::new();
         // The end of what is edited from each start on.
         let mut ends = BTreeMap::new();

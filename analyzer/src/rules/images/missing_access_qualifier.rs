@@ -1,7 +1,9 @@
 //! Images that rely on the default access.
 
 use super::image_access;
+use crate::builtins;
 use crate::diagnostic::{Diagnostic, Place, Safety, Suggestion};
+use crate::token::{TokenId, TokenRange};
 use crate::types::Kind;
 use crate::unit::Context;
 
@@ -33,11 +35,25 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             continue;
         }
         let name = cx.text(name.symbol);
-        let fix = Suggestion::new(Safety::Safe, format!("declare `{name}` as `read_only`"));
+        let title = format!("declare `{name}` as `read_only`");
+        let fix = if is_spelled_out(cx, parameter.type_token) {
+            Suggestion::lexical(title)
+        } else {
+            Suggestion::new(Safety::Safe, title)
+        };
         let message = format!("image `{name}` has no access qualifier, so it is `read_only`");
         found.push(
             RULE.at(parameter.range, message)
                 .fix(fix.insert_before(parameter.type_token, "read_only ")),
         );
     }
+}
+
+/// Whether the parameter reads `image2d_t name`, with no macro, typedef or `#if` in it that could
+/// bring a qualifier under other options.
+fn is_spelled_out(cx: &Context<'_>, ty: TokenId) -> bool {
+    let (first, last) = (ty.previous(), ty.next().next());
+    matches!((cx.token_text(first), cx.token_text(last)), ("(" | ",", ")" | ","))
+        && builtins::type_named(cx.token_text(ty), cx.target).is_some()
+        && cx.preprocessed.is_verbatim(TokenRange { first, last })
 }

@@ -16,6 +16,8 @@ declare_rule! {
     /// ```opencl,good
     /// kernel void clear(global int *out) { out[get_global_id(0)] = 0; }
     /// ```
+    /// The fix is unsafe: an operator may be what is missing, or a macro of the host's may supply
+    /// the token.
     name: "syntax", severity: Error, spec: "the-opencl-c-programming-language"
 }
 
@@ -99,9 +101,9 @@ pub(crate) fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> 
         let (shown, place) = show(input, found);
         RULE.at(place, format!("expected {wanted} before {shown}"))
     };
-    let safety = if ends_line { Safety::Safe } else { Safety::Unsafe };
     diagnostic.fix(expected.punctuation().map(|text| {
-        Suggestion::new(safety, format!("insert `{}`", text.trim())).insert_after(previous, text)
+        Suggestion::new(Safety::Unsafe, format!("insert `{}`", text.trim()))
+            .insert_after(previous, text)
     }))
 }
 
@@ -197,7 +199,8 @@ pub(crate) fn closed_early(input: Input<'_>, close: TokenId) -> Diagnostic {
 /// `word` is a keyword in GNU C, which OpenCL C knows only between underscores.
 pub(crate) fn bare_gnu_keyword(token: TokenId, word: &str) -> Diagnostic {
     let spelling = format!("__{word}__");
-    let fix = Suggestion::new(Safety::Safe, format!("write `{spelling}`")).replace(token, spelling);
+    let fix =
+        Suggestion::new(Safety::Unsafe, format!("write `{spelling}`")).replace(token, spelling);
     RULE.at(token, format!("`{word}` is not a keyword in OpenCL C")).fix(fix)
 }
 
@@ -207,7 +210,7 @@ pub(crate) fn call_of_type(input: Input<'_>, types: &[TokenId]) -> Diagnostic {
     let title = format!("put it in parentheses: `({})(...)`", shown.trim_matches('`'));
     let wrap = |fix: Suggestion, &ty: &TokenId| fix.insert_before(ty, "(").insert_after(ty, ")");
     RULE.at(place, format!("{shown} is a type, so it cannot be called"))
-        .fix(types.iter().fold(Suggestion::new(Safety::Safe, title), wrap))
+        .fix(types.iter().fold(Suggestion::new(Safety::Unsafe, title), wrap))
 }
 
 pub(crate) fn reference(ampersand: TokenId, name: &str) -> Diagnostic {
@@ -259,7 +262,7 @@ pub(crate) fn old_style_definition(first: TokenId) -> Diagnostic {
 }
 
 pub(crate) fn label_without_statement(colon: TokenId, found: &str) -> Diagnostic {
-    let fix = Suggestion::new(Safety::Safe, "add an empty statement").insert_after(colon, ";");
+    let fix = Suggestion::lexical("add an empty statement").insert_after(colon, ";");
     RULE.at(colon, format!("a label stands before {found}, which older drivers refuse"))
         .compiler_warning()
         .fix(fix)

@@ -19,7 +19,8 @@ declare_rule! {
     /// static inline float with_tax(float net) { return net * 1.2f; }
     /// kernel void gross(global float *price) { price[get_global_id(0)] = with_tax(1.0f); }
     /// ```
-    /// A function with the `always_inline` attribute needs no such body.
+    /// A function with the `always_inline` attribute needs no such body. The fix is unsafe: it
+    /// changes the function's linkage, and the host may build for another version.
     name: "inline-linkage", severity: Warning, spec: "storage-class-specifiers",
     checks: [Program(check)]
 }
@@ -47,13 +48,13 @@ fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
         header.specifiers.iter().find(|it| matches!(it.kind, SpecifierKind::Inline))?.token;
     let name = header.declarators.first()?.name?;
     let fix = if cx.target.version < Version::V1_2 {
-        Suggestion::new(Safety::Safe, "remove `inline`").delete(inline)
+        Suggestion::new(Safety::Unsafe, "remove `inline`").delete(inline)
     } else {
-        Suggestion::new(Safety::Safe, "make it `static inline`").insert_before(inline, "static ")
+        Suggestion::new(Safety::Unsafe, "make it `static inline`").insert_before(inline, "static ")
     };
     // A prototype would have to change too, and a macro may say `static` under other options.
     let is_editable = decl.name == name && !cx.preprocessed.is_from_macro_body(inline);
-    let fix = if is_editable { fix } else { Suggestion::new(Safety::Safe, fix.title) };
+    let fix = if is_editable { fix } else { Suggestion::new(Safety::Unsafe, fix.title) };
     let text = cx.text(name.symbol);
     let message =
         format!("`{text}` is `inline` but not `static`, so a call to it may fail to link");

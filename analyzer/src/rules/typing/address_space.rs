@@ -20,7 +20,8 @@ declare_rule! {
     /// float first(global float *row) { global float *start = row; return *start; }
     /// ```
     /// `local` and `constant` variables stand in the outermost block of a kernel. Variables at
-    /// program scope are `constant`, or from 2.0 on `global`.
+    /// program scope are `constant`, or from 2.0 on `global`. The fixes are unsafe: under
+    /// `-cl-std=CL2.0` the code may build as it is, with other address spaces.
     name: "address-space", severity: Error, spec: "address-space-qualifiers"
 }
 
@@ -29,16 +30,10 @@ fn space_of(pointer: Type) -> &'static str {
 }
 
 /// Writes `space` in front of a pointer type that names none.
-fn add_space(
-    cx: &Checker<'_>,
-    written: TokenRange,
-    space: &str,
-    safety: Safety,
-    what: &str,
-) -> Option<Suggestion> {
+fn add_space(cx: &Checker<'_>, written: TokenRange, space: &str, what: &str) -> Option<Suggestion> {
     let has_one_level =
         written.iter().filter(|&it| matches!(cx.token_text(it), "*" | "[")).count() == 1;
-    let fix = Suggestion::new(safety, format!("add `{space}` to {what}"));
+    let fix = Suggestion::new(Safety::Unsafe, format!("add `{space}` to {what}"));
     (has_one_level && !names_space(cx, written))
         .then(|| fix.insert_before(written.first, format!("{space} ")))
 }
@@ -57,9 +52,9 @@ pub(crate) fn conversion(cx: &Checker<'_>, conversion: Conversion) -> Diagnostic
     let error = type_mismatch::describe(cx, &RULE, conversion);
     let fix = match conversion.destination {
         Destination::Variable(name) => declaration_up_to(cx, name.token)
-            .and_then(|written| add_space(cx, written, given, Safety::Unsafe, "the declaration")),
+            .and_then(|written| add_space(cx, written, given, "the declaration")),
         Destination::Argument(.., Some(parameter)) => {
-            add_space(cx, parameter, given, Safety::Unsafe, "the parameter")
+            add_space(cx, parameter, given, "the parameter")
         }
         _ => None,
     };
@@ -84,7 +79,7 @@ pub(crate) fn cast(cx: &Checker<'_>, cast: ExprId, operand: ExprId, to: Type) ->
         cx.range(cast),
         format!("cannot cast `{text}`, a pointer to `{given}` memory, to one to `{wanted}` memory"),
     )
-    .fix(add_space(cx, written, given, Safety::Safe, "the cast"))
+    .fix(add_space(cx, written, given, "the cast"))
 }
 
 pub(crate) fn disjoint(cx: &Checker<'_>, left: ExprId, right: ExprId) -> Diagnostic {
@@ -124,7 +119,7 @@ pub(crate) fn static_variable(cx: &Checker<'_>, declared: &Declared, ty: Type) -
     let error = RULE.at(declared.place, message);
     match (declared.specified.const_token, declared.specified.space) {
         (Some(token), None) if !ty.innermost_element().is_pointer() => {
-            let fix = Suggestion::new(Safety::Safe, "write `constant` in place of `const`");
+            let fix = Suggestion::new(Safety::Unsafe, "write `constant` in place of `const`");
             error.note("`const` is not an address space").fix(fix.replace(token, "constant"))
         }
         _ if ty.innermost_element().is_pointer() => {

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Safety, Suggestion};
 use crate::sema::Checker;
+use crate::sema::model::Constant;
 use crate::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use crate::token::{TokenId, TokenRange};
 use crate::types::{Kind, Scalar, Type};
@@ -20,7 +21,10 @@ pub(super) fn double_literal(cx: &Checker<'_>, expr: ExprId) -> Option<TokenId> 
 pub(super) fn convert(cx: &Checker<'_>, values: &[(ExprId, Type)]) -> Option<Suggestion> {
     let &(first, to) = values.first()?;
     let is_literal = |&(value, to): &(ExprId, Type)| suffixable(cx, value, to).is_some();
-    let safety = if values.iter().all(is_literal) { Safety::Safe } else { Safety::Unsafe };
+    // `0.5f` is the same number as `0.5`, but `0.1f` is not `0.1`.
+    let is_exact = |&(value, _): &(ExprId, Type)| matches!(cx.facts(value).constant, Some(Constant::Float(it)) if f64::from(it as f32) == it);
+    let keeps_values = values.iter().all(|it| is_literal(it) && is_exact(it));
+    let safety = if keeps_values { Safety::Safe } else { Safety::Unsafe };
     let (text, name) = (cx.quote(first), cx.show(to));
     let mut title = match is_literal(&values[0]) {
         true => format!("`{text}` is a `double`; write `{}`", text_with_suffix(&text)),

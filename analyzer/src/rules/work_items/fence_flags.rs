@@ -46,7 +46,7 @@ fn check_operator(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic
         _ => "`CLK_LOCAL_MEM_FENCE` alone",
     };
     let message = format!("joining these flags with `{}` gives {effect}", cx.token_text(operator));
-    let fix = Suggestion::new(Safety::Safe, "write `|`").replace(operator, "|");
+    let fix = Suggestion::new(Safety::Unsafe, "write `|`").replace(operator, "|");
     Some(cx.once_per_macro(RULE.at(operator, message).fix(fix), operator))
 }
 
@@ -75,7 +75,7 @@ fn report(cx: &Context<'_>, fence: &WeakFence) -> Diagnostic {
     let name = wording::callee(cx, fence.barrier);
     let [before, after] = fence.accesses;
     let message = format!("this `{name}` lacks `{flag}`, so it does not order {memory}");
-    let fix = Suggestion::new(Safety::Safe, format!("add `{flag}`"));
+    let fix = Suggestion::new(Safety::Unsafe, format!("add `{flag}`"));
     // `?:`, `&&` and `||` bind less tightly than `|`.
     let binds_loosely = |token: TokenId| {
         let kind = cx.preprocessed.tokens[token.index()].kind;

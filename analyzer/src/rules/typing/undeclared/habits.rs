@@ -1,4 +1,7 @@
 //! Names from C and CUDA, and what OpenCL C has in their place.
+//!
+//! No such fix is safe. The host may define the name, as in `-D sqrtf=native_sqrt`, and some
+//! replacements have another type: `labs` is signed and `abs` is not.
 
 use super::Use;
 use crate::builtins;
@@ -77,7 +80,7 @@ pub(super) fn recognize(cx: &Checker<'_>, name: Name, usage: Use) -> Option<Habi
     let replace = |count: u32, new: &str| {
         let range = TokenRange { first: name.token, last: TokenId(name.token.0 + count - 1) };
         Some(Habit::Replaced(
-            Suggestion::new(Safety::Safe, format!("use `{new}`")).replace(range, new),
+            Suggestion::new(Safety::Unsafe, format!("use `{new}`")).replace(range, new),
         ))
     };
     let is_type = |name: &&str| {

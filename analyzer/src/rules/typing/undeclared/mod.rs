@@ -24,7 +24,7 @@ declare_rule! {
     /// float hypotenuse(float a, float b) { return sqrt(a * a + b * b); }
     /// ```
     /// If another file declares the name and the host joins the two, say so with `-include` or
-    /// under `[[programs]]` in `cllint.toml`.
+    /// under `[[programs]]` in `cllint.toml`. The fixes are unsafe, since the host may define the name.
     name: "undeclared", severity: Error, spec: ""
 }
 

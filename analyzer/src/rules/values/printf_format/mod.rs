@@ -102,9 +102,7 @@ fn check_conversion(
     };
     let suited = ty.and_then(|ty| conversion.suited_to(ty, cx.target.version));
     Some(diagnostic.fix(suited.map(|suited| {
-        let keeps_letter = conversion.letter.is_some_and(|letter| suited.ends_with(letter));
-        let safety = if keeps_letter { Safety::Safe } else { Safety::Unsafe };
-        let fix = Suggestion::new(safety, format!("write `{suited}`")).mending_repeats();
+        let fix = Suggestion::new(Safety::Unsafe, format!("write `{suited}`")).mending_repeats();
         if matches!(place, Place::Text(_)) { fix.replace(place, suited) } else { fix }
     })))
 }
