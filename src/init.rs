@@ -1,6 +1,5 @@
 //! `cllint init`.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -13,7 +12,7 @@ use crate::output::PathStyle;
 use crate::progress::Progress;
 use crate::terminal::{self, count, printable};
 use crate::workers::Sessions;
-use crate::{Status, check};
+use crate::{Status, atomic, check};
 
 const MOST_ERRORS_LISTED: usize = 10;
 
@@ -39,9 +38,8 @@ pub fn run(args: &InitArgs) -> Result<Status> {
     let proposal =
         init::propose(&args.folder, &mut check, &|done, total| progress.show(done, total));
     drop(progress);
-    let written =
-        File::create_new(&path).and_then(|mut file| file.write_all(proposal.text.as_bytes()));
-    written.with_context(|| format!("cannot write {}", path.display()))?;
+    atomic::create(&path, proposal.text.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))?;
 
     let mut lines = vec![format!("Wrote {}, with these guesses:", path.display())];
     lines.extend(proposal.guesses.iter().map(|guess| format!("  {guess}")));

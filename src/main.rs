@@ -1,6 +1,7 @@
 //! The command line: arguments, commands and report formats.
 
 mod args;
+mod atomic;
 mod check;
 mod driver;
 mod fix;

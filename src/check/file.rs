@@ -30,8 +30,8 @@ pub struct Outcome {
     pub builds: Vec<Option<bool>>,
     /// When fixing: the files that were read.
     pub files: Vec<PathBuf>,
-    /// When fixing: the message of every error of every build, even if it is hidden.
-    pub errors: Vec<String>,
+    /// When fixing: every error and warning of every build, even if it is hidden.
+    pub faults: Vec<Finding>,
 }
 
 pub fn check(
@@ -132,8 +132,8 @@ impl Outcome {
             self.files.push(checked.file.path().to_owned());
             for report in checked.builds.iter().map(|build| &build.report) {
                 self.files.extend(report.files.iter().map(|file| file.path().to_owned()));
-                let errors = report.findings.iter().filter(|it| it.severity == Severity::Error);
-                self.errors.extend(errors.map(|error| error.message.clone()));
+                let faults = report.findings.iter().filter(|it| it.severity > Severity::Info);
+                self.faults.extend(faults.cloned());
             }
         }
         self.findings.extend(checked.findings());

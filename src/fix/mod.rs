@@ -1,25 +1,29 @@
 //! `--fix` and `--diff`.
 //!
 //! Fixes are applied in memory, a file's at a time, and every program that reads the file is
-//! checked again. If that shows a new error, they are halved until the culprit is found and
-//! dropped. Files are written only when no fix is left.
+//! checked again. If that shows harm, they are halved until the culprit is found and dropped.
+//! Files are written only when no fix is left.
 
+mod diff;
 mod edits;
 mod store;
+mod verdict;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use cllint_analyzer::project::identity;
-use cllint_analyzer::{Finding, Safety, Severity};
+use anyhow::{Result, ensure};
+use cllint_analyzer::project::{has_kernel_as_code, identity, normalize};
+use cllint_analyzer::{Finding, Safety};
+use cllint_hosts::Host;
 
 use crate::check::{Batch, Origin, Outcome, Overlay, Stdin};
 use crate::output::{Fingerprint, PathStyle};
 use crate::terminal;
 use crate::workers::Sessions;
 use store::Original;
+use verdict::{is_harmless, is_syntax_error};
 
 /// Far more than fixes that uncover one another need.
 const MOST_ROUNDS: usize = 200;
@@ -39,19 +43,28 @@ pub fn run(
         let original = Original::new(&stdin.path, stdin.bytes.clone());
         fixer.files.insert(identity(&stdin.path), File::new(&stdin.path, original));
     }
-    anyhow::ensure!(
+    ensure!(
         (0..MOST_ROUNDS).any(|_| !fixer.round()),
         "the fixes did not settle after {MOST_ROUNDS} rounds, so no file was changed"
     );
     if batch.args.diff {
-        terminal::print(|out| fixer.changed().try_for_each(|file| write_diff(out, file, paths)))?;
-        return Ok((fixer.count, unfixed));
+        terminal::print(|out| {
+            fixer.changed().try_for_each(|File { original, text, .. }| {
+                let [old, new] = [original.text(), text].map(|text| original.with_mark(text));
+                diff::write(out, &paths.show(original.path()), &old, &new)
+            })
+        })?;
+        return Ok((fixer.count(), unfixed));
     }
-    let failures = fixer.save(stdin);
-    let mut outcomes =
-        if batch.builder.is_some() { batch.check_all(fixer.overlay) } else { fixer.outcomes };
+    let failures = match stdin {
+        Some(stdin) => Vec::from_iter(fixer.answer(stdin).err()),
+        None => fixer.save(paths),
+    };
+    let count = fixer.count();
+    let is_outdated = batch.builder.is_some() || !failures.is_empty();
+    let mut outcomes = if is_outdated { batch.check_all(fixer.overlay) } else { fixer.outcomes };
     outcomes.extend(failures.iter().map(Outcome::failed));
-    Ok((fixer.count, outcomes))
+    Ok((count, outcomes))
 }
 
 struct Fixer<'a> {
@@ -62,66 +75,94 @@ struct Fixer<'a> {
     outcomes: Vec<Outcome>,
     /// By [`identity`]. `None` for a file that must be left alone.
     files: BTreeMap<PathBuf, Option<File>>,
-    /// Findings whose fix adds an error.
+    /// The [`identity`] of each path that a program read, which costs system calls to find.
+    identities: HashMap<PathBuf, PathBuf>,
+    /// By input, whether its findings are about OpenCL C. Known once one of them has a fix.
+    is_opencl: HashMap<usize, bool>,
+    /// Findings whose fix does harm.
     rejected: HashSet<(Fingerprint, String)>,
-    count: usize,
 }
 
 struct File {
     original: Original,
     text: String,
+    fixes: usize,
 }
 
 impl File {
     fn new(path: &Path, original: Result<Original>) -> Option<Self> {
-        let refuse =
-            |error: &_| terminal::note(format_args!("{}: not fixed: {error:#}", path.display()));
-        let original = original.inspect_err(refuse).ok()?;
-        Some(Self { text: original.text().to_owned(), original })
+        let original = original.inspect_err(|error| refuse(path, &format!("{error:#}"))).ok()?;
+        Some(Self { text: original.text().to_owned(), original, fixes: 0 })
+    }
+
+    fn is_changed(&self) -> bool {
+        self.text != self.original.text()
     }
 }
 
 impl<'a> Fixer<'a> {
     fn new(batch: &'a Batch<'a>, overlay: &'a mut Overlay, outcomes: Vec<Outcome>) -> Self {
-        let (sessions, files, rejected) = Default::default();
-        Self { batch, overlay, sessions, outcomes, files, rejected, count: 0 }
+        let (sessions, files, identities, is_opencl, rejected) = Default::default();
+        Self { batch, overlay, sessions, outcomes, files, identities, is_opencl, rejected }
     }
 
     fn changed(&self) -> impl Iterator<Item = &File> {
-        self.files.values().flatten().filter(|file| file.text != file.original.text())
+        self.files.values().flatten().filter(|file| file.is_changed())
     }
 
-    /// Writes the changed files, or else the answer to standard input. Returns what failed.
-    fn save(&self, stdin: Option<&Stdin>) -> Vec<anyhow::Error> {
-        let Some(stdin) = stdin else {
-            return self.changed().filter_map(|it| it.original.replace(&it.text).err()).collect();
-        };
-        let fixed = self.files[&identity(&stdin.path)].as_ref();
-        let bytes = fixed.map_or(stdin.bytes.clone(), |file| file.original.encode(&file.text));
-        Vec::from_iter(terminal::print(|out| out.write_all(&bytes)).err())
+    fn count(&self) -> usize {
+        self.files.values().flatten().map(|file| file.fixes).sum()
     }
 
-    /// Whether anything changed.
-    fn round(&mut self) -> bool {
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        for finding in self.outcomes.iter().flat_map(|outcome| &outcome.findings) {
-            let is_wanted = |safety| safety == Safety::Safe || self.batch.args.unsafe_fixes;
-            if finding.fix.as_ref().is_some_and(|fix| is_wanted(fix.safety)) {
-                by_file
-                    .entry(identity(finding.location.file.path()))
-                    .or_default()
-                    .push(finding.clone());
+    /// Writes and names the changed files. Returns the failures, whose fixes are undone.
+    fn save(&mut self, paths: &PathStyle) -> Vec<anyhow::Error> {
+        let mut failures = Vec::new();
+        for file in self.files.values_mut().flatten().filter(|file| file.is_changed()) {
+            let path = file.original.path();
+            match file.original.replace(&file.text) {
+                Ok(()) => terminal::note(format_args!("Changed {}.", paths.show(path))),
+                Err(error) => {
+                    self.overlay.replace(path, file.original.text().to_owned());
+                    file.fixes = 0;
+                    failures.push(error);
+                }
             }
         }
-        let before = self.count;
+        failures
+    }
+
+    /// Prints the fixed text of standard input.
+    fn answer(&self, stdin: &Stdin) -> Result<()> {
+        let fixed = self.files[&identity(&stdin.path)].as_ref();
+        let bytes = fixed.map_or(stdin.bytes.clone(), |file| file.original.encode(&file.text));
+        terminal::print(|out| out.write_all(&bytes))
+    }
+
+    /// Whether any fix was applied or rejected.
+    fn round(&mut self) -> bool {
+        let is_wanted = |finding: &&Finding| {
+            let safety = finding.fix.as_ref().map(|fix| fix.safety);
+            safety.is_some_and(|it| it == Safety::Safe || self.batch.args.unsafe_fixes)
+        };
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for (index, outcome) in self.outcomes.iter().enumerate() {
+            for finding in outcome.findings.iter().filter(is_wanted) {
+                let judge = || is_opencl(self.batch, index, outcome, self.overlay);
+                if *self.is_opencl.entry(index).or_insert_with(judge) {
+                    let file = identity(finding.location.file.path());
+                    by_file.entry(file).or_default().push(finding.clone());
+                }
+            }
+        }
+        let before = (self.count(), self.rejected.len());
         for mut findings in by_file.into_values() {
             findings.retain(|finding| self.can_apply(finding));
-            if findings.iter().any(mends_syntax) {
-                findings.retain(mends_syntax);
+            if findings.iter().any(is_syntax_error) {
+                findings.retain(is_syntax_error);
             }
             self.apply_harmless(&edits::compatible(findings));
         }
-        self.count > before
+        (self.count(), self.rejected.len()) != before
     }
 
     /// A fix waits for the next round if its text has changed in this one.
@@ -135,13 +176,18 @@ impl<'a> Fixer<'a> {
 
     fn open(&mut self, path: &Path) -> Option<&mut File> {
         // The answer to standard input has no room for a header.
-        let Batch { args, inputs, .. } = self.batch;
+        let Batch { args, inputs, project, .. } = self.batch;
         let may_open = args.diff || inputs.iter().all(|it| it.origin != Origin::Stdin);
-        let open = || may_open.then(|| File::new(path, Original::read(path))).flatten();
+        let read = || {
+            // A finding's own settings are heeded already, but those of a nested project are not.
+            ensure!(!project.is_excluded(path)?, "it is excluded");
+            Original::read(path)
+        };
+        let open = || if may_open { File::new(path, read()) } else { None };
         self.files.entry(identity(path)).or_insert_with(open).as_mut()
     }
 
-    /// Applies all of the fixes or, if that adds an error, some. Whether it applied any.
+    /// Applies all of the fixes or, if that does harm, some. Whether it applied any.
     fn apply_harmless(&mut self, findings: &[Finding]) -> bool {
         match findings {
             [] => false,
@@ -164,16 +210,15 @@ impl<'a> Fixer<'a> {
         }
         changes.iter().for_each(|it| self.overlay.replace(it.before.path(), it.text.clone()));
         let changed = HashSet::<_>::from_iter(changes.iter().map(|it| identity(it.before.path())));
-        let names = HashSet::<_>::from_iter(changes.iter().map(|it| it.before.path().file_name()));
-        let is_changed =
-            |path: &PathBuf| names.contains(&path.file_name()) && changed.contains(&identity(path));
+        let mut is_changed = |path: &PathBuf| {
+            changed.contains(self.identities.entry(path.clone()).or_insert_with(|| identity(path)))
+        };
         let mut fresh = Vec::new();
         for (index, old) in
-            self.outcomes.iter().enumerate().filter(|it| it.1.files.iter().any(is_changed))
+            self.outcomes.iter().enumerate().filter(|it| it.1.files.iter().any(&mut is_changed))
         {
             let new = self.batch.check(&self.batch.inputs[index], self.overlay, &mut self.sessions);
-            let may_uncover = findings.iter().all(mends_syntax) && !old.errors.is_empty();
-            if new.failure.is_some() || !may_uncover && adds_error(old, &new) {
+            if !is_harmless(findings, old, &new) {
                 changes
                     .iter()
                     .for_each(|it| self.overlay.replace(it.before.path(), it.before.text().into()));
@@ -187,7 +232,9 @@ impl<'a> Fixer<'a> {
                 .into_iter()
                 .for_each(|file| file.text.clone_from(&change.text));
         }
-        self.count += findings.len();
+        for edit in findings.iter().filter_map(|finding| edits::of(finding).first()) {
+            self.open(edit.location.file.path()).into_iter().for_each(|file| file.fixes += 1);
+        }
         true
     }
 }
@@ -197,29 +244,24 @@ fn key(finding: &Finding) -> (Fingerprint, String) {
     (Fingerprint::new(file, finding), finding.message.clone())
 }
 
-/// Code with a syntax error is checked only in part, so errors that show once it is mended are old.
-fn mends_syntax(finding: &Finding) -> bool {
-    let is_safe = finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe);
-    is_safe && finding.rule.name == "syntax" && finding.severity == Severity::Error
-}
-
-fn adds_error(old: &Outcome, new: &Outcome) -> bool {
-    let mut balance = HashMap::<_, isize>::new();
-    old.errors.iter().for_each(|error| *balance.entry(error).or_default() += 1);
-    new.errors.iter().for_each(|error| *balance.entry(error).or_default() -= 1);
-    balance.values().any(|&left| left < 0)
-}
-
-fn write_diff(out: &mut impl Write, file: &File, paths: &PathStyle) -> io::Result<()> {
-    let name = paths.show(file.original.path());
-    let name = terminal::printable(&name);
-    let [old, new] = [file.original.text(), &file.text].map(|text| file.original.with_mark(text));
-    let diff =
-        similar::TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string();
-    // In a pipe it must stay a patch that applies.
-    if io::stdout().is_terminal() {
-        diff.lines().try_for_each(|line| writeln!(out, "{}", terminal::printable(line)))
-    } else {
-        out.write_all(diff.as_bytes())
+/// A named file is checked as OpenCL C for want of anything else, but `cllint --fix *.c` must not
+/// make a host's `sqrtf` a `sqrt`.
+fn is_opencl(batch: &Batch<'_>, index: usize, outcome: &Outcome, overlay: &Overlay) -> bool {
+    let input = &batch.inputs[index];
+    let is_kernel =
+        |path: &PathBuf| batch.project.settings(path).is_ok_and(|it| it.is_kernel(path));
+    let has_kernel =
+        |path: &PathBuf| overlay.load_once(path).is_ok_and(|it| has_kernel_as_code(it.text()));
+    let is_opencl = input.origin == Origin::Stdin && batch.args.stdin_filename.is_none()
+        || outcome.files.iter().any(is_kernel)
+        || overlay.load_once(&input.path).is_ok_and(|file| Host::read(&file).is_some())
+        || outcome.files.iter().any(has_kernel);
+    if !is_opencl {
+        refuse(&input.path, "it may be host code; if it is not, list it under `[[programs]]`");
     }
+    is_opencl
+}
+
+fn refuse(path: &Path, reason: &str) {
+    terminal::note(format_args!("{}: not fixed: {reason}", normalize(path).display()));
 }

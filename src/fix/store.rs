@@ -1,11 +1,12 @@
 //! Writes a fixed file so that nothing but the edits differs.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use cllint_analyzer::SourceFile;
+
+use crate::atomic;
 
 /// A file as it was before any fix.
 pub struct Original {
@@ -15,7 +16,7 @@ pub struct Original {
 
 impl Original {
     pub fn read(path: &Path) -> Result<Self> {
-        ensure!(!fs::metadata(path)?.permissions().readonly(), "it is read-only");
+        atomic::ensure_replaceable(path)?;
         Self::new(path, fs::read(path)?)
     }
 
@@ -24,6 +25,10 @@ impl Original {
         ensure!(
             original.encode(original.text()) == original.bytes,
             "it is not valid UTF-8 or UTF-16, so it cannot be written back byte for byte"
+        );
+        ensure!(
+            !original.text().contains('\0'),
+            "it holds null characters, so it may be UTF-32, or UTF-16 with no byte-order mark"
         );
         Ok(original)
     }
@@ -56,30 +61,11 @@ impl Original {
         }
     }
 
-    /// Replaces the file atomically. A symbolic link stays, and what it points to changes.
     pub fn replace(&self, text: &str) -> Result<()> {
         let write = || {
-            let target = self.path().canonicalize()?;
-            ensure!(fs::read(&target)? == self.bytes, "it changed while cllint ran");
-            let metadata = fs::metadata(&target)?;
-            let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-            new.write_all(&self.encode(text))?;
-            keep_owner(new.as_file(), &metadata);
-            new.as_file().set_permissions(metadata.permissions())?;
-            new.as_file().sync_all()?;
-            new.persist(&target)?;
-            Ok(())
+            ensure!(fs::read(self.path())? == self.bytes, "it changed while cllint ran");
+            atomic::replace(self.path(), &self.encode(text))
         };
         write().with_context(|| format!("cannot write the fixes to {}", self.path().display()))
     }
 }
-
-/// Only root may give a file away, and only root is likely to fix another user's file.
-#[cfg(unix)]
-fn keep_owner(file: &fs::File, old: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    _ = fchown(file, Some(old.uid()), Some(old.gid()));
-}
-
-#[cfg(not(unix))]
-fn keep_owner(_: &fs::File, _: &fs::Metadata) {}

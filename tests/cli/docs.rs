@@ -125,6 +125,11 @@ fn the_settings_examples_hold() {
 }
 
 #[test]
+fn the_fix_examples_hold() {
+    assert_examples_hold("fixes.md");
+}
+
+#[test]
 fn the_ci_examples_hold() {
     assert_examples_hold("ci.md");
 }

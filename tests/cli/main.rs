@@ -12,6 +12,8 @@ mod generated;
 mod hostile;
 mod hosts;
 mod init;
+#[cfg(feature = "external-tools")]
+mod meaning;
 mod released;
 mod saved;
 #[cfg(feature = "external-tools")]

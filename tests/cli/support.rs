@@ -55,6 +55,14 @@ impl Folder {
         Run::of(&mut self.command(arguments), "")
     }
 
+    /// No byte can be written to any file.
+    #[cfg(unix)]
+    pub fn run_on_full_disk(&self, arguments: &str) -> Run {
+        let mut shell = self.command_of("sh", "-c");
+        shell.arg(format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {arguments}")).arg(BINARY);
+        Run::of(&mut shell, "")
+    }
+
     /// The errors and warnings, each as `file:line rule`.
     pub fn faults(&self, arguments: &str) -> Vec<String> {
         self.run(&format!("--format json {arguments}")).faults()
