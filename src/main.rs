@@ -5,7 +5,6 @@ mod atomic;
 mod check;
 mod driver;
 mod fix;
-mod heap;
 mod init;
 mod lsp;
 mod output;
@@ -42,10 +41,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Status> {
     match command {
-        Command::Check(args) => {
-            heap::prefer_huge_pages();
-            check::run(&args)
-        }
+        Command::Check(args) => check::run(&args),
         Command::Lsp(args) => lsp::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Rules(args) => rules::list(&args),

@@ -4,4 +4,4 @@ set -euo pipefail
 source .ci/lib.sh
 
 need_apt clang-22
-named_tests -p cllint-analyzer --features external-tools --lib preprocess::tests::clang
+named_tests -p cllint-front --features external-tools --lib preprocess::tests::clang

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use cllint_analyzer::project::{Build, Checked, Project, ProjectError, Settings};
 use cllint_analyzer::{Program, Report, SourceFile};
+use cllint_host_facts::kernel::Kernel;
 
-use crate::kernel::Kernel;
+use crate::hole_search::HoleSearch;
 use crate::names::HostWords;
-use crate::trial::Trial;
 use crate::{Host, Skipped};
 
 #[derive(Debug)]
@@ -37,16 +37,16 @@ impl Host {
         let words = HostWords::new(file.text());
         let mut host = CheckedHost { file: file.clone(), kernels: Vec::new(), skipped, settings };
         for kernel in kernels {
-            let mut trial = Trial::new(kernel);
-            match trial.run(&host.settings, &words, check)? {
+            let mut search = HoleSearch::new(kernel);
+            match search.run(&host.settings, &words, check)? {
                 Some(builds) => {
-                    let (file, settings) = (trial.kernel.source.clone(), host.settings.clone());
+                    let (file, settings) = (search.kernel.source.clone(), host.settings.clone());
                     let checked = Checked { file, settings, builds, context: None };
-                    host.kernels.push(CheckedKernel { kernel: trial.kernel, checked });
+                    host.kernels.push(CheckedKernel { kernel: search.kernel, checked });
                 }
                 None => {
                     let reason = "holes or macros from elsewhere hide its structure".to_owned();
-                    host.skipped.push(Skipped { location: trial.kernel.whole(), reason });
+                    host.skipped.push(Skipped { location: search.kernel.whole(), reason });
                 }
             }
         }

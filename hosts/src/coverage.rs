@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use cllint_analyzer::coverage::{Gap, KernelCoverage, Status};
 use cllint_analyzer::{Location, SourceFile};
+use cllint_host_facts::heads;
+use cllint_host_facts::kernel::{HOLE_PREFIX, Kernel, touches};
 
-use crate::kernel::{HOLE_PREFIX, Kernel, touches};
-use crate::{CheckedHost, Skipped, heads};
+use crate::{CheckedHost, Skipped};
 
 impl CheckedHost {
     /// The kernels of each string and build, placed in the host file, and those that were skipped.

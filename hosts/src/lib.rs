@@ -5,45 +5,24 @@
 //! [`Kernel`] as a program of its own, and [`CheckedHost::combined`] moves the findings back to
 //! the host file. A part that is only known at run time is a *hole*, and becomes an `external` name.
 
-/// A regular expression over ASCII classes, compiled at its first use.
-macro_rules! regex {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
-            let regex = regex::bytes::RegexBuilder::new($pattern).unicode(false).build();
-            regex.expect("the pattern is valid")
-        });
-        &*REGEX
-    }};
-}
-
 mod check;
 mod coverage;
-mod doubt;
-mod evaluate;
-mod find;
-mod heads;
-mod kernel;
-mod languages;
-mod limits;
-mod literal;
+mod hole_search;
+mod macro_effects;
 mod names;
-mod options;
-mod recognize;
-mod survey;
-mod template;
-mod text;
-mod trial;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use cllint_analyzer::SourceFile;
 use cllint_analyzer::project::{Settings, has_kernel_as_code};
-use cllint_analyzer::{Location, SourceFile};
+pub use cllint_host_facts::kernel::Kernel;
+use cllint_host_facts::languages::Language;
+use cllint_host_facts::{HostStrings, recognize};
+pub use cllint_host_facts::{Skipped, is_host_path};
 
 pub use check::{CheckedHost, CheckedKernel};
 pub use coverage::unread_kernels;
-pub use kernel::Kernel;
-use languages::Language;
 
 /// A host file and the kernels in it.
 #[derive(Debug)]
@@ -51,19 +30,6 @@ pub struct Host {
     pub file: Arc<SourceFile>,
     pub kernels: Vec<Kernel>,
     pub skipped: Vec<Skipped>,
-}
-
-/// A kernel that cannot be checked.
-#[derive(Clone, Debug)]
-pub struct Skipped {
-    pub location: Location,
-    /// Completes "skipped, as ...".
-    pub reason: String,
-}
-
-/// Whether the file's extension is that of a host language.
-pub fn is_host_path(path: &Path) -> bool {
-    Language::of(path).is_some()
 }
 
 impl Host {
@@ -94,33 +60,8 @@ impl Host {
         self.kernels.is_empty() && self.skipped.is_empty()
     }
 
-    /// Gives up on all the file's strings.
-    fn skip(&mut self, reason: String) {
-        let location = Location { file: self.file.clone(), range: 0..0 };
-        self.skipped.push(Skipped { location, reason });
-    }
-
     fn read_in(file: &Arc<SourceFile>, language: Option<Language>) -> Option<Self> {
-        let mut host = Self { file: file.clone(), kernels: Vec::new(), skipped: Vec::new() };
-        // A host language's own reader knows more about declarations.
-        if language.is_none_or(|it| it.may_be_opencl)
-            && let Some(wrapper) = file.wrapper()
-            && (language.is_none() || !wrapper.is_declaration())
-        {
-            find::wrapped(&mut host, wrapper);
-            return Some(host);
-        }
-        let language = language?;
-        if language.may_be_opencl && has_kernel_as_code(file.text()) {
-            return None;
-        }
-        if recognize::may_hold_kernel(file.text()) {
-            find::strings(&mut host, language);
-        }
-        let text = file.text();
-        let is_opencl = host.is_empty()
-            && (language.may_be_opencl
-                || has_kernel_as_code(text) && !recognize::is_host_code(text));
-        (!is_opencl).then_some(host)
+        let HostStrings { file, kernels, skipped } = HostStrings::read(file, language)?;
+        Some(Self { file, kernels, skipped })
     }
 }

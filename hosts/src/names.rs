@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use cllint_analyzer::{Finding, Report};
+use cllint_host_facts::kernel::{Extent, Kernel};
+use cllint_host_facts::regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::doubt::{Doubts, is_macro_like};
-use crate::kernel::{Extent, Kernel};
+use crate::macro_effects::{MacroEffects, is_macro_like};
 
 /// With more undeclared names than this, they are not worth comparing with every word.
 const MOST_TYPO_TESTS: usize = 500;
@@ -48,7 +49,7 @@ pub fn supplied_elsewhere(
     kernel: &Kernel,
     report: &Report,
     words: &HostWords<'_>,
-    doubts: &Doubts<'_>,
+    effects: &MacroEffects<'_>,
 ) -> Vec<String> {
     if report.undeclared.is_empty() {
         return Vec::new();
@@ -74,7 +75,7 @@ pub fn supplied_elsewhere(
         match kernel.extent {
             _ if is_mentioned(name.as_bytes()) && name.len() > 2 => true,
             _ if is_macro_like(name) => !is_typo || name.len() < 4,
-            _ if doubts.may_declare(name) && !is_typo => true,
+            _ if effects.may_declare(name) && !is_typo => true,
             Extent::Whole => kernel.options.is_open && !is_typo,
             Extent::Unknown => uses.is_function_or_type && !is_typo,
             Extent::Part => !is_typo,

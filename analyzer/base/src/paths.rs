@@ -1,0 +1,59 @@
+//! Ways to spell a path, and to tell whether two name one file.
+
+use std::env;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::LazyLock;
+
+/// Removes `.` and resolves `..` by the text alone.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match (component, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
+
+/// The normal form of `path` from the root. Symbolic links stay as they are.
+pub fn absolute(path: &Path) -> PathBuf {
+    // Asking the system each time would be a large share of a folder's search.
+    static WORKING: LazyLock<PathBuf> = LazyLock::new(|| env::current_dir().unwrap_or_default());
+    let path = WORKING.join(path);
+    normalize(&std::path::absolute(&path).unwrap_or(path))
+}
+
+/// With forward slashes on every platform.
+pub fn portable(path: &Path) -> String {
+    path.display().to_string().replace(MAIN_SEPARATOR, "/")
+}
+
+/// The same for all paths of one file. The file need not exist.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| absolute(path))
+}
+
+/// Whether both name one file. A link with another name counts as another file, which saves
+/// nearly all of the system calls.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.file_name() == b.file_name() && identity(a) == identity(b)
+}
+
+/// The root of the Git repository that holds the absolute `path`.
+pub fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normal_forms() {
+        for (path, normal) in [("./a/../b/./c", "b/c"), ("../../a", "../../a"), ("/../a", "/a")] {
+            assert_eq!(normalize(Path::new(path)), Path::new(normal));
+        }
+    }
+}

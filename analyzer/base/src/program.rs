@@ -1,0 +1,29 @@
+//! The input of a check.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::options::BuildOptions;
+use crate::source::SourceFile;
+use crate::target::Target;
+
+/// One source, built one way for one target.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Program {
+    pub main: Arc<SourceFile>,
+    /// Relative paths in them start at `working_folder`. Their `version` is not read: the target's is.
+    pub options: BuildOptions,
+    pub target: Arc<Target>,
+    /// Names that the host defines at run time. `*` stands for any run of characters.
+    pub external: Vec<String>,
+    /// Where includes are sought last. Empty for the process's own.
+    pub working_folder: PathBuf,
+}
+
+impl Program {
+    pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
+        let target = target.under(&options);
+        Self { main, options, target, external: Vec::new(), working_folder: PathBuf::new() }
+    }
+}

@@ -1,0 +1,275 @@
+//! Subscripts that leave their array.
+
+mod limits;
+
+use cllint_base::token::TokenRange;
+use rustc_hash::FxHashSet;
+
+use super::MOST_FAULTS;
+use crate::dependencies::Dependencies;
+use crate::launch::{Inputs, Launch, WorkItem};
+use crate::linear::{comparisons, local_id_bound};
+use crate::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
+use crate::term::ObjectId;
+use crate::trace::{Action, Event, Extent, Site, Subscript, Trace};
+
+#[derive(Debug)]
+pub struct Overrun {
+    pub site: Site,
+    /// In elements of the subscript's type.
+    pub index: i64,
+    /// `None` for a buffer, of which only the start is known.
+    pub length: Option<u64>,
+    pub is_unsigned: bool,
+    pub proof: Proof,
+    /// Set if the index depends on an id.
+    pub by: Option<WorkItem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proof {
+    /// The index is written as a constant.
+    Constant,
+    Replay,
+    /// The author's own limit on the index lets it get there.
+    Limit,
+}
+
+impl Overrun {
+    /// Whether an unsigned index goes below zero.
+    pub fn wraps(&self) -> bool {
+        self.is_unsigned && self.index < 0 && self.proof != Proof::Constant
+    }
+
+    fn new(
+        event: &Event,
+        subscript: &Subscript,
+        (index, length): (i64, Option<u64>),
+        proof: Proof,
+    ) -> Self {
+        Self {
+            site: event.site,
+            index,
+            length,
+            is_unsigned: subscript.is_unsigned,
+            proof,
+            by: None,
+        }
+    }
+}
+
+/// Which of a replay's answers for a subscript hold for every launch.
+#[derive(Clone, Copy)]
+struct Trust {
+    below: bool,
+    above: bool,
+}
+
+struct Suspect<'a> {
+    event: usize,
+    subscript: &'a Subscript,
+    trust: Trust,
+}
+
+pub(crate) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
+    let (mut faults, mut admitted, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, event) in trace.events.iter().enumerate() {
+        let Action::Subscript(subscript) = &event.action else { continue };
+        let overrun =
+            |index, length, proof| Overrun::new(event, subscript, (index, Some(length)), proof);
+        match (subscript.extent, trace.terms.as_constant(subscript.position)) {
+            (Extent::Elements(length), Some(position)) if subscript.is_constant => {
+                faults.push(overrun(position, length, Proof::Constant));
+                continue;
+            }
+            (Extent::Elements(length), None)
+                if admitted.len() < MOST_FAULTS
+                    && limits::admit_end(trace, event, subscript.position, length) =>
+            {
+                admitted.push(overrun(length as i64, length, Proof::Limit));
+            }
+            _ => {}
+        }
+        let trust = trust(trace, event, subscript);
+        if trust.below || trust.above {
+            suspects.push(Suspect { event: index, subscript, trust });
+        }
+    }
+    faults.extend(witnessed(trace, launch, &suspects));
+    for fault in admitted {
+        if faults.iter().all(|known| known.site.range != fault.site.range) {
+            faults.push(fault);
+        }
+    }
+    faults
+}
+
+fn witnessed(trace: &Trace, launch: &Launch, suspects: &[Suspect<'_>]) -> Vec<Overrun> {
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let needs_groups = suspects.iter().any(|it| spans_groups(trace, launch, it.subscript));
+    let launch = if needs_groups { launch.clone() } else { launch.first_group() };
+    let wanted: Vec<_> = suspects.iter().map(|suspect| suspect.event).collect();
+    let search = |inputs| {
+        let mut checker =
+            BoundsObserver { suspects, reported: FxHashSet::default(), faults: Vec::new() };
+        replay(trace, &Launch { inputs, ..launch.clone() }, &wanted, &mut checker);
+        checker.faults
+    };
+    let mut found = search(Inputs::Large);
+    if !found.is_empty() {
+        // Large arguments may overflow, or have a shape that the kernel is not made for.
+        let again = search(Inputs::PowersOfTwo(64));
+        found.retain(|fault| again.iter().any(|it| it.site == fault.site));
+    }
+    found
+}
+
+/// Whether a global id indexes `local` memory, which a second group is certain to overrun.
+fn spans_groups(trace: &Trace, launch: &Launch, subscript: &Subscript) -> bool {
+    subscript.is_local
+        && launch.is_size_required
+        && trace.dependencies(subscript.position).any(Dependencies::GROUP_IDS)
+}
+
+fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
+    const GUESSED: Dependencies = Dependencies::INPUT.without(Dependencies::ARGUMENT);
+    let own = trace.dependencies(subscript.position);
+    let object = trace.terms.object(subscript.position).map(|object| &trace[object]);
+    let (has_start, has_end) = match (subscript.extent, object) {
+        (Extent::Elements(_), _) => (true, true),
+        // A helper's pointer may point into the middle of something.
+        (Extent::Bytes(_), Some(object)) => {
+            (trace.is_kernel || object.size.is_some(), object.size.is_some())
+        }
+        (Extent::Bytes(_), None) => (false, false),
+    };
+    let mut trust = Trust {
+        below: has_start
+            && own.any(Dependencies::DECREASED)
+            && !own.any(GUESSED | Dependencies::DECREASED_BY_INPUT),
+        above: has_end && !own.any(Dependencies::INPUT | Dependencies::LAUNCH),
+    };
+    if trust.below || trust.above {
+        // A made-up condition on what the index is made of may be what keeps it inside.
+        for condition in conditions(trace, event)
+            .filter(|it| it.any(own.only(Dependencies::IDS | Dependencies::LOOPS)))
+        {
+            let shares_loop = condition.any(own.only(Dependencies::LOOPS));
+            let is_about_groups = condition.any(Dependencies::GROUP_IDS)
+                && !own.any(Dependencies::GROUP_IDS)
+                && !shares_loop;
+            trust.below &= !condition.any(GUESSED);
+            trust.above &= !condition.any(GUESSED)
+                && (is_about_groups || !condition.any(Dependencies::INPUT | Dependencies::LAUNCH));
+        }
+    }
+    trust
+}
+
+/// The dependencies of each condition on the way to an event. A loop counts as its own conditions.
+fn conditions(trace: &Trace, event: &Event) -> impl Iterator<Item = Dependencies> {
+    trace.conditions(event.guard).map(|guard| {
+        let Some(repeated) = trace.loop_running(guard.condition) else {
+            return trace.dependencies(guard.condition);
+        };
+        let own = trace.conditions(repeated.repeats).take_while(|it| it.depth > guard.depth);
+        own.fold(Dependencies::NONE, |all, it| all | trace.dependencies(it.condition))
+    })
+}
+
+/// What is reported only once.
+#[derive(PartialEq, Eq, Hash)]
+enum Culprit {
+    Subscript(TokenRange),
+    /// A buffer that is entered before its start.
+    Buffer(ObjectId),
+}
+
+struct BoundsObserver<'a> {
+    suspects: &'a [Suspect<'a>],
+    reported: FxHashSet<Culprit>,
+    faults: Vec<Overrun>,
+}
+
+impl Observer for BoundsObserver<'_> {
+    fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
+        let Ok(at) = self.suspects.binary_search_by_key(&index, |it| it.event) else { return };
+        if !reached.any(is_true) || self.faults.len() >= MOST_FAULTS {
+            return;
+        }
+        let (trace, launch) = (replay.trace, replay.launch);
+        let (event, Suspect { subscript, trust, .. }) = (&trace.events[index], &self.suspects[at]);
+        let positions = replay.value(subscript.position);
+        let dependencies = trace.dependencies(subscript.position);
+        let mut lanes = positions.values().len().max(reached.values().len());
+        if !spans_groups(trace, launch, subscript) {
+            lanes = lanes.min(launch.group_size());
+        }
+        replay.spend(lanes);
+        let first = (0..lanes).filter(|&lane| is_true(reached.at(lane))).find_map(|lane| {
+            Some((lane, outside(replay, subscript, positions.at(lane))?))
+                .filter(|&(_, (index, _))| if index < 0 { trust.below } else { trust.above })
+        });
+        let Some((lane, (index, length))) = first else { return };
+        // A group of unknown size has only its first work-item for certain. Whoever looks back,
+        // though, expects a second.
+        let exists = launch.is_size_required
+            || lane <= usize::from(index < 0)
+            || is_expected(trace, event, dependencies, launch.work_item(lane));
+        let buffer = trace.terms.object(subscript.position).filter(|_| length.is_none());
+        let culprit = buffer.map_or(Culprit::Subscript(event.site.range), Culprit::Buffer);
+        if exists && self.reported.insert(culprit) {
+            let by = dependencies.any(Dependencies::IDS).then(|| launch.work_item(lane));
+            let fault = Overrun::new(event, subscript, (index, length), Proof::Replay);
+            self.faults.push(Overrun { by, ..fault });
+        }
+    }
+}
+
+/// Whether the author expects a work-item, as far as an index with these dependencies can tell it from
+/// the first: a condition on the way compares its local id with a constant that is as large.
+fn is_expected(trace: &Trace, event: &Event, dependencies: Dependencies, item: WorkItem) -> bool {
+    const NEAREST: usize = 8;
+    (0..3).filter(|&it| dependencies.any(Dependencies::local_id(it)) && item.local[it] > 0).all(
+        |dimension| {
+            let guards = trace.conditions(event.guard).take(NEAREST);
+            let differences = guards.flat_map(|guard| comparisons(&trace.terms, guard.condition));
+            let mut bounds = differences.filter_map(|(it, _)| local_id_bound(&trace.terms, &it));
+            bounds.any(|(own, bound)| own == dimension && bound >= item.local[dimension].into())
+        },
+    )
+}
+
+/// The index and the length, if the former is out of bounds.
+fn outside(
+    replay: &Replay<'_>,
+    subscript: &Subscript,
+    position: i64,
+) -> Option<(i64, Option<u64>)> {
+    if position == UNKNOWN {
+        return None;
+    }
+    let (index, length) = match subscript.extent {
+        Extent::Elements(length) => (position, Some(length)),
+        Extent::Bytes(size) => {
+            let (object, offset) = replay.locate(position)?;
+            let (end, size) = (replay.trace[object].size, Some(size).filter(|&it| it > 0)?);
+            if offset >= 0 && end.is_none_or(|end| offset as u64 + size <= end) && offset < 1 << 31
+            {
+                return None;
+            }
+            let index = if offset < 0 {
+                offset.div_euclid(size as i64)
+            } else {
+                (offset as u64).div_ceil(size) as i64
+            };
+            (index, end.map(|end| end / size))
+        }
+    };
+    // A `uint` that went below zero.
+    let is_wrapped = subscript.is_unsigned && (0xffff_0000..=0xffff_ffff).contains(&index);
+    let index = if is_wrapped { index - (1 << 32) } else { index };
+    (index < 0 || length.is_some_and(|length| index as u64 >= length)).then_some((index, length))
+}

@@ -1,0 +1,220 @@
+//! Reads of memory that nothing has written: `local` memory, and private variables behind pointers.
+
+mod tails;
+
+use cllint_base::token::{TokenId, TokenRange};
+use cllint_front::types::Space;
+use rustc_hash::FxHashSet;
+
+use super::MOST_FAULTS;
+use crate::dependencies::Dependencies;
+use crate::launch::{Launch, WorkItem};
+use crate::replay::{Lanes, Observer, Replay, is_true, replay};
+use crate::term::ObjectId;
+use crate::trace::{Access, AccessKind, CollectiveKind, Idiom, Loop, Site, Trace};
+
+#[derive(Debug)]
+pub struct UnsetMemory {
+    pub site: Site,
+    /// Where the array, variable or buffer is declared.
+    pub object: TokenId,
+    pub space: Space,
+    pub hole: Hole,
+}
+
+/// What has no value.
+#[derive(Clone, Copy, Debug)]
+pub enum Hole {
+    Whole,
+    /// The part that this work-item reads.
+    Part(WorkItem),
+    /// The elements of the work-items that fail this condition.
+    Tail(TokenRange),
+}
+
+/// How much is known about the writes to an object.
+#[derive(Clone, Copy, PartialEq)]
+enum Knowledge {
+    Nothing,
+    /// Where the first one is in the trace.
+    FirstWrite,
+    /// Which bytes each of them writes.
+    EveryWrite,
+}
+
+struct Watcher<'a> {
+    trace: &'a Trace,
+    /// By object.
+    knowledge: Vec<Knowledge>,
+    first_write: Vec<usize>,
+    written: FxHashSet<i64>,
+    faults: Vec<UnsetMemory>,
+}
+
+/// `is_excused` tells which objects, by their declaration, have another fault that explains this.
+pub(crate) fn find(
+    trace: &Trace,
+    launch: &Launch,
+    is_excused: impl Fn(TokenId) -> bool,
+) -> Vec<UnsetMemory> {
+    let knowledge = trace.objects.iter().map(|object| {
+        if object.space != Space::Local || object.has_escaped || object.is_aliased {
+            Knowledge::Nothing
+        } else if launch.is_size_required && !is_excused(object.declared) {
+            Knowledge::EveryWrite
+        } else {
+            Knowledge::FirstWrite
+        }
+    });
+    let mut watcher = Watcher {
+        trace,
+        knowledge: knowledge.collect(),
+        first_write: vec![usize::MAX; trace.objects.len()],
+        written: FxHashSet::default(),
+        faults: Vec::new(),
+    };
+    watcher.survey_writes();
+    let wanted: Vec<_> = trace
+        .accesses()
+        .filter(|&(index, _, it)| watcher.wants(index, it))
+        .map(|it| it.0)
+        .collect();
+    if !wanted.is_empty() {
+        replay(trace, &launch.first_group(), &wanted, &mut watcher);
+    }
+    // A report on an object ends what is known about it.
+    let open = (0..).map(ObjectId).zip(&watcher.knowledge).filter(|it| *it.1 != Knowledge::Nothing);
+    let open = open.map(|(object, _)| object).filter(|&it| !is_excused(trace[it].declared));
+    watcher.faults.extend(open.take(MOST_FAULTS).filter_map(|object| tails::find(trace, object)));
+    watcher.faults
+}
+
+pub(crate) fn behind_pointers(trace: &Trace) -> Vec<UnsetMemory> {
+    let mut reported = FxHashSet::default();
+    let firsts = trace
+        .unset_reads
+        .iter()
+        .map(|&(object, site)| (trace[object].declared, site))
+        .filter(|&(object, _)| reported.insert(object));
+    firsts
+        .map(|(object, site)| UnsetMemory {
+            site,
+            object,
+            space: Space::Private,
+            hole: Hole::Whole,
+        })
+        .collect()
+}
+
+fn reads(access: &Access) -> bool {
+    access.kind != AccessKind::Write && access.idiom != Idiom::Overwrite
+}
+
+impl Watcher<'_> {
+    fn object(&self, access: &Access) -> usize {
+        self.trace.terms.object(access.address).map_or(0, |object| object.0 as usize)
+    }
+
+    fn survey_writes(&mut self) {
+        let trace = self.trace;
+        for (index, event, access) in trace.accesses().filter(|(.., it)| it.kind.writes()) {
+            let is_looped = trace.dependencies(trace.reached(event)).any(Dependencies::LOOPS);
+            let guard = if is_looped {
+                trace.dependencies(trace.reached(event))
+            } else {
+                Dependencies::NONE
+            };
+            let is_exact = !(trace.dependencies(access.address) | guard)
+                .any(Dependencies::INPUT | Dependencies::GROUP_IDS);
+            self.note_write(self.object(access), index, is_exact && access.size > 0);
+        }
+        for (index, _, collective) in trace.collectives() {
+            if let CollectiveKind::Copy(copy) = &collective.kind
+                && let Some(object) = trace.terms.object(copy.destination)
+            {
+                self.note_write(object.0 as usize, index, false);
+            }
+        }
+    }
+
+    fn note_write(&mut self, object: usize, index: usize, is_exact: bool) {
+        self.first_write[object] = self.first_write[object].min(index);
+        if !is_exact && self.knowledge[object] == Knowledge::EveryWrite {
+            self.knowledge[object] = Knowledge::FirstWrite;
+        }
+    }
+
+    fn wants(&self, index: usize, access: &Access) -> bool {
+        let object = self.object(access);
+        match self.knowledge[object] {
+            Knowledge::Nothing => false,
+            Knowledge::FirstWrite => reads(access) && index <= self.first_write[object],
+            Knowledge::EveryWrite => true,
+        }
+    }
+
+    fn report(&mut self, index: usize, object: usize, hole: Hole) {
+        self.knowledge[object] = Knowledge::Nothing;
+        let (site, object) = (self.trace.events[index].site, self.trace.objects[object].declared);
+        self.faults.push(UnsetMemory { site, object, space: Space::Local, hole });
+    }
+
+    /// The first lane that reads a location inside the object that nobody wrote.
+    fn unset_lane(&self, replay: &Replay<'_>, addresses: &Lanes) -> Option<usize> {
+        addresses.values().iter().position(|address| {
+            replay.locate(*address).is_some_and(|(object, offset)| {
+                let size = self.trace[object].size;
+                u64::try_from(offset).is_ok_and(|it| size.is_none_or(|size| it < size))
+            }) && !self.written.contains(&(address & WORD))
+        })
+    }
+}
+
+/// Clears the bits of an address within a word. A write to part of a word counts for all of it.
+const WORD: i64 = !3;
+
+impl Observer for Watcher<'_> {
+    fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
+        let event = &self.trace.events[index];
+        let Some(access) = event.action.access().filter(|it| self.wants(index, it)) else { return };
+        let object = self.object(access);
+        if reads(access)
+            && index <= self.first_write[object]
+            && replay.is_first_pass()
+            && reached.any(is_true)
+        {
+            return self.report(index, object, Hole::Whole);
+        }
+        if self.knowledge[object] != Knowledge::EveryWrite {
+            return;
+        }
+        let guard = self.trace.dependencies(self.trace.reached(event));
+        let addresses = replay.value(access.address);
+        let made = reached.select(&addresses, &Lanes::UNKNOWN);
+        replay.spend(4 * made.values().len());
+        let is_exact = !(guard | self.trace.dependencies(access.address)).any(Dependencies::INPUT);
+        if reads(access)
+            && is_exact
+            && let Some(lane) = self.unset_lane(replay, &made)
+        {
+            return self.report(index, object, Hole::Part(replay.launch.work_item(lane)));
+        }
+        if access.kind.writes() {
+            // A write that depends on the inputs may happen in any work-item.
+            let written = if guard.any(Dependencies::INPUT) { &addresses } else { &made };
+            for &address in written.values().iter().filter(|&&it| replay.locate(it).is_some()) {
+                self.written.extend(
+                    (0..access.size.min(1024) as i64).step_by(4).map(|it| (address + it) & WORD),
+                );
+            }
+        }
+    }
+
+    fn skip(&mut self, trace: &Trace, skipped: &Loop) {
+        let accesses =
+            trace.events[skipped.events.clone()].iter().filter_map(|it| it.action.access());
+        for access in accesses.filter(|access| access.kind.writes()) {
+            self.note_write(self.object(access), usize::MAX, false);
+        }
+    }
+}

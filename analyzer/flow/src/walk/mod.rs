@@ -1,0 +1,275 @@
+//! Turns a function into a [`Trace`], in one pass over its tree.
+//!
+//! The walk visits each statement once, under a guard: the condition on which a work-item gets
+//! there. An assignment under a guard selects between the new value and the old, so branches need
+//! no copies of the variables. A jump makes the guard false, and waits in a list for its target.
+
+mod builtins;
+mod calls;
+mod coordinates;
+mod expressions;
+mod loops;
+mod places;
+mod statements;
+mod variables;
+
+use cllint_base::symbol::Symbol;
+use cllint_base::token::TokenRange;
+use cllint_front::sema::model::{Decl, DeclKind, GlobalId, ItemId};
+use cllint_front::syntax::ast::ExprId;
+use cllint_front::types::{Space, Type};
+use cllint_front::unit::Context;
+use rustc_hash::FxHashMap;
+
+use self::variables::Slot;
+use crate::dependencies::Dependencies;
+use crate::layout::size_of;
+use crate::summary::{Effects, Summary, Variables};
+use crate::term::{Node, ObjectId, Term, Terms};
+use crate::trace::{Action, Event, Guard, GuardId, Object, Site, Trace};
+
+/// The number of terms at which the walk gives up.
+const MOST_TERMS: usize = 400_000;
+
+struct Walker<'a> {
+    trace: Trace,
+    /// The function being walked: the analysed one, or a helper expanded in it.
+    cx: Context<'a>,
+    summaries: &'a [Summary],
+    frame: Frame<'a>,
+    callers: Vec<ItemId>,
+    guard: GuardId,
+    /// `guard` and its ancestors, by depth.
+    path: Vec<GuardId>,
+    slots: Vec<Slot>,
+    jumps: Vec<Jump>,
+    /// For each loop around this point, its `running` term.
+    open_loops: Vec<Term>,
+    /// The variables written through pointers in those loops.
+    written_in_loops: Vec<usize>,
+    globals: FxHashMap<GlobalId, ObjectId>,
+    effects: FxHashMap<ItemId, Effects>,
+    /// The number of expressions in the helpers expanded so far.
+    expanded: usize,
+    /// The operand of the latest `&`, which may be one past the end of its array.
+    addressed: Option<ExprId>,
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    /// The slot of the first local.
+    base: usize,
+    variables: &'a Variables,
+    call: Option<TokenRange>,
+    /// The innermost one.
+    switch: Option<Switch>,
+}
+
+#[derive(Clone, Copy)]
+struct Switch {
+    entry: GuardId,
+    value: Term,
+    written: TokenRange,
+    matches_no_case: Term,
+}
+
+struct Jump {
+    target: Target,
+    taken: Term,
+    /// What a `return` returns.
+    value: Term,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Break,
+    Continue,
+    Return,
+    Label(Symbol),
+}
+
+pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary]) -> Option<Trace> {
+    let (_, function) = cx.function()?;
+    let root = |holds| Guard {
+        parent: GuardId::ALWAYS,
+        depth: 0,
+        condition: holds,
+        holds,
+        written: None,
+        is_loop: false,
+    };
+    let trace = Trace {
+        terms: Terms::with_capacity(cx.ast.exprs.len()),
+        guards: vec![root(Term::ONE), root(Term::ZERO)],
+        events: Vec::new(),
+        loops: Vec::new(),
+        objects: Vec::new(),
+        origins: Vec::new(),
+        unset_reads: Vec::new(),
+        is_kernel: function.is_kernel,
+        asks_about_groups: false,
+        has_memory_fence: false,
+        required_size: function.work_group_size.map(|(size, _)| size.map(|it| it.max(1))),
+        is_complete: true,
+    };
+    let mut walker = Walker {
+        trace,
+        cx: *cx,
+        summaries,
+        frame: Frame { base: 0, variables: Variables::of(cx, summaries), call: None, switch: None },
+        callers: Vec::new(),
+        guard: GuardId::ALWAYS,
+        path: vec![GuardId::ALWAYS],
+        slots: Vec::new(),
+        jumps: Vec::new(),
+        open_loops: Vec::new(),
+        written_in_loops: Vec::new(),
+        globals: FxHashMap::default(),
+        effects: FxHashMap::default(),
+        expanded: 0,
+        addressed: None,
+    };
+    let parameters = cx.model.locals.iter().take(function.parameters.len());
+    let arguments: Vec<_> = parameters.map(|parameter| walker.argument(parameter)).collect();
+    walker.function_body(&arguments);
+    Some(walker.trace)
+}
+
+impl Walker<'_> {
+    /// What the analysed function gets for a parameter. A kernel's buffers are distinct.
+    fn argument(&mut self, parameter: &Decl) -> Term {
+        let DeclKind::Parameter(position) = parameter.kind else { return Term::UNKNOWN };
+        match parameter.ty.pointee().and_then(|pointee| pointee.space) {
+            Some(space @ (Space::Global | Space::Local | Space::Constant)) => {
+                let object = self.new_object(parameter, space, None);
+                self.terms().add(Node::Address(object, 0))
+            }
+            None if self.trace.is_kernel => self.terms().add(Node::Argument(position.into())),
+            _ => Term::UNKNOWN,
+        }
+    }
+
+    fn terms(&mut self) -> &mut Terms {
+        &mut self.trace.terms
+    }
+
+    fn size_of(&self, ty: Type) -> Option<u64> {
+        size_of(&self.cx, ty)
+    }
+
+    fn new_object(&mut self, decl: &Decl, space: Space, size: Option<u64>) -> ObjectId {
+        self.trace.objects.push(Object {
+            declared: decl.name.token,
+            space,
+            size,
+            slot: None,
+            is_aliased: false,
+            has_escaped: false,
+            contents: Dependencies::NONE,
+        });
+        ObjectId(self.trace.objects.len() as u32 - 1)
+    }
+
+    fn object_of(&mut self, pointer: Term) -> Option<&mut Object> {
+        let object = self.trace.terms.object(pointer)?;
+        self.trace.objects.get_mut(object.0 as usize)
+    }
+
+    fn emit(&mut self, action: Action, range: TokenRange) {
+        if self.is_live() {
+            let site = Site { range, call: self.frame.call };
+            self.trace.events.push(Event { action, guard: self.guard, site });
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.guard != GuardId::NEVER && self.trace.is_complete
+    }
+
+    fn give_up(&mut self) {
+        self.trace.is_complete = false;
+    }
+
+    fn reached(&self) -> Term {
+        self.trace[self.guard].holds
+    }
+
+    fn set_guard(&mut self, guard: GuardId) {
+        self.guard = guard;
+        if guard == GuardId::NEVER {
+            return;
+        }
+        self.path.resize(self.trace[guard].depth as usize + 1, GuardId::NEVER);
+        let mut ancestor = guard;
+        while !self.holds(ancestor) {
+            self.path[self.trace[ancestor].depth as usize] = ancestor;
+            ancestor = self.trace[ancestor].parent;
+        }
+    }
+
+    /// Whether the current guard implies `guard`.
+    fn holds(&self, guard: GuardId) -> bool {
+        self.path.get(self.trace[guard].depth as usize) == Some(&guard)
+    }
+
+    /// Goes on with the work-items that satisfy both `parent` and `condition`.
+    fn narrow(&mut self, parent: GuardId, condition: Term, written: Option<TokenRange>) {
+        let guard = match self.trace.terms.as_constant(condition) {
+            _ if parent == GuardId::NEVER => parent,
+            Some(0) => GuardId::NEVER,
+            Some(_) => parent,
+            None => {
+                let Guard { depth, holds, .. } = self.trace[parent];
+                let holds = self.terms().and(holds, condition);
+                let depth = depth + 1;
+                self.trace.guards.push(Guard {
+                    parent,
+                    depth,
+                    condition,
+                    holds,
+                    written,
+                    is_loop: false,
+                });
+                GuardId(self.trace.guards.len() as u32 - 1)
+            }
+        };
+        self.set_guard(guard);
+    }
+
+    fn jump(&mut self, target: Target, value: Term) {
+        if self.is_live() {
+            self.jumps.push(Jump { target, taken: self.reached(), value });
+        }
+        self.set_guard(GuardId::NEVER);
+    }
+
+    /// Removes the jumps to `target` that were made since there were `mark` of them.
+    fn land(&mut self, mark: usize, target: Target) -> Vec<Jump> {
+        self.jumps.extract_if(mark.., |jump| jump.target == target).collect()
+    }
+
+    /// Goes on with the work-items that entered under `entry` and have not jumped away since.
+    fn rejoin(&mut self, entry: GuardId, mark: usize) {
+        let mut has_left = Term::ZERO;
+        for jump in &self.jumps[mark..] {
+            has_left = self.trace.terms.or(has_left, jump.taken);
+        }
+        let remains = self.terms().not(has_left);
+        self.narrow(entry, remains, None);
+    }
+
+    /// Notes that one pointer may hold either value.
+    fn alias(&mut self, a: Term, b: Term) {
+        let (first, second) = (self.trace.terms.object(a), self.trace.terms.object(b));
+        if first != second {
+            for object in [first, second].into_iter().flatten() {
+                self.trace.objects[object.0 as usize].is_aliased = true;
+            }
+        }
+    }
+
+    fn select(&mut self, condition: Term, then: Term, otherwise: Term) -> Term {
+        self.alias(then, otherwise);
+        self.terms().select(condition, then, otherwise)
+    }
+}

@@ -1,0 +1,136 @@
+//! The values of private variables.
+
+use cllint_base::token::TokenId;
+use cllint_front::sema::model::LocalId;
+use cllint_front::types::Space;
+
+use super::Walker;
+use crate::dependencies::Dependencies;
+use crate::term::{Node, ObjectId, Term};
+use crate::trace::{GuardId, Origin};
+
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    /// The guard of its declaration. Outside that, it has no value to keep.
+    scope: GuardId,
+    /// What was last written, under which guard, and over what.
+    latest: Term,
+    guard: GuardId,
+    before: Term,
+    /// The value for any work-item, whether or not it made that write.
+    pub merged: Term,
+    /// The number of terms at that write, to tell whether a loop has begun since.
+    written_at: u32,
+    /// Pointers may change it.
+    pub has_pointer: bool,
+    /// Its memory, if it is not private or if its address is taken.
+    pub object: Option<ObjectId>,
+}
+
+impl Slot {
+    pub const UNDECLARED: Self = Self {
+        scope: GuardId::ALWAYS,
+        latest: Term::UNKNOWN,
+        guard: GuardId::ALWAYS,
+        before: Term::UNKNOWN,
+        merged: Term::UNKNOWN,
+        written_at: 0,
+        has_pointer: false,
+        object: None,
+    };
+}
+
+impl Walker<'_> {
+    pub(super) fn slot_of(&self, variable: LocalId) -> usize {
+        self.frame.base + variable.0 as usize
+    }
+
+    pub(super) fn declare(&mut self, variable: LocalId, value: Term) {
+        let decl = &self.cx.model.locals[variable.0 as usize];
+        let slot = self.slot_of(variable);
+        let space = decl.ty.space.unwrap_or(Space::Private);
+        let has_pointer = self.frame.variables.has_pointer[variable.0 as usize];
+        self.slots[slot].has_pointer = has_pointer;
+        if has_pointer || space != Space::Private {
+            let object = self.new_object(decl, space, self.size_of(decl.ty));
+            self.trace.objects[object.0 as usize].slot = (space == Space::Private).then_some(slot);
+            self.slots[slot].object = Some(object);
+        }
+        self.reset(slot, value);
+        self.name(value, decl.name.token);
+    }
+
+    /// Gives a variable a value for all work-items that can see it from here on.
+    pub(super) fn reset(&mut self, slot: usize, value: Term) {
+        self.slots[slot].scope = self.guard;
+        self.write(slot, value);
+    }
+
+    /// Remembers which variable holds a value, to explain later why the value differs.
+    pub(super) fn name(&mut self, value: Term, variable: TokenId) {
+        let dependencies = self.trace.dependencies(value);
+        if dependencies.any(Dependencies::DIFFERS | Dependencies::LOOPS) {
+            self.trace.origins.push((value, Origin::Variable(variable)));
+        }
+    }
+
+    pub(super) fn read(&mut self, slot: usize) -> Term {
+        let Slot { latest, guard, merged, written_at, has_pointer, .. } = self.slots[slot];
+        if merged == Term::UNSET {
+            return Term::UNKNOWN;
+        }
+        let value = if self.holds(guard) { latest } else { merged };
+        let is_before_loop = self.open_loops.last().is_some_and(|running| written_at <= running.0);
+        // What the rest of the loop writes through pointers is not known yet.
+        if has_pointer && is_before_loop { self.forgotten(value) } else { value }
+    }
+
+    /// Whether a variable has had no write, and at most one loop's condition stands between its
+    /// declaration and this point. Any other condition may be what keeps it from being read too early.
+    pub(super) fn is_unset(&self, slot: usize) -> bool {
+        let Slot { merged, scope, .. } = self.slots[slot];
+        let mut since =
+            self.trace.conditions(self.guard).take_while(|it| it.depth > self.trace[scope].depth);
+        // A loop has two guards: that it is running, and its test.
+        merged == Term::UNSET
+            && since.by_ref().take(2).all(|guard| guard.is_loop)
+            && since.next().is_none()
+    }
+
+    pub(super) fn write(&mut self, index: usize, value: Term) {
+        let mut slot = self.slots[index];
+        if slot.guard != self.guard {
+            slot.before = slot.merged;
+        }
+        slot.merged = if slot.scope == self.guard {
+            value
+        } else {
+            self.select(self.reached(), value, slot.before)
+        };
+        (slot.latest, slot.guard) = (value, self.guard);
+        if slot.has_pointer {
+            if self.open_loops.last().is_some_and(|running| slot.written_at <= running.0) {
+                self.written_in_loops.push(index);
+            }
+            slot.written_at = self.trace.terms.len() as u32;
+        }
+        self.slots[index] = slot;
+    }
+
+    /// Makes a variable's value unknown, for all work-items.
+    pub(super) fn forget(&mut self, index: usize) {
+        let value = self.forgotten(self.slots[index].merged);
+        let slot = &mut self.slots[index];
+        (slot.latest, slot.before, slot.merged) = (value, value, value);
+    }
+
+    fn forgotten(&mut self, value: Term) -> Term {
+        if let Some(object) = self.object_of(value) {
+            object.has_escaped = true;
+        }
+        match self.trace.terms[value] {
+            Node::MaybeOpaque(..) => value,
+            _ => self.terms().maybe_opaque(value, value),
+        }
+    }
+}

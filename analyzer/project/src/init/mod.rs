@@ -1,0 +1,77 @@
+//! Guesses the settings of a project from its files.
+//!
+//! A rough [`skim`] of every file suggests what the host might add to a program. [`search`] keeps
+//! a suggestion only if checking the program with it leaves fewer errors. [`share`] then moves what
+//! many files need into common settings, and [`render`] writes them down.
+
+mod names;
+mod plan;
+mod render;
+mod search;
+mod share;
+mod skim;
+mod suggest;
+mod tree;
+mod trial;
+
+use std::path::Path;
+
+use cllint_base::program::Program;
+use cllint_rules::session::Report;
+
+use search::Search;
+use tree::Tree;
+
+pub struct Proposal {
+    /// The text of a `cllint.toml` for the folder.
+    pub text: String,
+    /// What was guessed, a line each.
+    pub guesses: Vec<String>,
+}
+
+/// `check` is usually [`cllint_rules::session::Session::check`]. `progress` gets the files done, and their total.
+pub fn propose(
+    folder: &Path,
+    check: &mut dyn FnMut(&Program) -> Report,
+    progress: &dyn Fn(usize, usize),
+) -> Proposal {
+    let tree = Tree::read(folder);
+    let mut search = Search::new(&tree, check);
+    let programs = tree.programs();
+    let mut solutions = Vec::new();
+    for (done, &file) in programs.iter().enumerate() {
+        progress(done, programs.len());
+        solutions.extend(search.solve(file));
+    }
+    let common = share::simplify(&mut search, &mut solutions);
+    render::render(&tree, &common, &solutions)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use cllint_base::source::DiskLoader;
+    use cllint_rules::session::Session;
+
+    #[test]
+    fn a_file_that_is_like_many_others_takes_one_check() {
+        let checks_for = |count: usize| {
+            let folder = tempfile::tempdir().unwrap();
+            let text = "#ifndef TILED\n#error no tiles\n#endif\nkernel void k(void) {}\n";
+            for index in 0..count {
+                fs::write(folder.path().join(format!("{index}.cl")), text).unwrap();
+            }
+            let mut checks = 0;
+            let mut check = |program: &Program| {
+                checks += 1;
+                Session::default().check(program, &DiskLoader::default())
+            };
+            let proposal = propose(folder.path(), &mut check, &|_, _| {});
+            assert!(proposal.text.contains("\noptions = \"-D TILED\""), "{}", proposal.text);
+            checks
+        };
+        assert_eq!(checks_for(20) - checks_for(10), 10);
+    }
+}

@@ -1,0 +1,230 @@
+//! From a file to the findings that a user sees, for the command line and the language server alike.
+//!
+//! [`Project::check`] finds the file's [`Settings`] and checks each [`Build`] of it (targets times
+//! variants), in the context of a file that includes it if it cannot stand alone.
+//! [`Checked::findings`] then merges the builds' findings and applies suppressions and rule levels.
+//! Unlike the phases, this module reads settings and walks folders on disk.
+//!
+//! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
+
+mod compile_flags;
+mod context;
+mod error;
+mod glob;
+mod includers;
+pub mod init;
+mod merge;
+mod protected;
+mod settings;
+mod settings_file;
+mod suppression;
+mod unused_suppression;
+mod walk;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use cllint_base::diagnostic::Severity;
+use cllint_base::finding::Finding;
+use cllint_base::paths::{self, absolute, normalize};
+use cllint_base::program::Program;
+use cllint_base::recognize::{has_kernel_as_code, is_lisp};
+use cllint_base::source::{DiskLoader, SourceFile};
+use cllint_rules::coverage::KernelCoverage;
+use cllint_rules::session::Report;
+use rustc_hash::FxHashMap;
+
+pub use error::ProjectError;
+pub use includers::is_header;
+use includers::{Area, Includers};
+pub use settings::{Overrides, Settings, load_target, rule_named};
+
+/// The name of cllint's own settings file.
+pub const SETTINGS_FILE: &str = "cllint.toml";
+const CLANGD_FILE: &str = "compile_flags.txt";
+
+/// One way to build a file, and what checking it gave.
+#[derive(Debug)]
+pub struct Build {
+    pub program: Program,
+    /// The entry of `variants` that the program's options end with.
+    pub variant: Option<String>,
+    /// Empty until the program is checked.
+    pub report: Report,
+}
+
+/// A file and its builds. A caller may add to their reports before it asks for the findings.
+#[derive(Debug)]
+pub struct Checked {
+    pub file: Arc<SourceFile>,
+    pub settings: Arc<Settings>,
+    pub builds: Vec<Build>,
+    /// The file that includes `file` and is the builds' main file, if `file` cannot stand alone.
+    pub context: Option<Arc<SourceFile>>,
+}
+
+impl Checked {
+    /// What the user should see: each finding once, in no particular order.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = merge::merge(&self.builds);
+        if self.context.is_some() {
+            findings.retain(context::concerns(&self.file));
+        }
+        suppression::apply(self, &mut findings);
+        findings.retain_mut(|finding| self.settings.adjust(finding));
+        protected::withhold_fixes(self, &mut findings);
+        findings
+    }
+
+    /// The kernels of each build, for [`cllint_rules::coverage::merge`]. No setting or comment hides one,
+    /// but those in excluded headers are left out.
+    pub fn kernels(&self) -> impl Iterator<Item = &KernelCoverage> {
+        let all = self.builds.iter().flat_map(|build| &build.report.kernels);
+        all.filter(|kernel| {
+            let path = kernel.location.file.path();
+            paths::is_same_file(path, self.file.path())
+                || self.context.is_none() && !self.settings.excludes(path)
+        })
+    }
+
+    /// Whether the user would see `finding` as an error, were it one: nothing hides or lowers it.
+    pub fn would_show_as_error(&self, finding: &Finding) -> bool {
+        let mut findings = vec![finding.clone()];
+        findings[0].severity = Severity::Error;
+        suppression::apply(self, &mut findings);
+        findings.retain_mut(|it| it.rule == finding.rule && self.settings.adjust(it));
+        findings.iter().any(|it| it.severity == Severity::Error)
+    }
+}
+
+/// Finds and caches the settings of any number of folders, for any number of threads.
+#[derive(Debug, Default)]
+pub struct Project {
+    overrides: Overrides,
+    /// By absolute folder.
+    settings: Mutex<FxHashMap<PathBuf, Result<Arc<Settings>, ProjectError>>>,
+    /// Each file that was read or sought for the settings, and when it was last modified.
+    consulted: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
+    /// By the absolute folder that was searched.
+    includers: Mutex<FxHashMap<Area, Arc<Includers>>>,
+}
+
+impl Project {
+    pub fn new(overrides: Overrides) -> Self {
+        Self { overrides, ..Self::default() }
+    }
+
+    /// The settings that apply to `file`, which need not exist.
+    pub fn settings(&self, file: &Path) -> Result<Arc<Settings>, ProjectError> {
+        let file = absolute(file);
+        self.settings_in(file.parent().unwrap_or(&file))
+    }
+
+    /// The settings that apply to the files directly in `folder`.
+    pub fn settings_in(&self, folder: &Path) -> Result<Arc<Settings>, ProjectError> {
+        let folder = absolute(folder);
+        let mut cache = lock(&self.settings);
+        if let Some(known) = cache.get(&folder) {
+            return known.clone();
+        }
+        let file = self.settings_file(&folder);
+        let loaded = cache.values().flatten().find(|settings| settings.file == file).cloned();
+        let settings = loaded.map_or_else(|| self.load(file).map(Arc::new), Ok);
+        cache.insert(folder, settings.clone());
+        settings
+    }
+
+    /// Checks every build of `file` with `check`, which is usually [`cllint_rules::session::Session::check`].
+    ///
+    /// `check` also gets the programs that are tried in the search for a context.
+    pub fn check(
+        &self,
+        file: &Arc<SourceFile>,
+        loader: &dyn cllint_base::source::Loader,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Checked, ProjectError> {
+        let alone = self.check_in(file, None, check)?;
+        Ok(context::improve(self, alone, loader, check))
+    }
+
+    /// Checks `file` as part of `context` or, with none, alone.
+    pub fn check_in(
+        &self,
+        file: &Arc<SourceFile>,
+        context: Option<Arc<SourceFile>>,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Checked, ProjectError> {
+        let main = context.as_ref().unwrap_or(file);
+        let mut builds = self.settings(main.path())?.builds(main)?;
+        for build in &mut builds {
+            build.report = check(&build.program);
+        }
+        Ok(Checked { file: file.clone(), settings: self.settings(file.path())?, builds, context })
+    }
+
+    /// The kernel files that might read `header`: by an `#include`, directly or not, or by an
+    /// `-include` in their settings. Only checking one tells whether it does.
+    pub fn includers_of(&self, header: &Path) -> Result<Vec<PathBuf>, ProjectError> {
+        let header = absolute(header);
+        let includers =
+            self.includers(Area { folder: self.settings(&header)?.root(&header), depth: None });
+        Ok(includers.of_any_kind(&header).into_iter().map(Path::to_owned).collect())
+    }
+
+    /// Whether a settings file or profile has changed, appeared or gone. If so, make a new project.
+    pub fn is_stale(&self) -> bool {
+        lock(&self.consulted).iter().any(|(path, &time)| modified(path) != time)
+    }
+
+    /// Makes the next search for a context read the project's `#include` lines again.
+    pub fn forget_includers(&self) {
+        lock(&self.includers).clear();
+    }
+
+    fn includers(&self, area: Area) -> Arc<Includers> {
+        let search = |area: &Area| Arc::new(Includers::search(self, area));
+        lock(&self.includers).entry(area).or_insert_with_key(search).clone()
+    }
+
+    fn settings_file(&self, folder: &Path) -> Option<PathBuf> {
+        let nearest =
+            |name| folder.ancestors().map(|it| it.join(name)).find(|path| self.consult(path));
+        let given = self.overrides.config.as_deref().map(absolute);
+        given.or_else(|| nearest(SETTINGS_FILE)).or_else(|| nearest(CLANGD_FILE))
+    }
+
+    /// Whether the file exists.
+    fn consult(&self, path: &Path) -> bool {
+        lock(&self.consulted).entry(path.to_owned()).or_insert_with(|| modified(path)).is_some()
+    }
+
+    fn load(&self, file: Option<PathBuf>) -> Result<Settings, ProjectError> {
+        let read = |path: &Path| {
+            self.consult(path);
+            DiskLoader::read(path)
+        };
+        let settings = match file {
+            None => Settings::default(),
+            Some(path) => {
+                let source =
+                    read(&path).map_err(|error| ProjectError::unreadable(&path, &error))?;
+                if path.ends_with(CLANGD_FILE) {
+                    compile_flags::parse(&source)?
+                } else {
+                    settings_file::parse(&source, &read)?
+                }
+            }
+        };
+        Ok(settings.overridden(&self.overrides))
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

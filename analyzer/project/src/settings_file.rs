@@ -1,0 +1,199 @@
+//! Reads `cllint.toml`. Every fault is reported with its line.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use cllint_base::diagnostic::Severity;
+use cllint_base::options::BuildOptions;
+use cllint_base::source::SourceFile;
+use cllint_base::spelling::did_you_mean;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::error::ProjectError;
+use crate::glob::Glob;
+use crate::settings::{Group, Settings, load_target, rule_named};
+
+type Text = Spanned<String>;
+
+const BACKSLASH: &str = "between double quotes, a backslash begins an escape; \
+                         write a path with `/`, or put the text in single quotes";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Document {
+    targets: Vec<Text>,
+    options: Option<Text>,
+    external: Vec<Text>,
+    exclude: Vec<Text>,
+    host_files: Option<bool>,
+    rules: BTreeMap<Text, Level>,
+    programs: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    files: Vec<Text>,
+    options: Option<Text>,
+    #[serde(default)]
+    external: Vec<Text>,
+    #[serde(default)]
+    variants: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Level {
+    fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Info => Some(Severity::Info),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+/// `source` has an absolute path. `read` supplies the profiles that it names.
+pub(crate) fn parse(
+    source: &SourceFile,
+    read: &dyn Fn(&Path) -> io::Result<SourceFile>,
+) -> Result<Settings, ProjectError> {
+    let reader = Reader { source, folder: source.path().parent().unwrap_or(source.path()) };
+    let document: Document = toml::from_str(source.text()).map_err(|error| {
+        let offset = error.span().unwrap_or_default().start;
+        if is_caused_by_backslash(source, offset) {
+            return reader.error(offset, BACKSLASH.to_owned());
+        }
+        reader.error(offset, reword(error.message()))
+    })?;
+    let target = |text: &str| load_target(text, &|path| read(&reader.folder.join(path)));
+    let rules = reader.each(document.rules.keys(), rule_named)?;
+    Ok(Settings {
+        file: Some(source.path().to_owned()),
+        skips_host_files: document.host_files == Some(false),
+        targets: reader.each(&document.targets, |text| target(text).map(Arc::new))?,
+        options: reader.options(&document.options)?,
+        external: reader.each(&document.external, external_name)?,
+        exclude: reader.each(&document.exclude, |text| exclusion(reader.folder, text))?,
+        levels: rules.into_iter().zip(document.rules.values().map(|it| it.severity())).collect(),
+        groups: document.programs.iter().map(|it| reader.group(it)).collect::<Result<_, _>>()?,
+        ..Settings::default()
+    })
+}
+
+struct Reader<'a> {
+    source: &'a SourceFile,
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn group(&self, entry: &Entry) -> Result<Group, ProjectError> {
+        let (exceptions, files): (Vec<_>, Vec<_>) =
+            entry.files.iter().partition(|text| text.get_ref().starts_with('!'));
+        let files = self.each(files, |text| {
+            let glob = Glob::new(self.folder, text)?;
+            glob.expect_match(text).map(|()| glob)
+        })?;
+        Ok(Group {
+            files,
+            exceptions: self.each(exceptions, |text| Glob::new(self.folder, &text[1..]))?,
+            options: self.options(&entry.options)?,
+            external: self.each(&entry.external, external_name)?,
+            variants: self.each(&entry.variants, |text| Ok((text.to_owned(), options(text)?)))?,
+        })
+    }
+
+    fn options(&self, text: &Option<Text>) -> Result<BuildOptions, ProjectError> {
+        Ok(self.each(text, options)?.pop().unwrap_or_default())
+    }
+
+    fn each<'t, T>(
+        &self,
+        texts: impl IntoIterator<Item = &'t Text>,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>, ProjectError> {
+        let placed = |text: &Text| {
+            let (value, written) = (text.get_ref(), &self.source.text()[text.span()]);
+            let has_escape = |letters: &[&str]| {
+                written.starts_with('"')
+                    && letters.iter().any(|it| written.replace(r"\\", "").contains(it))
+            };
+            let result = match read(value) {
+                // "inc\bin" holds a backspace, which no setting has a use for.
+                _ if has_escape(&[r"\b", r"\e", r"\f"]) => Err(BACKSLASH.to_owned()),
+                // "inc\new" holds a line break, which may also stand between two options.
+                Err(fault) if has_escape(&[r"\n", r"\r", r"\t"]) => {
+                    Err(format!("{fault}: {BACKSLASH}"))
+                }
+                result => result,
+            };
+            result.map_err(|fault| self.error(text.span().start, fault))
+        };
+        texts.into_iter().map(placed).collect()
+    }
+
+    fn error(&self, offset: usize, message: String) -> ProjectError {
+        ProjectError::new(self.source.path(), Some(self.source.line(offset as u32)), message)
+    }
+}
+
+/// Whether the syntax error at `offset` goes away when its line has `/` for `\`.
+fn is_caused_by_backslash(source: &SourceFile, offset: usize) -> bool {
+    let fails_there = |text: &str| {
+        let error = text.parse::<toml::Table>().err();
+        error.and_then(|it| it.span()).is_some_and(|span| span.start == offset)
+    };
+    let line_start = source.line_starts()[source.line(offset as u32) as usize - 1];
+    let (before, rest) = source.text().split_at(line_start as usize);
+    fails_there(source.text()) && !fails_there(&format!("{before}{}", rest.replace('\\', "/")))
+}
+
+fn options(text: &str) -> Result<BuildOptions, String> {
+    BuildOptions::parse(text).map_err(|error| error.to_string())
+}
+
+fn external_name(text: &str) -> Result<String, String> {
+    if !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "_$*./-".contains(it)) {
+        Ok(text.to_owned())
+    } else {
+        Err(format!(
+            "`{text}` is not a name; `external` takes names and headers, where `*` stands for any text"
+        ))
+    }
+}
+
+/// As in `.gitignore`, a pattern with no folder in it matches at any depth.
+fn exclusion(folder: &Path, text: &str) -> Result<Glob, String> {
+    let glob = Glob::new(folder, text)?;
+    if text.trim_end_matches(['/', '\\']).contains(['/', '\\']) {
+        Ok(glob)
+    } else {
+        Glob::new(folder, &format!("**/{text}"))
+    }
+}
+
+/// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let hint = match quoted.next() {
+        Some(word) if message.starts_with("unknown") => did_you_mean(word, quoted),
+        _ => String::new(),
+    };
+    let message =
+        message.replacen("field", "key", 1).replacen("unknown variant", "unknown level", 1);
+    match message.split_once(", expected") {
+        Some((fault, _)) if !hint.is_empty() => format!("{fault}{hint}"),
+        _ => message,
+    }
+}

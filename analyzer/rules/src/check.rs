@@ -1,0 +1,28 @@
+//! How a rule's logic is hooked into a check.
+
+use cllint_base::diagnostic::Diagnostic;
+use cllint_base::rules::Rule;
+use cllint_flow::Flow;
+use cllint_front::unit::{BuiltinCall, Context, Unit};
+
+pub(crate) enum Check {
+    /// Runs on each top-level declaration. It may look at what precedes that, and at its callees.
+    Item(fn(&Context<'_>, &mut Vec<Diagnostic>)),
+    BuiltinCall(fn(&Context<'_>, &BuiltinCall<'_>) -> Option<Diagnostic>),
+    /// Runs on each function without errors. All rules share its one analysis.
+    Flow(fn(&Context<'_>, &Flow, &mut Vec<Diagnostic>)),
+    /// Runs on every edit in an editor, so it should not walk every function's body.
+    Program(fn(&Unit<'_>, &mut Vec<Diagnostic>)),
+}
+
+/// The logic of one rule.
+pub(crate) struct Checks {
+    pub rule: &'static Rule,
+    pub list: &'static [Check],
+}
+
+impl Checks {
+    pub const fn of(rule: &'static Rule, list: &'static [Check]) -> Self {
+        Self { rule, list }
+    }
+}

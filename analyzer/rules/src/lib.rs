@@ -1,0 +1,17 @@
+//! The session, which runs the front end and then the rules, and a file with each rule's logic.
+//!
+//! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
+
+mod check;
+pub mod coverage;
+mod images;
+mod lint;
+mod portability;
+mod queries;
+pub mod session;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+mod values;
+mod work_items;

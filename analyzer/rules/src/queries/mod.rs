@@ -1,0 +1,138 @@
+//! Questions about the typed tree that several rules ask.
+//!
+//! Rules run on every function of very large programs. So a rule first looks for a rare shape, in
+//! one pass over the expressions, and only then asks what costs a further pass.
+
+mod address;
+mod conversions;
+mod counters;
+mod definitions;
+mod reach;
+mod regions;
+
+use cllint_base::diagnostic::Diagnostic;
+use cllint_base::token::TokenId;
+use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
+use cllint_front::types::{Kind, Type};
+use cllint_front::unit::{BuiltinCall, Context};
+
+pub(crate) use address::{Address, Offset};
+pub(crate) use conversions::for_each_conversion;
+pub(crate) use definitions::Definitions;
+pub(crate) use regions::Regions;
+
+#[extend::ext(name = Queries)]
+pub(crate) impl Context<'_> {
+    /// The parts that a compiler may find are never evaluated.
+    fn doubtful_code(&self) -> Regions {
+        reach::doubtful_code(self)
+    }
+
+    /// An expression as the user wrote it, for a message.
+    fn quoted(&self, expr: ExprId) -> String {
+        self.snippet(self.range(expr))
+    }
+
+    /// The expression's kind, through parentheses.
+    fn shape(&self, expr: ExprId) -> ExprKind {
+        self.ast[self.ast.without_parens(expr)].kind
+    }
+
+    fn operator_after(&self, left: ExprId) -> TokenId {
+        self.range(left).last.next()
+    }
+
+    /// The value of an integer constant, or of a vector literal that has it in every component.
+    fn uniform_integer(&self, mut expr: ExprId) -> Option<i64> {
+        loop {
+            let ExprKind::VectorLiteral(_, operands) = self.shape(expr) else {
+                return self.integer(expr);
+            };
+            let (&first, others) = self.ast[operands].split_first()?;
+            let value = self.integer(first);
+            if others.iter().any(|&other| value.is_none() || self.integer(other) != value) {
+                return None;
+            }
+            expr = first;
+        }
+    }
+
+    /// The expression and all that it holds.
+    fn parts_of(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
+        let range = self.range(expr);
+        let earlier = (0..=expr.0).rev().map(ExprId);
+        earlier.take_while(move |&part| range.contains(self.range(part).first))
+    }
+
+    /// Whether evaluating the expression may do more than yield a value.
+    fn has_effects(&self, expr: ExprId) -> bool {
+        self.parts_of(expr).any(|part| match self.ast[part].kind {
+            ExprKind::Unary(operator, _) if operator.is_step() => true,
+            ExprKind::Assign(..) | ExprKind::Statements(_) | ExprKind::Error => true,
+            ExprKind::Call(..) => !self.builtin_call(part).is_some_and(|call| is_pure(&call)),
+            _ => self.type_of(part).is_volatile(),
+        })
+    }
+
+    /// The branches that a constant condition rules out.
+    fn dead_code(&self) -> Regions {
+        let holds = |condition| self.integer(condition).map(|value| value != 0);
+        let statements = self.ast.stmts.iter().filter_map(|statement| match statement.kind {
+            StmtKind::If { condition, then, otherwise } => {
+                Some(self.ast[if holds(condition)? { otherwise? } else { then }].range)
+            }
+            StmtKind::Switch { value, body } => holds(value).map(|_| self.ast[body].range),
+            _ => None,
+        });
+        let operands = self.ast.exprs.iter().filter_map(|expr| match expr.kind {
+            ExprKind::Conditional { condition, then, otherwise } => {
+                Some(self.range(if holds(condition)? { otherwise } else { then }))
+            }
+            ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                (holds(left)? == (operator == BinaryOp::Or)).then(|| self.range(right))
+            }
+            ExprKind::Query(_, operand) => Some(self.range(operand)),
+            _ => None,
+        });
+        statements.chain(operands).collect()
+    }
+
+    /// A fault in a macro's body is one mistake, however often the macro is used.
+    fn once_per_macro(&self, diagnostic: Diagnostic, at: TokenId) -> Diagnostic {
+        if diagnostic.repeat_key.is_some() || !self.preprocessed.is_from_macro_body(at) {
+            return diagnostic;
+        }
+        let token = self.preprocessed.tokens[at.index()];
+        diagnostic.once_per(format!("{}:{}", token.file.0, token.offset))
+    }
+
+    /// What an expression of this kind sets or lends out, whole or in part.
+    fn changed_by(&self, expr: ExprKind) -> Option<ExprId> {
+        let mut target = match expr {
+            ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::AddressOf, target) => target,
+            ExprKind::Unary(operator, target) if operator.is_step() => target,
+            _ => return None,
+        };
+        loop {
+            target = match self.shape(target) {
+                ExprKind::Member { base, arrow: false, .. } => base,
+                ExprKind::Index(base, _) if self.type_of(base).is_vector() => base,
+                _ => return Some(target),
+            };
+        }
+    }
+}
+
+fn is_pure(call: &BuiltinCall<'_>) -> bool {
+    let may_change = |ty: &Type| match ty.kind {
+        Kind::Pointer(pointee) => !pointee.is_const(),
+        kind => matches!(kind, Kind::Pipe(..)),
+    };
+    let yields_number = call.overload.result.lanes().is_some();
+    let is_collective = call.name.contains("_group_") && !call.name.starts_with("get_");
+    yields_number
+        && !is_collective
+        && !call.name.starts_with("enqueue_")
+        && call.name != "printf"
+        && !call.overload.parameters.iter().any(may_change)
+}

@@ -1,0 +1,47 @@
+//! Values that are not what the author expects.
+
+mod constant_comparison;
+mod constant_overflow;
+mod dangling_pointer;
+mod division_by_zero;
+mod misaligned_access;
+mod missing_parentheses;
+mod missing_return;
+mod out_of_bounds;
+mod printf_format;
+mod shift_range;
+mod sizeof_pointer;
+mod suspicious_operator;
+mod uninitialized;
+mod unsequenced;
+mod unsigned_wrap;
+mod unused;
+mod unused_value;
+mod vec3_layout;
+mod vector_comma;
+mod vector_truth;
+
+use crate::check::Checks;
+
+pub(crate) const CHECKS: &[Checks] = &[
+    uninitialized::CHECKS,
+    out_of_bounds::CHECKS,
+    unsigned_wrap::CHECKS,
+    missing_return::CHECKS,
+    misaligned_access::CHECKS,
+    vec3_layout::CHECKS,
+    vector_comma::CHECKS,
+    vector_truth::CHECKS,
+    shift_range::CHECKS,
+    printf_format::CHECKS,
+    unused::CHECKS,
+    dangling_pointer::CHECKS,
+    suspicious_operator::CHECKS,
+    missing_parentheses::CHECKS,
+    unused_value::CHECKS,
+    division_by_zero::CHECKS,
+    constant_overflow::CHECKS,
+    constant_comparison::CHECKS,
+    unsequenced::CHECKS,
+    sizeof_pointer::CHECKS,
+];

@@ -1,0 +1,113 @@
+//! A variable that is stepped and used with no order between the two (C99 6.5).
+
+use std::cell::LazyCell;
+
+use cllint_base::diagnostic::Diagnostic;
+use cllint_base::rules::UNSEQUENCED;
+use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
+use cllint_front::unit::Context;
+use smallvec::{SmallVec, smallvec};
+
+use crate::check::{Check, Checks};
+use crate::queries::Queries;
+
+pub(super) const CHECKS: Checks = Checks::of(&UNSEQUENCED, &[Check::Item(check)]);
+
+/// In tokens. The search takes quadratic time.
+const LONGEST: usize = 256;
+
+fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let doubtful = LazyCell::new(|| cx.doubtful_code());
+    let mut last_step = None;
+    for (id, expr) in cx.ast.all_exprs() {
+        let (first, last) = (expr.range.first, expr.range.last);
+        if matches!(expr.kind, ExprKind::Unary(operator, _) if operator.is_step()) {
+            last_step = Some(first);
+        } else if last_step.is_some_and(|step| expr.range.contains(step))
+            && last.index() - first.index() < LONGEST
+            && let Some(clash) = clash(cx, id)
+            && !clash.iter().any(|&part| doubtful.contains(cx.range(part).first))
+        {
+            let [step, other] = clash;
+            let message = format!(
+                "`{}` and another use of `{}` happen in no defined order",
+                cx.quoted(step),
+                cx.quoted(other)
+            );
+            let warning =
+                UNSEQUENCED.at(cx.range(step), message).related(cx.range(other), "the other use");
+            found.push(cx.once_per_macro(warning.compiler_warning(), cx.range(step).last));
+        }
+    }
+}
+
+/// A step in one operand, and a use of its variable in another.
+fn clash(cx: &Context<'_>, expr: ExprId) -> Option<[ExprId; 2]> {
+    let operands: SmallVec<[ExprId; 4]> = match cx.ast[expr].kind {
+        ExprKind::Binary(operator, a, b) if !operator.is_logical() => smallvec![a, b],
+        // In `n = f(n++)`, the step is over before the assignment.
+        ExprKind::Assign(_, target, value)
+            if cx.named(target).is_some() && has_sequence_point(cx, value) =>
+        {
+            return None;
+        }
+        ExprKind::Assign(_, a, b) | ExprKind::Index(a, b) => smallvec![a, b],
+        ExprKind::Call(_, arguments) => cx.ast[arguments].into(),
+        _ => return None,
+    };
+    let other_use = |operand: ExprId, step: ExprId| {
+        let ExprKind::Unary(operator, target) = cx.ast[step].kind else { return None };
+        let variable =
+            cx.named(target).filter(|_| operator.is_step() && cx.type_of(target).is_scalar())?;
+        let others = operands.iter().filter(|&&other| other != operand && !may_not_read(cx, other));
+        let other = others
+            .flat_map(|&it| cx.parts_of(it))
+            .filter(|&it| cx.named(it) == Some(variable))
+            .last()?;
+        Some([step, other])
+    };
+    operands
+        .iter()
+        .find_map(|&operand| cx.parts_of(operand).find_map(|step| other_use(operand, step)))
+}
+
+fn has_sequence_point(cx: &Context<'_>, expr: ExprId) -> bool {
+    cx.parts_of(expr).any(|part| match cx.ast[part].kind {
+        ExprKind::Binary(operator, ..) => operator.is_logical(),
+        kind => matches!(
+            kind,
+            ExprKind::Call(..)
+                | ExprKind::Comma(..)
+                | ExprKind::Conditional { .. }
+                | ExprKind::Block(..)
+        ),
+    })
+}
+
+/// Whether it may name a variable without using its value.
+fn may_not_read(cx: &Context<'_>, expr: ExprId) -> bool {
+    cx.parts_of(expr).any(|part| match cx.ast[part].kind {
+        ExprKind::Unary(UnaryOp::AddressOf, operand) => cx.named(operand).is_some(),
+        kind => matches!(kind, ExprKind::Block(..)),
+    })
+}
+
+#[test]
+fn sequence_points_put_them_in_order() {
+    crate::testing::check_rule(
+        &UNSEQUENCED,
+        r"
+#define TWICE(x) ((x) + (x))
+int g(int *a, int b);
+void f(int n, int m, global int *p) {
+    n = n++;
+//      ^^^ warning: unsequenced
+    p[m] = --m;
+//         ^^^ warning: unsequenced
+    m = TWICE(n++);
+//            ^^^ warning: unsequenced
+    n = abs(n++);
+    m = n++ && n, *p++ = m++ + sizeof m, g(&n, n++);
+}",
+    );
+}

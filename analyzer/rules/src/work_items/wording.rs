@@ -1,0 +1,97 @@
+//! The words that the flow rules share.
+
+use cllint_base::diagnostic::Diagnostic;
+use cllint_base::rules::Rule;
+use cllint_flow::{AccessKind, Race, Side, Site, WorkItem};
+use cllint_front::unit::Context;
+
+/// A finding at a site, with the call that leads there if that is in a helper.
+pub(crate) fn at(rule: &'static Rule, site: Site, message: String) -> Diagnostic {
+    let diagnostic = rule.at(site.range, message);
+    match site.call {
+        Some(call) => diagnostic.related(call, "reached through this call"),
+        None => diagnostic,
+    }
+}
+
+/// The name of the function that is called at a site.
+pub(crate) fn callee<'a>(cx: &Context<'a>, site: Site) -> &'a str {
+    cx.token_text(site.range.first)
+}
+
+/// `work-item 3`, or `work-item (3, 1)`, with its group unless that is the first.
+pub(crate) fn work_item(item: WorkItem) -> String {
+    describe(item, item.group != [0; 3])
+}
+
+/// ` in work-item 3`, or nothing.
+pub(crate) fn in_work_item(item: Option<WorkItem>) -> String {
+    item.map(|item| format!(" in {}", work_item(item))).unwrap_or_default()
+}
+
+fn describe(item: WorkItem, with_group: bool) -> String {
+    let [local, group] = [item.local, item.group].map(|ids| coordinates(&ids[..item.dimensions]));
+    if with_group {
+        format!("work-item {local} of group {group}")
+    } else {
+        format!("work-item {local}")
+    }
+}
+
+fn coordinates(ids: &[u32]) -> String {
+    let listed = ids.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+    if ids.len() == 1 { listed } else { format!("({listed})") }
+}
+
+pub(crate) fn crosses_groups(race: &Race) -> bool {
+    matches!(race.sides.map(|side| side.by), [Some(a), Some(b)] if a.group != b.group)
+}
+
+/// The finding for a race, at whichever of its accesses comes later in the text.
+pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagnostic {
+    let [first, second] = race.sides;
+    let (other, marked) = if first.site.range.first > second.site.range.first {
+        (second, first)
+    } else {
+        (first, second)
+    };
+    let who = |side: Side| match side.by {
+        None => "the copy".to_owned(),
+        Some(item) => describe(item, crosses_groups(race) || item.group != [0; 3]),
+    };
+    let message = format!(
+        "race on `{}`: {} {} what {} {}",
+        cx.token_text(race.object),
+        who(marked),
+        verb(marked.kind),
+        who(other),
+        verb(other.kind)
+    );
+    let mut diagnostic =
+        at(rule, marked.site, message).label(format!("{} {} here", who(marked), verb(marked.kind)));
+    if other.site.range != marked.site.range {
+        let when = if race.wraps_around { ", one iteration apart" } else { "" };
+        diagnostic = diagnostic
+            .related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
+    }
+    match race.assumed_size {
+        Some(size) => {
+            let size = &size[..marked.by.or(other.by).map_or(1, |item| item.dimensions)];
+            diagnostic.note(format!("with a work-group size of {}, for example", coordinates(size)))
+        }
+        None => diagnostic,
+    }
+}
+
+/// Whether all work-items race in one and the same expression, which no barrier can mend.
+pub(crate) fn is_one_access(race: &Race) -> bool {
+    race.sides[0].site == race.sides[1].site
+}
+
+fn verb(kind: AccessKind) -> &'static str {
+    match kind {
+        AccessKind::Read | AccessKind::AtomicRead => "reads",
+        AccessKind::Write => "writes",
+        AccessKind::Atomic => "atomically updates",
+    }
+}

@@ -1,6 +1,0 @@
-//! Text that does not fit the grammar.
-
-rule_group! {
-    reserved_name,
-    syntax,
-}

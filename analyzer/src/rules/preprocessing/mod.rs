@@ -1,6 +1,0 @@
-//! Directives, macros and budgets.
-
-rule_group! {
-    limit,
-    preprocessor,
-}

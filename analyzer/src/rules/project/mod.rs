@@ -1,5 +1,0 @@
-//! Faults in how a project uses cllint.
-
-rule_group! {
-    unused_suppression,
-}
