@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::launch::Launch;
 use crate::options::BuildOptions;
 use crate::source::SourceFile;
 use crate::target::Target;
@@ -19,11 +20,15 @@ pub struct Program {
     pub external: Vec<String>,
     /// Where includes are sought last. Empty for the process's own.
     pub working_folder: PathBuf,
+    /// What is known of how its kernels are launched.
+    #[doc(hidden)]
+    pub launches: Vec<Launch>,
 }
 
 impl Program {
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
         let target = target.under(&options);
-        Self { main, options, target, external: Vec::new(), working_folder: PathBuf::new() }
+        let (external, working_folder, launches) = Default::default();
+        Self { main, options, target, external, working_folder, launches }
     }
 }
