@@ -18,6 +18,7 @@ macro_rules! regex {
 }
 
 mod evaluate;
+pub mod facts;
 mod find;
 pub mod heads;
 mod host_index;
@@ -35,10 +36,11 @@ use std::sync::Arc;
 
 use cllint_base::finding::Location;
 use cllint_base::recognize::has_kernel_as_code;
-use cllint_base::source::SourceFile;
+use cllint_base::source::{Loader, SourceFile};
 #[doc(hidden)]
 pub use regex::bytes::{Regex, RegexBuilder};
 
+use facts::HostFacts;
 use kernel::Kernel;
 use languages::Language;
 
@@ -56,6 +58,15 @@ pub struct Skipped {
     pub location: Location,
     /// Completes "skipped, as ...".
     pub reason: String,
+}
+
+/// Reads host files as one project. `loader` gives the files that they include or import, such as
+/// a header of constants, which need not be among `files`.
+pub fn read(files: &[Arc<SourceFile>], _loader: &dyn Loader) -> HostFacts {
+    let strings =
+        files.iter().filter_map(|file| HostStrings::read(file, Language::of(file.path())));
+    let strings = strings.filter(|host| !host.is_empty()).collect();
+    HostFacts { strings, ..HostFacts::default() }
 }
 
 /// Whether the file's extension is that of a host language.
