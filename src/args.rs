@@ -9,6 +9,7 @@ use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 use cllint_analyzer::project::{Overrides, load_target, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
+use cllint_base::spelling::nearest;
 
 use crate::output::Format;
 use crate::{driver, rules, terminal};
@@ -191,8 +192,8 @@ fn refuse_own_flag(word: &str) -> Result<()> {
         return Ok(());
     };
     let cli = Cli::command();
-    let mut flags = cli.get_arguments().filter_map(|argument| argument.get_long());
-    match flags.find(|flag| strsim::damerau_levenshtein(flag, name) <= 1) {
+    let flags = cli.get_arguments().filter_map(|argument| argument.get_long());
+    match nearest(name, flags, |_| 1) {
         Some(flag) => bail!("unknown option `{word}`; did you mean `--{flag}`?"),
         None => Ok(()),
     }

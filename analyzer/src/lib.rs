@@ -5,7 +5,7 @@
 //!
 //! This crate is the stable face of the layers in its folder, and holds no code of its own.
 
-pub use cllint_base::finding::{Edit, Finding, Fix, Location, Related};
+pub use cllint_base::finding::{Edit, Finding, FindingKind, Fix, Location, Related};
 pub use cllint_base::limits::FILE_BYTES;
 pub use cllint_base::options::{BuildOptions, MacroOption, OptionError};
 pub use cllint_base::program::Program;

@@ -3,28 +3,34 @@
 use std::ops::RangeInclusive;
 
 use cllint_analyzer::{Finding, Location, Severity};
+use cllint_base::rules::{self, RECURSION, RESERVED_NAME, Rule, SYNTAX};
 
 use crate::placing::DriverError;
 use crate::stage::is_in_name;
 
 /// Rules whose warnings are about code that some drivers refuse.
-const MAY_BE_REFUSED: &[&str] = &[
-    "address-space",
-    "builtin-redefinition",
-    "device-limit",
-    "extension-gated",
-    "feature-gated",
-    "inline-linkage",
-    "kernel-signature",
-    "recursion",
-    "unsupported-c",
-    "vector-subscript",
-    "version-gated",
+const MAY_BE_REFUSED: &[&Rule] = &[
+    &rules::ADDRESS_SPACE,
+    &rules::BUILTIN_REDEFINITION,
+    &rules::DEVICE_LIMIT,
+    &rules::EXTENSION_GATED,
+    &rules::FEATURE_GATED,
+    &rules::INLINE_LINKAGE,
+    &rules::KERNEL_SIGNATURE,
+    &rules::RECURSION,
+    &rules::UNSUPPORTED_C,
+    &rules::VECTOR_SUBSCRIPT,
+    &rules::VERSION_GATED,
 ];
 
 /// Rules that report a name once, where a driver reports each use.
-const ONCE_PER_NAME: &[&str] =
-    &["undeclared", "missing-define", "extension-gated", "feature-gated", "version-gated"];
+const ONCE_PER_NAME: &[&Rule] = &[
+    &rules::UNDECLARED,
+    &rules::MISSING_DEFINE,
+    &rules::EXTENSION_GATED,
+    &rules::FEATURE_GATED,
+    &rules::VERSION_GATED,
+];
 
 pub(crate) struct Matches {
     /// For each finding, whether the driver reports it too.
@@ -55,7 +61,7 @@ pub(crate) fn match_up(errors: &[DriverError], findings: &[Finding]) -> Matches 
 /// Whether a driver may refuse a program for this.
 pub(crate) fn can_fail(finding: &Finding) -> bool {
     finding.severity == Severity::Error
-        || finding.severity == Severity::Warning && MAY_BE_REFUSED.contains(&finding.rule.name)
+        || finding.severity == Severity::Warning && MAY_BE_REFUSED.contains(&finding.rule)
 }
 
 fn points_into(error: &DriverError, finding: &Finding) -> bool {
@@ -89,9 +95,9 @@ fn shares_line(error: &DriverError, finding: &Finding) -> bool {
 
 /// Linkers and optimizers give no place, but they name the function or the fault.
 fn shares_name(error: &DriverError, finding: &Finding) -> bool {
-    let quoted = finding.message.split('`').skip(1).step_by(2);
-    let is_named = error.subject().is_some_and(|name| quoted.into_iter().any(|it| it == name));
-    let is_recursion = finding.rule.name == "recursion" && error.message.contains("recursi");
+    let names = [finding.subject.as_deref(), Some(finding.location.text())];
+    let is_named = error.subject().is_some() && names.contains(&error.subject());
+    let is_recursion = *finding.rule == RECURSION && error.message.contains("recursi");
     !error.has_place && (is_named || is_recursion)
 }
 
@@ -103,8 +109,8 @@ fn follows_from(error: &DriverError, finding: &Finding) -> bool {
     let line = found.file.text()[line_start(found, found.range.start)..].lines().next();
     let lost_declaration = error.message.contains("undeclared")
         && error.subject().is_some_and(|name| names(line.unwrap_or_default()).any(|it| it == name));
-    let derails = matches!(finding.rule.name, "syntax" | "reserved-name");
-    let repeats = ONCE_PER_NAME.contains(&finding.rule.name)
+    let derails = [&SYNTAX, &RESERVED_NAME].contains(&finding.rule);
+    let repeats = ONCE_PER_NAME.contains(&finding.rule)
         && names(&error.message).any(|name| name == found.text());
     points_into(error, finding)
         || shares_statement(error, finding)

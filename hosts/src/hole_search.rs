@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use cllint_analyzer::project::{Build, ProjectError, Settings};
-use cllint_analyzer::{Finding, Program, Report, Severity};
+use cllint_analyzer::{Finding, FindingKind, Program, Report, Severity};
+use cllint_base::rules::{EXTENSION_GATED, UNUSED};
 use cllint_host_facts::kernel::{Extent, HOLE_PREFIX, Kernel, touches};
 use cllint_host_facts::{limits, recognize, regex};
 
@@ -177,11 +178,11 @@ impl HoleSearch {
 
     /// Whether a hole, an unknown option or another part of the program may undo the finding.
     fn is_explained(&self, finding: &Finding) -> bool {
-        let (kernel, rule, place) = (&self.kernel, finding.rule.name, &finding.location);
-        kernel.is_open() && finding.message.starts_with("#error")
+        let (kernel, rule, place) = (&self.kernel, finding.rule, &finding.location);
+        kernel.is_open() && finding.kind == FindingKind::ErrorDirective
             || kernel.holds(place) && kernel.holes.iter().any(|hole| touches(hole, &place.range))
-            || rule == "unused" && !kernel.holes.is_empty()
-            || rule == "extension-gated" && kernel.extent == Extent::Part
+            || *rule == UNUSED && !kernel.holes.is_empty()
+            || *rule == EXTENSION_GATED && kernel.extent == Extent::Part
     }
 
     /// The top-level declarations whose braces hold hidden code.

@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use cllint_analyzer::{Finding, Severity};
+use cllint_analyzer::{Finding, FindingKind, Severity};
+use cllint_base::rules::{REDEFINITION, SYNTAX};
+use cllint_base::spelling::looks_like_macro;
 use cllint_host_facts::kernel::{HOLE_PREFIX, Kernel, touches};
 use cllint_host_facts::{recognize, regex};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,10 +32,6 @@ enum Effect {
     Certain,
 }
 
-pub fn is_macro_like(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
-}
-
 impl<'a> MacroEffects<'a> {
     /// `hides_code` says that some holes were taken out of the source.
     pub fn about(kernel: &'a Kernel, hides_code: bool) -> Self {
@@ -54,7 +52,7 @@ impl<'a> MacroEffects<'a> {
     }
 
     fn is_unseen_macro(&self, word: &[u8]) -> bool {
-        str::from_utf8(word).is_ok_and(is_macro_like) && !self.defined.contains(word)
+        str::from_utf8(word).is_ok_and(looks_like_macro) && !self.defined.contains(word)
     }
 
     fn note(&mut self, tokens: &Tokens<'_>, index: usize) {
@@ -94,34 +92,34 @@ impl<'a> MacroEffects<'a> {
 
     /// Whether the error may be gone once a macro, near it or not, is expanded.
     pub fn may_undo(&self, finding: &Finding) -> bool {
-        let (rule, place) = (finding.rule.name, &finding.location);
+        let (rule, place) = (finding.rule, &finding.location);
         if finding.severity < Severity::Error
-            || !matches!(rule, "syntax" | "redefinition")
+            || ![&SYNTAX, &REDEFINITION].contains(&rule)
             || !self.kernel.holds(place)
         {
             return false;
         }
-        let is_about_nesting = rule == "redefinition"
+        let is_about_nesting = *rule == REDEFINITION
             || matches!(place.text(), "else" | "break" | "continue" | "case" | "default")
             || !self.is_balanced;
         let is_free = |range: &Range<u32>| range.contains(&place.range.start);
         self.effect == Effect::Certain
             || self.effect == Effect::Possible && is_about_nesting
-            || rule == "syntax" && self.free_ranges.iter().any(is_free)
+            || *rule == SYNTAX && self.free_ranges.iter().any(is_free)
     }
 
     /// The few tokens around a syntax error, if a hole or an unseen macro is among them.
     pub fn around(&self, finding: &Finding) -> Option<Range<u32>> {
         const REACH: usize = 200;
         let kernel = self.kernel;
-        if finding.rule.name != "syntax" || !kernel.holds(&finding.location) {
+        if *finding.rule != SYNTAX || !kernel.holds(&finding.location) {
             return None;
         }
         let source = kernel.source.text().as_bytes();
         let (start, end) =
             (finding.location.range.start as usize, finding.location.range.end as usize);
         // A `;` that is missing at a line's end is in doubt only after `NAME` or `NAME(...)`.
-        let ends_line = finding.message.starts_with("expected `;`")
+        let ends_line = finding.kind == FindingKind::MissingSemicolon
             && regex!(r"^\s*(\n|\}|//)").is_match(&source[end..]);
         let before = match ends_line {
             true => regex!(r"(\w+\s*(\([^;{}]*\))?)?\s*$"),

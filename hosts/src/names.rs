@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use cllint_analyzer::{Finding, Report};
+use cllint_base::spelling::{is_one_edit_apart, looks_like_macro};
 use cllint_host_facts::kernel::{Extent, Kernel};
 use cllint_host_facts::regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::macro_effects::{MacroEffects, is_macro_like};
+use crate::macro_effects::MacroEffects;
 
 /// With more undeclared names than this, they are not worth comparing with every word.
 const MOST_TYPO_TESTS: usize = 500;
@@ -74,7 +75,7 @@ pub fn supplied_elsewhere(
             && (has_neighbour(name) || report.findings.iter().any(|it| corrects(it, name)));
         match kernel.extent {
             _ if is_mentioned(name.as_bytes()) && name.len() > 2 => true,
-            _ if is_macro_like(name) => !is_typo || name.len() < 4,
+            _ if looks_like_macro(name) => !is_typo || name.len() < 4,
             _ if effects.may_declare(name) && !is_typo => true,
             Extent::Whole => kernel.options.is_open && !is_typo,
             Extent::Unknown => uses.is_function_or_type && !is_typo,
@@ -108,8 +109,7 @@ fn is_slip(name: &str, known: &str) -> bool {
     let stem = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
     let letters = |name: &str| BTreeSet::from_iter(name.chars());
     let differs_within = name.len() >= LONG && name.chars().last() == known.chars().last();
-    name.len().abs_diff(known.len()) <= 1
-        && strsim::osa_distance(name, known) == 1
+    is_one_edit_apart(name, known)
         && (stem(name) != stem(known) || letters(name) == letters(known))
         && (letters(name) == letters(known)
             || differs_within

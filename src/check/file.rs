@@ -55,7 +55,15 @@ pub fn check(
         }
         Err(error) => return Err(ProjectError::unreadable(&input.path, &error).into()),
     };
-    let mut check = |program: &Program| sessions.check(program, overlay);
+    let mut check = |program: &Program| {
+        if !args.fix && !args.diff {
+            return sessions.check(program, overlay);
+        }
+        // A fix must add no error, not even of a rule that the user has turned off.
+        let mut program = program.clone();
+        program.rules_off.retain(|rule| rule.is_off_by_default());
+        sessions.check(&program, overlay)
+    };
     let mut outcome = Outcome::default();
     if let Some(host) = Host::read_under(&file, &*project.settings(file.path())?) {
         outcome.is_checked = input.origin != Origin::Searched && host.skipped.is_empty();

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use cllint_analyzer::{Finding, Rule};
+use cllint_analyzer::Finding;
+use cllint_base::rules::LIMIT;
 
 const MOST_FINDINGS: usize = 500;
 const MOST_BYTES: usize = 700_000;
@@ -31,12 +32,12 @@ fn of_file(findings: &[Finding]) -> Vec<Finding> {
     });
     let (shown, omitted) = ranked.split_at(fitting.count());
     let mut shown = Vec::from_iter(shown.iter().copied().cloned());
-    if let (Some(first), Some(rule)) = (omitted.first(), Rule::named("limit")) {
+    if let Some(first) = omitted.first() {
         let message = format!(
             "the limit of findings per file is reached: {} more are not shown",
             omitted.len()
         );
-        let mut notice = Finding::new(rule, first.location.clone(), message);
+        let mut notice = Finding::new(&LIMIT, first.location.clone(), message);
         notice.severity = first.severity;
         shown.push(notice);
     }

@@ -1,10 +1,9 @@
-//! Keeps the manual true. A stale page is rewritten and its test fails, so review it and commit it.
+//! Keeps the manual true. `UPDATE_EXPECT=1` rewrites a stale page.
 
 use std::fs;
 use std::path::Path;
 
 use cllint_analyzer::Rule;
-use serde_json::{Map, json};
 
 use crate::support::Folder;
 
@@ -17,15 +16,12 @@ fn read(page: &str) -> String {
 }
 
 fn assert_fresh(page: &str, text: &str) {
-    if read(page) != text {
-        fs::write(path(page), text).unwrap();
-        panic!("docs/{page} was stale and has been rewritten; review and commit it");
-    }
+    expect_test::expect_file![path(page)].assert_eq(text);
 }
 
 #[test]
 fn the_rules_page_is_fresh() {
-    let mut page = "# Rules\n\n<!-- `cargo test --test cli docs` writes this page from the rules' doc comments. -->\n\n\
+    let mut page = "# Rules\n\n<!-- `UPDATE_EXPECT=1 cargo test --test cli docs` writes this page from the rules' doc comments. -->\n\n\
                     `cllint explain RULE` prints a section of this page. The severity is the usual one: a single\n\
                     finding may have another, and [`[rules]`](settings.md#rule-levels) overrides both.\n\n\
                     | Rule | Severity | Summary |\n|---|---|---|\n".to_owned();
@@ -38,46 +34,6 @@ fn the_rules_page_is_fresh() {
         page += &format!("\n## {}\n{}", rule.name, explanation.split_once('\n').unwrap().1);
     }
     assert_fresh("rules.md", &page);
-}
-
-#[test]
-fn the_settings_schema_is_fresh() {
-    let list =
-        |about: &str| json!({"description": about, "type": "array", "items": {"type": "string"}});
-    let options = json!({"description": "Build options, as clBuildProgram takes them, vendors' options too. A path with a backslash needs single quotes.", "type": "string"});
-    let external = list(
-        "Names and headers that the host supplies at run time. `*` in a name stands for any text.",
-    );
-    let level = |rule: &Rule| json!({"description": rule.summary(), "allOf": [{"$ref": "#/definitions/level"}]});
-    let rules = Map::from_iter(Rule::all().map(|rule| (rule.name.to_owned(), level(rule))));
-    let program = json!({
-        "type": "object",
-        "additionalProperties": false,
-        "required": ["files"],
-        "properties": {
-            "files": list("Globs from this file's folder. One that begins with `!` takes files out again."),
-            "options": options,
-            "external": external,
-            "variants": list("Further build options. The files are checked once with each."),
-        },
-    });
-    let schema = json!({
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "cllint.toml",
-        "type": "object",
-        "additionalProperties": false,
-        "definitions": {"level": {"enum": ["off", "info", "warning", "error"]}},
-        "properties": {
-            "targets": list("Language versions such as CL1.2, shipped profiles, or paths of profiles."),
-            "options": options,
-            "external": external,
-            "exclude": list("Globs of files and folders to leave out."),
-            "host-files": {"description": "Search host code in folders for kernels in strings.", "type": "boolean"},
-            "rules": {"type": "object", "additionalProperties": false, "properties": rules},
-            "programs": {"description": "Groups of files, and how the host builds them.", "type": "array", "items": program},
-        },
-    });
-    assert_fresh("cllint.schema.json", &format!("{schema:#}\n"));
 }
 
 /// Writes each block with a `title="PATH"` to a scratch folder, and replays each `console` block there.

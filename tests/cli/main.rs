@@ -19,6 +19,7 @@ mod saved;
 #[cfg(feature = "external-tools")]
 mod schemas;
 mod settings;
+mod snapshots;
 mod support;
 mod suppression;
 mod windows;

@@ -1,5 +1,6 @@
 //! What a phase or rule reports, in terms of tokens. `finding` places it in the user's files.
 
+use crate::finding::FindingKind;
 use crate::rules::Rule;
 pub use crate::severity::{Safety, Severity};
 use crate::source::Span;
@@ -100,6 +101,8 @@ pub struct Diagnostic {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub message: String,
+    pub kind: FindingKind,
+    pub subject: Option<String>,
     pub place: Place,
     pub label: Option<String>,
     pub related: Vec<(Place, String)>,
@@ -127,6 +130,8 @@ impl Diagnostic {
             rule,
             severity: rule.severity,
             message: message.into(),
+            kind: FindingKind::Other,
+            subject: None,
             place: place.into(),
             label: None,
             related: Vec::new(),
@@ -140,6 +145,16 @@ impl Diagnostic {
 
     pub fn severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
+        self
+    }
+
+    pub fn kind(mut self, kind: FindingKind) -> Self {
+        self.kind = kind;
+        self
+    }
+
+    pub fn about(mut self, subject: impl Into<String>) -> Self {
+        self.subject = Some(subject.into());
         self
     }
 

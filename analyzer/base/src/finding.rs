@@ -12,7 +12,11 @@ use crate::source::{Position, SourceFile};
 pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
+    /// For people. Programs read `kind` and `subject`, which survive a rewording.
     pub message: String,
+    pub kind: FindingKind,
+    /// The name that it is about, such as the one that is not declared.
+    pub subject: Option<String>,
     /// For a fault inside a macro, the outermost use; the definition is among `related`.
     pub location: Location,
     /// A few words to show at `location`.
@@ -30,12 +34,26 @@ pub struct Finding {
     pub variants: Vec<String>,
 }
 
+/// Tells apart the findings of one rule, where something acts on the difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FindingKind {
+    Other,
+    /// An `#error` in active code.
+    ErrorDirective,
+    MissingSemicolon,
+    /// A member that its type does not have.
+    NoMember,
+}
+
 impl Finding {
     pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>) -> Self {
         Self {
             rule,
             severity: rule.severity,
             message: message.into(),
+            kind: FindingKind::Other,
+            subject: None,
             location,
             label: None,
             related: Vec::new(),

@@ -6,6 +6,7 @@
 pub mod clang;
 pub mod diagnostic;
 pub mod finding;
+pub mod id;
 pub mod launch;
 pub mod lexer;
 pub mod limits;

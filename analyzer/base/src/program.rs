@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::launch::Launch;
 use crate::options::BuildOptions;
+use crate::rules::Rule;
 use crate::source::SourceFile;
 use crate::target::Target;
 
@@ -20,6 +21,8 @@ pub struct Program {
     pub external: Vec<String>,
     /// Where includes are sought last. Empty for the process's own.
     pub working_folder: PathBuf,
+    /// The rules whose checks do not run. The front end's errors are found regardless.
+    pub rules_off: Vec<&'static Rule>,
     /// What is known of how its kernels are launched.
     #[doc(hidden)]
     pub launches: Vec<Launch>,
@@ -29,6 +32,7 @@ impl Program {
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
         let target = target.under(&options);
         let (external, working_folder, launches) = Default::default();
-        Self { main, options, target, external, working_folder, launches }
+        let rules_off = Rule::all().filter(|rule| rule.is_off_by_default()).collect();
+        Self { main, options, target, external, working_folder, rules_off, launches }
     }
 }

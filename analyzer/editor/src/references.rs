@@ -107,7 +107,7 @@ impl<'a> View<'a> {
     pub(crate) fn context_at(&self, token: TokenId) -> Option<Context<'a>> {
         let index = self.unit.items.partition_point(|item| item.range.last < token);
         let is_inside = self.unit.items.get(index)?.range.contains(token);
-        is_inside.then(|| self.unit.context(ItemId(index as u32)))
+        is_inside.then(|| self.unit.context(ItemId::new(index)))
     }
 
     pub(crate) fn reference_at(&self, token: TokenId) -> Option<Reference<'a>> {

@@ -35,7 +35,7 @@ impl Effects {
     pub const ALL: Self = Self { has_collective: true, has_atomic: true, asks_id: true };
 
     pub fn of(cx: &Context<'_>, summaries: &[Summary]) -> Self {
-        *summaries[cx.id.0 as usize].effects.get_or_init(|| {
+        *summaries[cx.id.index()].effects.get_or_init(|| {
             let mut effects = Self::default();
             for call in cx.builtin_calls() {
                 match BuiltinEffect::of(call.name) {
@@ -78,13 +78,13 @@ pub(crate) struct Variables {
 
 impl Variables {
     pub fn of<'a>(cx: &Context<'_>, summaries: &'a [Summary]) -> &'a Self {
-        summaries[cx.id.0 as usize].variables.get_or_init(|| {
+        summaries[cx.id.index()].variables.get_or_init(|| {
             let mut writes = Vec::new();
             let mut has_pointer = vec![false; cx.model.locals.len()];
             for mention in variable_uses(cx, |_| true) {
                 match mention.kind {
                     Use::Write | Use::Update => writes.push((mention.token, mention.variable)),
-                    Use::Escape => has_pointer[mention.variable.0 as usize] = true,
+                    Use::Escape => has_pointer[mention.variable.index()] = true,
                     Use::Read | Use::Unevaluated => {}
                 }
             }
@@ -98,7 +98,7 @@ impl Variables {
     }
 
     pub fn may_change(&self, variable: LocalId) -> bool {
-        self.has_pointer[variable.0 as usize] || self.writes.iter().any(|it| it.1 == variable)
+        self.has_pointer[variable.index()] || self.writes.iter().any(|it| it.1 == variable)
     }
 
     pub fn written_in(&self, range: TokenRange) -> Vec<LocalId> {
@@ -119,7 +119,7 @@ pub(crate) fn gotos(cx: &Context<'_>) -> impl Iterator<Item = Name> {
 }
 
 pub(crate) fn has_halt(cx: &Context<'_>, summaries: &[Summary]) -> bool {
-    *summaries[cx.id.0 as usize]
+    *summaries[cx.id.index()]
         .has_halt
         .get_or_init(|| cx.ast.all_exprs().any(|(id, _)| is_halt(cx, id)))
 }

@@ -89,11 +89,11 @@ struct Found<'a> {
 
 impl Found<'_> {
     fn has(&self, expr: ExprId) -> bool {
-        self.at[expr.0 as usize] != 0
+        self.at[expr.index()] != 0
     }
 
     fn get(&mut self, expr: ExprId) -> Option<&mut VariableUse> {
-        self.mentions.get_mut((self.at[expr.0 as usize] as usize).checked_sub(1)?)
+        self.mentions.get_mut((self.at[expr.index()] as usize).checked_sub(1)?)
     }
 
     /// An array that is not subscripted becomes a pointer.
@@ -108,14 +108,14 @@ impl Found<'_> {
         let mention =
             VariableUse { variable, kind, token, expr, effective: token, part, is_vague: false };
         self.mentions.push(mention);
-        self.at[expr.0 as usize] = self.mentions.len() as u32;
+        self.at[expr.index()] = self.mentions.len() as u32;
     }
 
     fn extend(&mut self, base: ExprId, expr: ExprId, offset: impl FnOnce() -> Option<u64>) {
         if !self.has(base) {
             return;
         }
-        self.at[expr.0 as usize] = self.at[base.0 as usize];
+        self.at[expr.index()] = self.at[base.index()];
         let (kind, size) = (self.plain_use(expr), size_of(self.cx, self.cx.type_of(expr)));
         let Some(mention) = self.get(base) else { return };
         let narrowed = || {

@@ -45,16 +45,16 @@ impl<'a> Deref for Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn context(&self, id: ItemId) -> Context<'a> {
-        let item = &self.items[id.0 as usize];
+        let item = &self.items[id.index()];
         Context { unit: *self, id, item, ast: &item.ast, model: &item.model }
     }
 
     pub fn contexts(&self) -> impl Iterator<Item = Context<'a>> {
-        (0..self.items.len() as u32).map(|index| self.context(ItemId(index)))
+        (0..self.items.len()).map(|index| self.context(ItemId::new(index)))
     }
 
     pub fn global(&self, id: GlobalId) -> &'a Decl {
-        &self.globals.decls[id.0 as usize]
+        &self.globals.decls[id]
     }
 
     /// The item that holds a function's body or a variable's initializer.
@@ -93,7 +93,7 @@ pub struct BuiltinCall<'a> {
 
 impl<'a> Context<'a> {
     pub fn facts(&self, expr: ExprId) -> &'a ExprFacts {
-        &self.model.exprs[expr.0 as usize]
+        &self.model.exprs[expr]
     }
 
     pub fn type_of(&self, expr: ExprId) -> Type {
@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
     pub fn decl(&self, id: DeclId) -> &'a Decl {
         match id {
             DeclId::Global(id) => self.global(id),
-            DeclId::Local(id) => &self.model.locals[id.0 as usize],
+            DeclId::Local(id) => &self.model.locals[id],
         }
     }
 
@@ -177,7 +177,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall<'a>> {
-        let facts = (0..).map(ExprId).zip(&self.model.exprs);
+        let facts = self.model.exprs.iter_enumerated();
         let calls = facts.filter(|(_, facts)| matches!(facts.meaning, Meaning::Builtin(_)));
         calls.filter_map(|(expr, _)| self.builtin_call(expr))
     }

@@ -6,6 +6,7 @@ use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
 use cllint_base::paths::{absolute, is_same_file};
 use cllint_base::program::Program;
+use cllint_base::rules::{PREPROCESSOR, SYNTAX};
 use cllint_base::source::{Loader, SourceFile};
 use cllint_rules::session::Report;
 
@@ -71,7 +72,7 @@ fn area(alone: &Checked) -> Area {
 /// A fragment may also be a run of statements, or demand a macro with `#error`.
 fn lacks_context(checked: &Checked) -> bool {
     checked.builds.iter().any(|build| !build.report.undeclared.is_empty())
-        || all_errors(checked).any(|it| matches!(it.rule.name, "syntax" | "preprocessor"))
+        || all_errors(checked).any(|it| [&SYNTAX, &PREPROCESSOR].contains(&it.rule))
 }
 
 fn removes_first_error(alone: &Checked, in_context: &Checked) -> bool {

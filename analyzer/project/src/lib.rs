@@ -15,6 +15,8 @@ mod includers;
 pub mod init;
 mod merge;
 mod protected;
+#[cfg(test)]
+mod schema;
 mod settings;
 mod settings_file;
 mod suppression;

@@ -97,6 +97,7 @@ impl Settings {
                     let mut program = Program::new(main.clone(), options.clone(), target);
                     program.external = [&self.external[..], &group.external].concat();
                     program.working_folder = self.folder().map(Path::to_owned).unwrap_or_default();
+                    program.rules_off = Rule::all().filter(|rule| !self.is_on(rule)).collect();
                     let variant = variant.map(|(text, _)| text.clone());
                     builds.push(Build { program, variant, report: Report::default() });
                 }
@@ -134,20 +135,29 @@ impl Settings {
 
     /// Sets the finding's level, and says whether it is to be shown.
     pub(crate) fn adjust(&self, finding: &mut Finding) -> bool {
-        let Overrides { select, ignore, .. } = &self.overrides;
-        let level = self.levels.iter().find(|(rule, _)| *rule == finding.rule).map(|it| it.1);
-        if let Some(Some(severity)) = level {
+        if let Some(Some(severity)) = self.level(finding.rule) {
             finding.severity = severity;
         }
-        let is_on = match &select[..] {
-            [] => level != Some(None),
-            selected => selected.contains(&finding.rule),
-        };
         // An error in an excluded header still breaks the build of the file that includes it.
         let is_foreign = finding.severity < Severity::Error
             && !finding.included_from.is_empty()
             && self.excludes(finding.location.file.path());
-        is_on && !ignore.contains(&finding.rule) && !is_foreign
+        self.is_on(finding.rule) && !is_foreign
+    }
+
+    /// What `[rules]` says of the rule, if anything. `Some(None)` is "off".
+    fn level(&self, rule: &Rule) -> Option<Option<Severity>> {
+        self.levels.iter().find(|(other, _)| *other == rule).map(|(_, level)| *level)
+    }
+
+    fn is_on(&self, rule: &Rule) -> bool {
+        let Overrides { select, ignore, .. } = &self.overrides;
+        let is_wanted = match (&select[..], self.level(rule)) {
+            ([], Some(level)) => level.is_some(),
+            ([], None) => !rule.is_off_by_default(),
+            (selected, _) => selected.contains(&rule),
+        };
+        is_wanted && !ignore.contains(&rule)
     }
 
     pub(crate) fn groups_of(&self, file: &Path) -> Vec<&Group> {

@@ -21,31 +21,54 @@ type Text = Spanned<String>;
 const BACKSLASH: &str = "between double quotes, a backslash begins an escape; \
                          write a path with `/`, or put the text in single quotes";
 
+// The doc comments of these types are the descriptions in the schema.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Document {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "cllint.toml"))]
+pub(crate) struct Document {
+    /// Language versions such as CL1.2, shipped profiles, or paths of profiles.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     targets: Vec<Text>,
+    /// Build options, as clBuildProgram takes them.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     options: Option<Text>,
+    /// Names and headers that the host supplies at run time. `*` in a name stands for any text.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     external: Vec<Text>,
+    /// Globs of files and folders to leave out.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     exclude: Vec<Text>,
+    /// Search host code in folders for kernels in strings.
     host_files: Option<bool>,
+    #[cfg_attr(test, schemars(schema_with = "crate::schema::levels::<Level>"))]
     rules: BTreeMap<Text, Level>,
+    /// Groups of files, and how the host builds them.
     programs: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Entry {
+    /// Globs from this file's folder. One that begins with `!` takes files out again.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     files: Vec<Text>,
+    /// Build options, as clBuildProgram takes them.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     options: Option<Text>,
+    /// Names and headers that the host supplies at run time. `*` in a name stands for any text.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     external: Vec<Text>,
+    /// Further build options. The files are checked once with each.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     variants: Vec<Text>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 enum Level {
     Off,
     Info,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use cllint_base::finding::{Finding, Location};
 use cllint_base::paths::is_same_file;
 use cllint_base::rules::{self, Rule, UNUSED_SUPPRESSION};
+use cllint_base::rules::{LIMIT, SYNTAX};
 use cllint_base::source::SourceFile;
 use rustc_hash::FxHashMap;
 
@@ -51,7 +52,11 @@ pub(crate) fn apply(checked: &Checked, findings: &mut Vec<Finding>) {
         !suppressions.hide(finding)
     });
     let unused = own.unused(|comment, rule| {
-        is_complete && !rules::driver::RULES.contains(&rule) && !comment.is_skipped(checked)
+        let is_off = checked.builds.iter().any(|build| build.program.rules_off.contains(&rule));
+        is_complete
+            && !is_off
+            && !rules::driver::RULES.contains(&rule)
+            && !comment.is_skipped(checked)
     });
     findings.extend(unused.into_iter().filter(|finding| !own.hide(finding)));
 }
@@ -59,7 +64,7 @@ pub(crate) fn apply(checked: &Checked, findings: &mut Vec<Finding>) {
 /// Whether the rules saw all of the code.
 fn is_complete(checked: &Checked, findings: &[Finding]) -> bool {
     checked.builds.iter().all(|build| build.report.missing_includes.is_empty())
-        && !findings.iter().any(|finding| matches!(finding.rule.name, "syntax" | "limit"))
+        && !findings.iter().any(|finding| [&SYNTAX, &LIMIT].contains(&finding.rule))
 }
 
 impl Suppression {

@@ -1,7 +1,11 @@
 //! Runs the rules that read the typed tree, and keeps each declaration's findings until it, or a
 //! function that it calls, changes.
 
+use std::cell::LazyCell;
+
 use cllint_base::diagnostic::Diagnostic;
+use cllint_base::id::{IndexVec, index_vec};
+use cllint_base::rules::Rule;
 use cllint_base::threads::is_worth_threads;
 use cllint_flow::{Flow, Summary};
 use cllint_front::sema::model::{Globals, ItemId};
@@ -17,11 +21,12 @@ fn all_checks() -> impl Iterator<Item = &'static Checks> {
 
 #[derive(Default)]
 pub(crate) struct Lints {
-    /// By `ItemId`. `None` until the rules have run.
-    of_items: Vec<Option<Vec<Diagnostic>>>,
+    /// `None` until the rules have run.
+    of_items: IndexVec<ItemId, Option<Vec<Diagnostic>>>,
     of_program: Vec<Diagnostic>,
-    /// By `ItemId`. Each is kept as long as its item's findings are.
-    summaries: Vec<Summary>,
+    rules_off: Vec<&'static Rule>,
+    /// Each is kept as long as its item's findings are.
+    summaries: IndexVec<ItemId, Summary>,
 }
 
 impl Lints {
@@ -31,9 +36,9 @@ impl Lints {
     }
 
     pub fn forget(&mut self, items: &[ItemId]) {
-        for id in items {
-            self.of_items[id.0 as usize] = None;
-            self.summaries[id.0 as usize] = Summary::default();
+        for &id in items {
+            self.of_items[id] = None;
+            self.summaries[id] = Summary::default();
         }
     }
 
@@ -44,20 +49,24 @@ impl Lints {
         self.of_items.iter_mut().flatten().flatten().for_each(adjust);
     }
 
-    pub fn update(&mut self, unit: Unit<'_>) {
-        let checks: Vec<&Check> = all_checks().flat_map(|checks| checks.list).collect();
+    pub fn update(&mut self, unit: Unit<'_>, rules_off: &[&'static Rule]) {
+        if self.rules_off != rules_off {
+            *self = Self { rules_off: rules_off.to_vec(), ..Self::default() };
+        }
+        let on = all_checks().filter(|checks| !rules_off.contains(&checks.rule));
+        let checks: Vec<&Check> = on.flat_map(|checks| checks.list).collect();
         self.of_items.resize(unit.items.len(), None);
         self.summaries.resize_with(unit.items.len(), Summary::default);
-        let summaries = &self.summaries;
+        let summaries = &self.summaries.raw;
         let pending = self.of_items.iter().zip(unit.items).filter(|(known, _)| known.is_none());
         let is_large = is_worth_threads(pending.map(|(_, item)| item.range));
         let run = |(index, known): (usize, &mut Option<Vec<Diagnostic>>)| {
             known.get_or_insert_with(|| {
-                lint_item(&unit.context(ItemId(index as u32)), summaries, &checks)
+                lint_item(&unit.context(ItemId::new(index)), summaries, &checks)
             });
         };
         if is_large {
-            self.of_items.par_iter_mut().enumerate().for_each(run);
+            self.of_items.raw.par_iter_mut().enumerate().for_each(run);
         } else {
             self.of_items.iter_mut().enumerate().for_each(run);
         }
@@ -70,7 +79,7 @@ impl Lints {
     }
 
     pub fn of(&self, item: ItemId) -> &[Diagnostic] {
-        self.of_items[item.0 as usize].as_deref().unwrap_or_default()
+        self.of_items[item].as_deref().unwrap_or_default()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -81,7 +90,7 @@ impl Lints {
 fn lint_item(cx: &Context<'_>, summaries: &[Summary], checks: &[&Check]) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     let calls = Vec::from_iter(cx.builtin_calls());
-    let flow = Flow::of(cx, summaries);
+    let flow = LazyCell::new(|| Flow::of(cx, summaries));
     for check in checks {
         match check {
             Check::Item(check) => check(cx, &mut found),
@@ -102,23 +111,23 @@ pub(crate) fn open_items(items: &[Item], globals: &Globals) -> Vec<ItemId> {
 
 /// The items that call, directly or not, a function with this definition.
 fn callers(items: &[Item], globals: &Globals, definition: Option<ItemId>) -> Vec<ItemId> {
-    let mut callers = vec![Vec::new(); items.len()];
+    let mut callers: IndexVec<ItemId, _> = index_vec![Vec::new(); items.len()];
     let mut pending = Vec::new();
-    for (caller, item) in (0..).map(ItemId).zip(items) {
+    for (caller, item) in items.iter().enumerate().map(|(index, item)| (ItemId::new(index), item)) {
         for &(_, callee) in &item.model.calls {
-            match globals.decls[callee.0 as usize].defined_in {
+            match globals.decls[callee].defined_in {
                 defined_in if defined_in == definition => pending.push(caller),
-                Some(other) => callers[other.0 as usize].push(caller),
+                Some(other) => callers[other].push(caller),
                 None => {}
             }
         }
     }
-    let mut is_open = vec![false; items.len()];
+    let mut is_open: IndexVec<ItemId, _> = index_vec![false; items.len()];
     let mut open = Vec::new();
     while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut is_open[id.0 as usize], true) {
+        if !std::mem::replace(&mut is_open[id], true) {
             open.push(id);
-            pending.append(&mut callers[id.0 as usize]);
+            pending.append(&mut callers[id]);
         }
     }
     open

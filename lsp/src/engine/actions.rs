@@ -6,6 +6,7 @@ use std::path::Path;
 use cllint_analyzer::editor::{add_external, suppress, suppress_inline};
 use cllint_analyzer::project::SETTINGS_FILE;
 use cllint_analyzer::{Edit, Finding, Safety, SourceFile};
+use cllint_base::rules::{MISSING_DEFINE, UNDECLARED};
 use tower_lsp_server::ls_types::*;
 
 use super::Engine;
@@ -126,10 +127,10 @@ impl Engine {
 
     fn declare_external(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
         let mut undeclared = analysis.subject.builds().flat_map(|build| &build.report.undeclared);
-        let is_about = |name: &&String| finding.message.split('`').nth(1) == Some(name);
+        let is_about = |name: &&String| finding.subject.as_ref() == Some(name);
         let name = undeclared
             .find(is_about)
-            .filter(|_| matches!(finding.rule.name, "undeclared" | "missing-define"))?;
+            .filter(|_| [&UNDECLARED, &MISSING_DEFINE].contains(&finding.rule))?;
         let settings = &analysis.subject.parts().first()?.0.settings;
         let edit = match settings.file.as_deref() {
             Some(path) if path.ends_with(SETTINGS_FILE) => {

@@ -5,6 +5,7 @@ mod vendors;
 use std::iter::Peekable;
 use std::path::PathBuf;
 
+use crate::spelling::nearest;
 use crate::target::{Version, VersionError};
 
 /// The specification's options that change nothing that cllint checks.
@@ -246,12 +247,8 @@ fn unknown(word: String) -> OptionError {
     const MOST_EDITS: usize = 4;
     let stem = word.split_inclusive('=').next().unwrap_or_default();
     let known = SWITCHES.iter().map(|switch| switch.word).chain(CODE_GENERATION.iter().copied());
-    let suggestion = known
-        .chain(["-cl-std="])
-        .map(|option| (strsim::damerau_levenshtein(stem, option), option))
-        .filter(|&(edits, option)| edits <= MOST_EDITS.min(option.len() / 3))
-        .min()
-        .map(|(_, option)| option);
+    let most_edits = |option: &str| MOST_EDITS.min(option.len() / 3);
+    let suggestion = nearest(stem, known.chain(["-cl-std="]), most_edits);
     OptionError::Unknown { word, suggestion }
 }
 

@@ -154,7 +154,7 @@ impl Walker<'_> {
         let depth = self.open_loops.len() as u8;
         let mut changed = Vec::new();
         for variable in self.frame.variables.written_in(range) {
-            let name = self.cx.model.locals[variable.0 as usize].name.token;
+            let name = self.cx.model.locals[variable].name.token;
             let slot = self.slot_of(variable);
             let before = self.slots[slot];
             if name < range.first && before.object.is_none() {

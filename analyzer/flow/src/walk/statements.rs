@@ -18,7 +18,7 @@ impl Walker<'_> {
         let locals = self.cx.model.locals.len();
         self.slots.resize(self.frame.base + locals, Slot::UNDECLARED);
         for (index, &argument) in arguments.iter().take(locals).enumerate() {
-            self.declare(LocalId(index as u32), argument);
+            self.declare(LocalId::new(index), argument);
         }
         if let Some(body) = self.cx.body() {
             self.statement(body);

@@ -42,14 +42,14 @@ impl Slot {
 
 impl Walker<'_> {
     pub(super) fn slot_of(&self, variable: LocalId) -> usize {
-        self.frame.base + variable.0 as usize
+        self.frame.base + variable.index()
     }
 
     pub(super) fn declare(&mut self, variable: LocalId, value: Term) {
-        let decl = &self.cx.model.locals[variable.0 as usize];
+        let decl = &self.cx.model.locals[variable];
         let slot = self.slot_of(variable);
         let space = decl.ty.space.unwrap_or(Space::Private);
-        let has_pointer = self.frame.variables.has_pointer[variable.0 as usize];
+        let has_pointer = self.frame.variables.has_pointer[variable.index()];
         self.slots[slot].has_pointer = has_pointer;
         if has_pointer || space != Space::Private {
             let object = self.new_object(decl, space, self.size_of(decl.ty));

@@ -54,11 +54,11 @@ impl Template {
     /// Reads a result, or a parameter with its name.
     pub fn read(words: &[&str], bindings: Bindings, address_bits: u64) -> Self {
         let (mut qualifiers, mut space, mut access, mut base) =
-            (Qualifiers::NONE, None, None, None);
+            (Qualifiers::empty(), None, None, None);
         for &word in words {
             match word {
-                "const" => qualifiers = qualifiers.with(Qualifiers::CONST),
-                "volatile" => qualifiers = qualifiers.with(Qualifiers::VOLATILE),
+                "const" => qualifiers = qualifiers.union(Qualifiers::CONST),
+                "volatile" => qualifiers = qualifiers.union(Qualifiers::VOLATILE),
                 "global" => space = Some(Space::Global),
                 "local" => space = Some(Space::Local),
                 "constant" => space = Some(Space::Constant),

@@ -1,8 +1,10 @@
 //! Tells the directives apart, and handles the small ones.
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
+use cllint_base::finding::FindingKind;
 use cllint_base::rules::PREPROCESSOR;
 use cllint_base::source::Span;
+use cllint_base::spelling::nearest;
 use cllint_base::token::{Token, TokenKind};
 
 use super::Run;
@@ -96,7 +98,11 @@ impl Run<'_> {
         let end = name.offset + line.trim_end().len() as u32;
         let span = Span { file: hash.file, start: hash.offset, end };
         let fault = Diagnostic::new(&PREPROCESSOR, span, format!("#{text}"));
-        self.report(if self.text(name) == "error" { fault } else { fault.compiler_warning() });
+        self.report(if self.text(name) == "error" {
+            fault.kind(FindingKind::ErrorDirective)
+        } else {
+            fault.compiler_warning()
+        });
     }
 
     /// `#line` changes `__LINE__` and `__FILE__`. Findings keep the lines that an editor shows.
@@ -120,14 +126,9 @@ impl Run<'_> {
         const MOST_EDITS: usize = 2;
         self.skip_line();
         let text = self.text(name);
-        let lowercase = text.to_lowercase();
-        let nearest = DIRECTIVES
-            .iter()
-            .filter(|known| known.len().abs_diff(text.len()) <= MOST_EDITS)
-            .map(|known| (strsim::damerau_levenshtein(&lowercase, known), known))
-            .filter(|&(edits, known)| edits <= MOST_EDITS.min(known.len() / 2))
-            .min();
-        let fix = nearest.map(|(_, known)| {
+        let meant =
+            nearest(&text.to_lowercase(), DIRECTIVES, |known| MOST_EDITS.min(known.len() / 2));
+        let fix = meant.map(|known| {
             Suggestion::new(Safety::Unsafe, format!("did you mean `#{known}`?"))
                 .replace(self.output.spelled_span(name), *known)
         });

@@ -23,6 +23,8 @@ impl Output {
         let span = self.place_span(diagnostic.place);
         let mut finding = Finding::new(diagnostic.rule, self.location(span), diagnostic.message);
         finding.severity = diagnostic.severity;
+        finding.kind = diagnostic.kind;
+        finding.subject = diagnostic.subject;
         finding.label = diagnostic.label;
         finding.notes = diagnostic.notes;
         finding.included_from = self.included_from(diagnostic.place, span.file);

@@ -28,7 +28,7 @@ impl Checker<'_> {
 
     fn is_outside_block(&self, id: DeclId) -> bool {
         let DeclId::Local(id) = id else { return false };
-        self.body.first_own_local.is_some_and(|first| (id.0 as usize) < first)
+        self.body.first_own_local.is_some_and(|first| id.index() < first)
     }
 
     pub(super) fn check_capture(&mut self, name: Name, id: DeclId) {

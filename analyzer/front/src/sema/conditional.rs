@@ -109,7 +109,7 @@ impl Checker<'_> {
 
     fn either_pointer(&mut self, then: Operand, otherwise: Operand) -> Option<Type> {
         let (a, b) = (then.ty.pointee()?, otherwise.ty.pointee()?);
-        let qualifiers = a.qualifiers.with(b.qualifiers);
+        let qualifiers = a.qualifiers.union(b.qualifiers);
         if (a.is_void() || b.is_void()) && a.space != b.space {
             if a.involves_unknown() || b.involves_unknown() {
                 return Some(Type::UNKNOWN);

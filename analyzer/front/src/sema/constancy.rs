@@ -48,7 +48,7 @@ impl Checker<'_> {
         match (self.ast[expr].kind, self.facts(expr).ty.kind) {
             (ExprKind::Cast(_, operand), Kind::Pointer(pointee)) => {
                 pointee.is_void()
-                    && pointee.qualifiers == Qualifiers::NONE
+                    && pointee.qualifiers == Qualifiers::empty()
                     && pointee.space == Some(self.dialect.default_space)
                     && self.is_zero(operand)
             }

@@ -22,7 +22,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn set_facts(&mut self, id: ExprId, facts: ExprFacts) -> Type {
-        self.model.exprs[id.0 as usize] = facts;
+        self.model.exprs[id] = facts;
         facts.ty
     }
 

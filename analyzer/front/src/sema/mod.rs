@@ -130,7 +130,7 @@ pub fn check_body<'a>(
 impl<'a> Checker<'a> {
     fn new(environment: Environment<'a>, globals: GlobalScope<'a>, work: Work<'a>) -> Self {
         let Work { id, ast, range, repaired, model, diagnostics, errors_left } = work;
-        model.exprs.reserve_exact(ast.exprs.len() - model.exprs.len());
+        model.exprs.raw.reserve_exact(ast.exprs.len() - model.exprs.len());
         model.exprs.resize(ast.exprs.len(), ExprFacts::UNKNOWN);
         model.has_errors |= errors_left == 0
             || !repaired.is_empty()
@@ -174,7 +174,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn facts(&self, expr: ExprId) -> &ExprFacts {
-        &self.model.exprs[expr.0 as usize]
+        &self.model.exprs[expr]
     }
 
     /// The type of a checked expression's value.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use cllint_base::define_id;
+use cllint_base::id::IndexVec;
 use cllint_base::symbol::Symbol;
 use cllint_base::token::{TokenId, TokenRange};
 use rustc_hash::FxHashMap;
@@ -13,10 +15,9 @@ use crate::types::{Access, Scalar, Tag, TagId, Type};
 /// The facts about one top-level declaration.
 #[derive(Debug, Default)]
 pub struct Model {
-    /// By `ExprId`.
-    pub exprs: Vec<ExprFacts>,
-    /// By `DeclId::Local`: parameters first, then everything declared in the body.
-    pub locals: Vec<Decl>,
+    pub exprs: IndexVec<ExprId, ExprFacts>,
+    /// Parameters first, then everything declared in the body.
+    pub locals: IndexVec<LocalId, Decl>,
     /// Structs, unions and enums declared in a body.
     pub tags: FxHashMap<TagId, Arc<Tag>>,
     /// By `Meaning::Builtin`.
@@ -92,11 +93,9 @@ pub enum Meaning {
     Selected(ExprId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct GlobalId(pub u32);
+define_id!(pub GlobalId);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LocalId(pub u32);
+define_id!(pub LocalId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum DeclId {
@@ -104,9 +103,9 @@ pub enum DeclId {
     Local(LocalId),
 }
 
+define_id!(
 /// An index into the program's top-level declarations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ItemId(pub u32);
+pub ItemId);
 
 /// A variable, parameter, function, typedef or enumerator. Redeclarations share one.
 #[derive(Clone, Debug)]
@@ -229,8 +228,7 @@ pub enum Role {
 /// The program-scope declarations seen so far.
 #[derive(Clone, Debug, Default)]
 pub struct Globals {
-    /// By `GlobalId`.
-    pub decls: Vec<Decl>,
+    pub decls: IndexVec<GlobalId, Decl>,
     pub tags: FxHashMap<TagId, Arc<Tag>>,
     /// The latest declaration of each ordinary name.
     pub names: FxHashMap<Symbol, GlobalId>,

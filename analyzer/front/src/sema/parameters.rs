@@ -36,7 +36,8 @@ impl Checker<'_> {
             // It keeps its place, so that the first locals are the parameters.
             let token = declared.specified.type_token;
             let symbol = self.preprocessed.tokens[token.index()].symbol;
-            return self.model.locals.push(Decl::new(Name { symbol, token }, kind, ty));
+            self.model.locals.push(Decl::new(Name { symbol, token }, kind, ty));
+            return;
         };
         self.reject_redeclaration(name);
         self.declare(Decl::new(name, kind, ty), Role::Definition);

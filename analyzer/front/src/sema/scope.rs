@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::dialect::Builtin;
-use super::model::{Decl, DeclId, Entity, GlobalId, Globals, LocalId, Mention, Parameter, Role};
+use super::model::{Decl, DeclId, Entity, GlobalId, Globals, Mention, Parameter, Role};
 use crate::types::{Kind, Tag, TagId, Type, TypeEnvironment};
 
 pub(super) enum GlobalScope<'a> {
@@ -89,16 +89,16 @@ impl<'a> Checker<'a> {
 
     pub fn decl(&self, id: DeclId) -> &Decl {
         match id {
-            DeclId::Global(id) => &self.globals.decls[id.0 as usize],
-            DeclId::Local(id) => &self.model.locals[id.0 as usize],
+            DeclId::Global(id) => &self.globals.decls[id],
+            DeclId::Local(id) => &self.model.locals[id],
         }
     }
 
     /// A body cannot change what is declared at program scope.
     pub(super) fn update(&mut self, id: DeclId, change: impl FnOnce(&mut Decl)) {
         match (id, &mut self.globals) {
-            (DeclId::Local(id), _) => change(&mut self.model.locals[id.0 as usize]),
-            (DeclId::Global(id), GlobalScope::Open(all)) => change(&mut all.decls[id.0 as usize]),
+            (DeclId::Local(id), _) => change(&mut self.model.locals[id]),
+            (DeclId::Global(id), GlobalScope::Open(all)) => change(&mut all.decls[id]),
             (DeclId::Global(_), GlobalScope::Closed(_)) => {}
         }
     }
@@ -138,26 +138,26 @@ impl<'a> Checker<'a> {
     pub fn visible_decls(&self) -> impl Iterator<Item = &Decl> {
         let bindings = &self.scopes.names;
         let locals = bindings.hidden.iter().rev().map(|(name, ..)| bindings.innermost[name].0);
-        let count = self.globals.decls.partition_point(|decl| decl.name.token <= self.horizon);
-        locals.map(|id| self.decl(id)).chain(self.globals.decls[..count].iter().rev())
+        let count = self.globals.decls.raw.partition_point(|decl| decl.name.token <= self.horizon);
+        locals.map(|id| self.decl(id)).chain(self.globals.decls.raw[..count].iter().rev())
     }
 
     /// The declarations of this item so far, in scope or not.
     pub fn locals(&self) -> &[Decl] {
-        &self.model.locals
+        &self.model.locals.raw
     }
 
     pub(super) fn declare(&mut self, decl: Decl, role: Role) -> DeclId {
         let name = decl.name;
         let id = if let Some(globals) = self.open_globals() {
-            let id = GlobalId(globals.decls.len() as u32);
+            let id = globals.decls.next_idx();
             globals.decls.push(decl);
             if let Some(previous) = globals.names.insert(name.symbol, id) {
                 globals.previous.insert(id, previous);
             }
             DeclId::Global(id)
         } else {
-            let id = DeclId::Local(LocalId(self.model.locals.len() as u32));
+            let id = DeclId::Local(self.model.locals.next_idx());
             self.model.locals.push(decl);
             self.bind(name.symbol, id);
             id

@@ -79,7 +79,7 @@ impl Checker<'_> {
     fn reopen_parameter_scope(&mut self, first_local: usize) {
         for index in first_local..self.model.locals.len() {
             let name = self.model.locals[index].name;
-            let id = DeclId::Local(LocalId(index as u32));
+            let id = DeclId::Local(LocalId::new(index));
             if self.model.mentions.get(&name.token).is_some_and(|it| it.entity == Entity::Decl(id))
             {
                 self.bind(name.symbol, id);

@@ -5,6 +5,8 @@
 
 use std::ops::Index;
 
+use cllint_base::define_id;
+use cllint_base::id::IndexVec;
 use cllint_base::symbol::Symbol;
 pub use cllint_base::token::Name;
 use cllint_base::token::{TokenId, TokenRange};
@@ -13,23 +15,22 @@ use crate::types::{Access, Qualifiers, Space};
 
 #[derive(Debug, Default)]
 pub struct Ast {
-    pub exprs: Vec<Expr>,
-    pub stmts: Vec<Stmt>,
-    pub declarations: Vec<Declaration>,
+    pub exprs: IndexVec<ExprId, Expr>,
+    pub stmts: IndexVec<StmtId, Stmt>,
+    pub declarations: IndexVec<DeclarationId, Declaration>,
     pub expr_lists: Vec<ExprId>,
     pub stmt_lists: Vec<StmtId>,
 }
 
 macro_rules! arena_id {
     ($id:ident, $arena:ident, $node:ty) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $id(pub u32);
+        define_id!(pub $id);
 
         impl Index<$id> for Ast {
             type Output = $node;
 
             fn index(&self, id: $id) -> &$node {
-                &self.$arena[id.0 as usize]
+                &self.$arena[id]
             }
         }
     };
@@ -61,7 +62,7 @@ arena_list!(StmtList, stmt_lists, StmtId);
 impl Ast {
     /// Every expression, children before parents.
     pub fn all_exprs(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
-        (0..).map(ExprId).zip(&self.exprs)
+        self.exprs.iter_enumerated()
     }
 
     pub fn without_parens(&self, mut expr: ExprId) -> ExprId {

@@ -1,6 +1,7 @@
 //! The wording of syntax errors.
 
 use cllint_base::diagnostic::{Diagnostic, Place, Safety, Suggestion};
+use cllint_base::finding::FindingKind;
 use cllint_base::limits;
 use cllint_base::rules::{LIMIT, RESERVED_NAME, SYNTAX};
 use cllint_base::source::{FileId, Span};
@@ -19,6 +20,13 @@ pub enum Expected {
 }
 
 impl Expected {
+    fn kind(self) -> FindingKind {
+        match self {
+            Self::Semicolon => FindingKind::MissingSemicolon,
+            _ => FindingKind::Other,
+        }
+    }
+
     fn description(self) -> &'static str {
         match self {
             Self::Semicolon => "`;`",
@@ -84,10 +92,10 @@ pub fn expected(input: Input<'_>, expected: Expected, found: TokenId) -> Diagnos
     let ends_line = trails && input.starts_line(found);
     let diagnostic = if ends_line {
         let (shown, place) = show(input, previous);
-        SYNTAX.at(place, format!("expected {wanted} after {shown}"))
+        SYNTAX.at(place, format!("expected {wanted} after {shown}")).kind(expected.kind())
     } else {
         let (shown, place) = show(input, found);
-        SYNTAX.at(place, format!("expected {wanted} before {shown}"))
+        SYNTAX.at(place, format!("expected {wanted} before {shown}")).kind(expected.kind())
     };
     diagnostic.fix(expected.punctuation().map(|text| {
         Suggestion::new(Safety::Unsafe, format!("insert `{}`", text.trim()))
@@ -101,7 +109,7 @@ pub(crate) fn mistyped(input: Input<'_>, expected: Expected, found: TokenId) -> 
     let fix = expected.punctuation().map(|text| {
         Suggestion::new(Safety::Unsafe, format!("replace it with {wanted}")).replace(place, text)
     });
-    SYNTAX.at(place, format!("expected {wanted}, found {shown}")).fix(fix)
+    SYNTAX.at(place, format!("expected {wanted}, found {shown}")).kind(expected.kind()).fix(fix)
 }
 
 pub fn unexpected(input: Input<'_>, found: TokenId) -> Diagnostic {

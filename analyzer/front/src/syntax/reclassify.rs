@@ -2,6 +2,7 @@
 //! is a keyword in GNU C, a type's name that is declared anew, or a macro that is not defined here.
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_base::spelling::looks_like_macro;
 use cllint_base::token::{TokenId, TokenKind};
 
 use super::fragment::{Fragment, Purpose};
@@ -160,7 +161,7 @@ impl Parser<'_> {
         let name =
             self.undeclared_name_at(fragment, 0).filter(|_| fragment.role == Purpose::Statement)?;
         let (spelling, end) = (self.spelling(name), fragment.token_from(fault));
-        let is_macro = looks_like_macro(spelling) || self.input.output.is_external(spelling);
+        let is_macro = is_long_macro(spelling) || self.input.output.is_external(spelling);
         (is_macro && end == self.after_macro_use(name)).then_some(())?;
         let mut edited = fragment.clone();
         edited.truncate(fault);
@@ -175,7 +176,7 @@ impl Parser<'_> {
         let is_macro = |at: TokenId| {
             self.word(at) == Some(Word::Name(None))
                 && self.meaning(at).is_none()
-                && (looks_like_macro(self.spelling(at))
+                && (is_long_macro(self.spelling(at))
                     || self.input.output.is_external(self.spelling(at)))
         };
         let name = fragment.start;
@@ -234,6 +235,7 @@ impl Parser<'_> {
     }
 }
 
-pub(super) fn looks_like_macro(name: &str) -> bool {
-    name.len() > 2 && !name.bytes().any(|byte| byte.is_ascii_lowercase())
+/// A short name in capitals, such as `T` or `N`, is more often a type or a value.
+pub(super) fn is_long_macro(name: &str) -> bool {
+    name.len() > 2 && looks_like_macro(name)
 }

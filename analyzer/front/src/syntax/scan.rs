@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::fragment::{Fragment, Purpose};
 use super::parser::Parser;
-use super::reclassify::looks_like_macro;
+use super::reclassify::is_long_macro;
 use super::words::{Word, WordKind, mark, punctuation_mark};
 use crate::builtins;
 use crate::syntax::errors;
@@ -316,7 +316,7 @@ impl Parser<'_> {
 }
 
 fn looks_like_qualifier(name: &str) -> bool {
-    looks_like_macro(name) || name.starts_with('_') || name.contains("restrict")
+    is_long_macro(name) || name.starts_with('_') || name.contains("restrict")
 }
 
 /// Whether braces that follow these marks are a function's.

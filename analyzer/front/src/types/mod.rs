@@ -101,21 +101,12 @@ impl Space {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Qualifiers(u8);
-
-impl Qualifiers {
-    pub const NONE: Self = Self(0);
-    pub const CONST: Self = Self(1);
-    pub const VOLATILE: Self = Self(2);
-    pub const RESTRICT: Self = Self(4);
-
-    pub const fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub const fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Qualifiers: u8 {
+        const CONST = 1;
+        const VOLATILE = 2;
+        const RESTRICT = 4;
     }
 }
 
@@ -137,7 +128,7 @@ impl Type {
     pub const INT: Self = Self::scalar(Scalar::Int);
 
     pub const fn of(kind: Kind) -> Self {
-        Self { kind, qualifiers: Qualifiers::NONE, space: None, alias: None }
+        Self { kind, qualifiers: Qualifiers::empty(), space: None, alias: None }
     }
 
     pub const fn scalar(scalar: Scalar) -> Self {
@@ -171,7 +162,7 @@ impl Type {
     /// Adds qualifiers, and sets the address space if one is given.
     pub fn qualified(self, qualifiers: Qualifiers, space: Option<Space>) -> Self {
         let changed = Self {
-            qualifiers: self.qualifiers.with(qualifiers),
+            qualifiers: self.qualifiers.union(qualifiers),
             space: space.or(self.space),
             ..self
         };
@@ -184,11 +175,11 @@ impl Type {
     }
 
     pub fn in_space(self, space: Space) -> Self {
-        self.qualified(Qualifiers::NONE, Some(space))
+        self.qualified(Qualifiers::empty(), Some(space))
     }
 
     pub fn unqualified(self) -> Self {
-        Self { qualifiers: Qualifiers::NONE, space: None, ..self }
+        Self { qualifiers: Qualifiers::empty(), space: None, ..self }
     }
 
     /// The type of this object's value: arrays become pointers and qualifiers go.

@@ -1,5 +1,6 @@
 //! What a name says about itself.
 
+use cllint_base::spelling::{is_one_edit_apart, looks_like_macro};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::skim::{Usage, Usages};
@@ -28,11 +29,9 @@ pub(super) fn library_header(included: &str) -> Vec<String> {
         .collect()
 }
 
-/// `TILE`, `T` and `READ_src_IMAGE` do; `tile` and `sumX` do not.
-pub(super) fn looks_like_macro(name: &str) -> bool {
-    let is_capitals =
-        |text: &str| text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
-    is_capitals(name) || name.split('_').any(|part| part.len() >= 3 && is_capitals(part))
+/// Whether it may be a macro that is pasted together: `TILE` and `READ_src_IMAGE` may; `tile` and `sumX` not.
+pub(super) fn has_capital_part(name: &str) -> bool {
+    looks_like_macro(name) || name.split('_').any(|part| part.len() >= 3 && looks_like_macro(part))
 }
 
 /// Whether it is used once, and a name that is used more has a letter more, less or out of turn.
@@ -42,8 +41,7 @@ pub(super) fn looks_misspelt(name: &str, usages: &Usages) -> bool {
     let count = |name: &str| usages.get(name).map_or(0, |usage| usage.count);
     let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
     let is_slip = |other: &str| {
-        other.len().abs_diff(name.len()) <= 1
-            && strsim::osa_distance(name, other) == 1
+        is_one_edit_apart(name, other)
             && strsim::hamming(name, other) != Ok(1)
             && digits(name) == digits(other)
     };
@@ -67,7 +65,7 @@ pub(super) fn meanings(name: &str, usage: Usage) -> impl Iterator<Item = String>
 
 /// The prefix that the names of one library share: `dw` for `dw_plus`.
 pub(super) fn family(name: &str) -> Option<&str> {
-    Some(name.split_once('_')?.0).filter(|first| !first.is_empty() && !looks_like_macro(name))
+    Some(name.split_once('_')?.0).filter(|first| !first.is_empty() && !has_capital_part(name))
 }
 
 /// Writes many names that differ only in the middle as one pattern, such as `READ_*_IMAGE`.

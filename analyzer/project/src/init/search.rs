@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use cllint_base::limits::with_stack;
 use cllint_base::program::Program;
+use cllint_base::rules::REDEFINITION;
 use cllint_base::target::{Target, Version};
 use cllint_rules::session::Report;
 use rustc_hash::FxHashMap;
@@ -138,7 +139,7 @@ impl<'a> Search<'a> {
             let guarded = suggest::guards(self.tree, trial, provider).map(|it| needs.with(&it));
             [needs].into_iter().chain(guarded).find_map(|addition| {
                 let next = self.first_better(trial, vec![addition])?;
-                (next.count("redefinition") <= trial.count("redefinition")).then_some(next)
+                (next.count(&REDEFINITION) <= trial.count(&REDEFINITION)).then_some(next)
             })
         })
     }

@@ -12,7 +12,7 @@ use cllint_base::token::TokenKind::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::looks_like_macro;
+use super::names::has_capital_part;
 
 const OPENCL_WORDS: [&str; 6] =
     ["__kernel", "__global", "get_global_id", "get_local_id", "get_group_id", "__OPENCL_VERSION__"];
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
             |word: &Option<Word<'_>>, text: &str| word.as_ref().is_some_and(|it| it.text == text);
         if let Some(name) = last.as_ref().filter(|it| it.kind == Identifier) {
             self.count(name, Some(word.kind), usages);
-            let is_macro_use = word.kind == LeftParen && looks_like_macro(&name.text);
+            let is_macro_use = word.kind == LeftParen && has_capital_part(&name.text);
             if !is_macro_use && self.is_definition(second.as_ref().map(|it| it.kind), word.kind) {
                 self.skim.definitions.push((name.text.to_string(), name.offset));
             }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use cllint_base::finding::FindingKind;
+use cllint_base::rules::{ADDRESS_SPACE, EXTENSION_GATED, SYNTAX, VERSION_GATED};
 use cllint_base::target::Version;
 use cllint_front::builtins;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,7 +36,7 @@ pub(super) fn for_includes(tree: &Tree, trial: &Trial) -> Plan {
             plan = plan.with(&Plan::defining(quoting));
         }
         if let Some((name, rest)) =
-            include.path.split_once('/').filter(|it| names::looks_like_macro(it.0))
+            include.path.split_once('/').filter(|it| names::has_capital_part(it.0))
         {
             // `.` and `-I`, since a folder's name might be taken for a macro or hold a space.
             let folders = Vec::from_iter(tree.folder_of(Path::new(rest), file));
@@ -55,12 +57,12 @@ pub(super) fn externals(
         let has_remedy = trial.error_about(name).is_some_and(|error| {
             let is_used_once = tree.usages.get(*name).is_some_and(|usage| usage.count == 1);
             let mut similar = error.notes.iter().filter_map(|note| note.split('`').nth(1));
-            error.fix.is_some() || is_used_once && similar.any(names::looks_like_macro)
+            error.fix.is_some() || is_used_once && similar.any(names::has_capital_part)
         });
         is_wanted(name)
             && !has_remedy
             && builtins::documentation(name).is_none()
-            && (names::looks_like_macro(name) || is_from_library(tree, trial, name))
+            && (names::has_capital_part(name) || is_from_library(tree, trial, name))
             && !names::looks_misspelt(name, &tree.usages)
     };
     trial.report.undeclared.iter().filter(is_hosts).cloned().collect()
@@ -113,9 +115,9 @@ fn clues(tree: &Tree, trial: &Trial, file: FileIndex) -> Vec<(u32, usize)> {
     let undeclared = FxHashSet::from_iter(&trial.report.undeclared);
     let definitions =
         skim.definitions.iter().filter(|it| undeclared.contains(&it.0)).map(|it| it.1);
-    let lacks_names = !undeclared.is_empty() || trial.count("syntax") > 0;
+    let lacks_names = !undeclared.is_empty() || trial.count(&SYNTAX) > 0;
     let includes = skim.includes.iter().filter(|_| lacks_names).map(|it| it.offset);
-    let members = trial.errors().filter(|it| it.message.contains("no member")).take(1);
+    let members = trial.errors().filter(|it| it.kind == FindingKind::NoMember).take(1);
     let members = members.filter_map(|it| source.text().find(&format!("{};", it.location.text())));
     let strong = definitions.chain(includes).chain(members.map(|offset| offset as u32));
     let errors = trial.errors().filter(|it| tree.index_of(&it.location.file) == Some(file));
@@ -131,7 +133,7 @@ pub(super) fn providers(tree: &Tree, trial: &Trial) -> Vec<FileIndex> {
     for name in &trial.report.undeclared {
         for &file in tree.suppliers(name).iter().filter(|file| !read.contains(file)) {
             // Kernel files often hold a default of their own for a macro of the host's.
-            if !(names::looks_like_macro(name) && tree.files[file].skim.has_kernel) {
+            if !(names::has_capital_part(name) && tree.files[file].skim.has_kernel) {
                 *names_defined.entry(file).or_default() += 1;
             }
         }
@@ -147,7 +149,7 @@ pub(super) fn providers(tree: &Tree, trial: &Trial) -> Vec<FileIndex> {
 /// Newer versions, if an error may come from too old a one.
 pub(super) fn versions(trial: &Trial) -> Vec<Plan> {
     let is_in_doubt =
-        ["version-gated", "extension-gated", "address-space"].iter().any(|it| trial.count(it) > 0);
+        [&VERSION_GATED, &EXTENSION_GATED, &ADDRESS_SPACE].iter().any(|it| trial.count(it) > 0);
     let newer = [Version::V2_0, Version::V3_0, Version::V3_1].into_iter().filter(|_| is_in_doubt);
     newer.map(|version| Plan { version: Some(version), ..Plan::default() }).collect()
 }
@@ -168,7 +170,7 @@ pub(super) fn meanings(tree: &Tree, trial: &Trial) -> Vec<Plan> {
         .flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
     let mut seen = FxHashSet::default();
     let suspects = words.filter(|&name| {
-        let is_new = names::looks_like_macro(name) && seen.insert(name);
+        let is_new = names::has_capital_part(name) && seen.insert(name);
         is_new && tree.definers(name).is_empty() && builtins::documentation(name).is_none()
     });
     let defines = suspects.filter_map(|name| Some(names::meanings(name, *tree.usages.get(name)?)));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
+use cllint_base::rules::{MISSING_DEFINE, PREPROCESSOR, Rule, UNDECLARED, UNSUPPORTED_C};
 use cllint_rules::session::Report;
 
 use super::plan::Plan;
@@ -43,8 +44,8 @@ impl Trial {
         self.report.findings.iter().filter(|finding| finding.severity == Severity::Error)
     }
 
-    pub fn count(&self, rule: &str) -> usize {
-        self.errors().filter(|error| error.rule.name == rule).count()
+    pub fn count(&self, rule: &Rule) -> usize {
+        self.errors().filter(|error| error.rule == rule).count()
     }
 
     pub fn cost(&self, tree: &Tree) -> Cost {
@@ -54,7 +55,7 @@ impl Trial {
         Cost {
             is_cpp: self.report.is_cpp,
             failed_directives: self.errors().filter(|it| is_failed_directive(it)).count(),
-            own_undeclared: BTreeSet::from_iter(undeclared.map(|it| &it.message)).len(),
+            own_undeclared: BTreeSet::from_iter(undeclared.map(|it| &it.subject)).len(),
             errors: self.errors().count(),
         }
     }
@@ -66,10 +67,7 @@ impl Trial {
 
     /// The error about an undeclared name.
     pub fn error_about(&self, name: &str) -> Option<&Finding> {
-        let quoted = format!("`{name}`");
-        let is_first_named =
-            |message: &str| message.find('`').is_some_and(|at| message[at..].starts_with(&quoted));
-        self.errors().find(|error| is_undeclared(error) && is_first_named(&error.message))
+        self.errors().find(|error| is_undeclared(error) && error.subject.as_deref() == Some(name))
     }
 
     pub fn solution(&self, tree: &Tree) -> Solution {
@@ -88,13 +86,13 @@ impl Trial {
 }
 
 pub(super) fn is_undeclared(finding: &Finding) -> bool {
-    matches!(finding.rule.name, "undeclared" | "missing-define")
+    [&UNDECLARED, &MISSING_DEFINE].contains(&finding.rule)
 }
 
 /// A failed `#include`, or an `#error`.
 pub(super) fn is_failed_directive(finding: &Finding) -> bool {
     let file = &finding.location.file;
     let line_start = file.line_starts()[file.line(finding.location.range.start) as usize - 1];
-    matches!(finding.rule.name, "preprocessor" | "unsupported-c")
+    [&PREPROCESSOR, &UNSUPPORTED_C].contains(&finding.rule)
         && file.text()[line_start as usize..].trim_start().trim_start_matches('"').starts_with('#')
 }

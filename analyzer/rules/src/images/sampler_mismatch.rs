@@ -71,7 +71,7 @@ fn clash_in_helpers<'a>(
         else {
             continue;
         };
-        let is_it = |expr| cx.named(expr) == Some(DeclId::Local(LocalId(position as u32)));
+        let is_it = |expr| cx.named(expr) == Some(DeclId::Local(LocalId::new(position)));
         let mut reads = cx.builtin_calls().filter(|read| sampler_of(read).is_some_and(is_it));
         if let Some(found) = reads.find_map(|read| Some((clash(&read, bits)?, cx.range(read.expr))))
         {

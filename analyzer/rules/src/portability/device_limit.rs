@@ -25,9 +25,9 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         Some(format!("`{name}` needs {needed} {unit}, and `{device}` allows {limit}"))
     };
     for (needed, limit, unit) in parameter_needs(cx, kernel, limits) {
-        found.extend(
-            exceeded(needed, limit, unit).map(|message| DEVICE_LIMIT.at(decl.name.token, message)),
-        );
+        found.extend(exceeded(needed, limit, unit).map(|message| {
+            DEVICE_LIMIT.at(decl.name.token, message).about(cx.text(decl.name.symbol))
+        }));
     }
     if let Some((size, attribute)) = kernel.work_group_size {
         let total = size.iter().fold(1, |total: u64, &length| total.saturating_mul(length.into()));
@@ -41,7 +41,9 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         };
         let message = exceeded(total, limits.work_group_size, "work-items in a group");
         found.extend(
-            message.or_else(|| (0..3).find_map(along)).map(|it| DEVICE_LIMIT.at(attribute, it)),
+            message
+                .or_else(|| (0..3).find_map(along))
+                .map(|it| DEVICE_LIMIT.at(attribute, it).about(cx.text(decl.name.symbol))),
         );
     }
     let variables = variables_in_reach(cx);
@@ -56,7 +58,12 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
                 held().max_by_key(|(decl, size)| (*size, decl.name.token))
         {
             let label = format!("`{}` takes {size} bytes", cx.text(largest.name.symbol));
-            found.push(DEVICE_LIMIT.at(largest.name.token, message).label(label));
+            found.push(
+                DEVICE_LIMIT
+                    .at(largest.name.token, message)
+                    .about(cx.text(decl.name.symbol))
+                    .label(label),
+            );
         }
     }
 }

@@ -3,6 +3,7 @@
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::EXTENSION_GATED;
 use cllint_base::source::Span;
+use cllint_base::spelling::nearest;
 use cllint_base::target::{Target, Version};
 use cllint_front::sema::errors::extension_gated::{HALF, is_enabled};
 use cllint_front::unit::{Context, Unit};
@@ -99,19 +100,10 @@ fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
 fn meant_extension(name: &str) -> Option<String> {
     const MOST_EDITS: usize = 2;
     let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
-    let (length, own_digits) = (name.chars().count(), digits(name));
-    // The distance is slow to work out, and each character that `known` lacks takes an edit.
-    let may_be_near = |known: &str| {
-        known.len().abs_diff(length) <= MOST_EDITS
-            && name.chars().filter(|&it| !known.contains(it)).count() <= MOST_EDITS
-    };
     let everything = Target::for_version(Version::V3_1);
-    let (edits, nearest) = (everything.capabilities())
-        .filter(|known| known.starts_with("cl_khr_") && may_be_near(known))
-        .filter(|known| digits(known) == own_digits)
-        .map(|known| (strsim::damerau_levenshtein(known, name), known))
-        .min()?;
-    (1..=MOST_EDITS).contains(&edits).then(|| nearest.to_owned())
+    let is_alike = |known: &&str| known.starts_with("cl_khr_") && digits(known) == digits(name);
+    let meant = nearest(name, everything.capabilities().filter(is_alike), |_| MOST_EDITS)?;
+    (meant != name).then(|| meant.to_owned())
 }
 
 #[cfg(test)]

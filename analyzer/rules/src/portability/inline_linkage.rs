@@ -1,9 +1,11 @@
 //! Functions that are `inline` and nothing else (C99 6.7.4).
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
+use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::rules::INLINE_LINKAGE;
 use cllint_base::target::Version;
 use cllint_front::sema::model::Decl;
+use cllint_front::sema::model::GlobalId;
 use cllint_front::syntax::ast::{Root, SpecifierKind};
 use cllint_front::unit::{Context, Unit};
 
@@ -12,15 +14,15 @@ use crate::check::{Check, Checks};
 pub(super) const CHECKS: Checks = Checks::of(&INLINE_LINKAGE, &[Check::Program(check)]);
 
 fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
-    let mut is_called = vec![false; unit.globals.decls.len()];
+    let mut is_called: IndexVec<GlobalId, _> = index_vec![false; unit.globals.decls.len()];
     for &(_, callee) in unit.items.iter().flat_map(|item| &item.model.calls) {
-        is_called[callee.0 as usize] = true;
+        is_called[callee] = true;
     }
     for cx in unit.contexts() {
         if let Some((decl, function)) = cx.function()
             && function.is_inline_only
             && !(function.is_always_inline || function.is_kernel)
-            && cx.model.function.is_some_and(|id| is_called[id.0 as usize])
+            && cx.model.function.is_some_and(|id| is_called[id])
         {
             found.extend(without_definition(&cx, decl));
         }
@@ -44,7 +46,13 @@ fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
     let text = cx.text(name.symbol);
     let message =
         format!("`{text}` is `inline` but not `static`, so a call to it may fail to link");
-    Some(INLINE_LINKAGE.at(name.token, message).fix(fix.mending_repeats()).once_per("inline"))
+    Some(
+        INLINE_LINKAGE
+            .at(name.token, message)
+            .about(text)
+            .fix(fix.mending_repeats())
+            .once_per("inline"),
+    )
 }
 
 #[cfg(test)]

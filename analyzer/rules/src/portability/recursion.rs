@@ -1,6 +1,7 @@
 //! Cycles in the call graph.
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::rules::RECURSION;
 use cllint_base::token::TokenRange;
 use cllint_front::sema::model::GlobalId;
@@ -33,24 +34,24 @@ struct Step {
 }
 
 fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
-    let mut states = vec![State::Unseen; unit.globals.decls.len()];
+    let mut states: IndexVec<GlobalId, _> = index_vec![State::Unseen; unit.globals.decls.len()];
     let mut reported = FxHashSet::default();
     let (mut path, mut cycles) = (Vec::new(), 0);
     for root in unit.items.iter().filter_map(|item| item.model.function) {
-        if states[root.0 as usize] == State::Unseen {
-            states[root.0 as usize] = State::Open(0);
+        if states[root] == State::Unseen {
+            states[root] = State::Open(0);
             path.push(Step { function: root, followed: 0 });
         }
         while let Some(step) = path.last_mut() {
             let Some(&(_, callee)) = calls(unit, step.function).get(step.followed) else {
-                states[step.function.0 as usize] = State::Done;
+                states[step.function] = State::Done;
                 path.pop();
                 continue;
             };
             step.followed += 1;
-            match states[callee.0 as usize] {
+            match states[callee] {
                 State::Unseen => {
-                    states[callee.0 as usize] = State::Open(path.len());
+                    states[callee] = State::Open(path.len());
                     path.push(Step { function: callee, followed: 0 });
                 }
                 State::Open(depth) if cycles < MOST_CYCLES && !reported.contains(&callee) => {
@@ -91,7 +92,7 @@ fn cycle(unit: &Unit<'_>, steps: &[Step]) -> Option<Diagnostic> {
         format!("`{start}` calls itself, which OpenCL C forbids: {path}{gap}{start}")
     };
     let (&closing, earlier) = places.split_last()?;
-    let mut diagnostic = RECURSION.at(closing, message).help("rewrite it as a loop");
+    let mut diagnostic = RECURSION.at(closing, message).about(name(0)).help("rewrite it as a loop");
     for (index, &place) in earlier.iter().enumerate().take(STEPS_SHOWN) {
         let (caller, callee) = (name(index), name(index + 1));
         diagnostic = diagnostic.related(place, format!("`{caller}` calls `{callee}`"));

@@ -60,7 +60,7 @@ pub(crate) impl Context<'_> {
     /// The expression and all that it holds.
     fn parts_of(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
         let range = self.range(expr);
-        let earlier = (0..=expr.0).rev().map(ExprId);
+        let earlier = (0..=expr.index()).rev().map(ExprId::new);
         earlier.take_while(move |&part| range.contains(self.range(part).first))
     }
 

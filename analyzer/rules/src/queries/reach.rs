@@ -3,6 +3,7 @@
 //! clang gives some warnings only there, and with `-Werror` one too many is a false error. So
 //! whatever it might rule out counts as doubtful here.
 
+use cllint_base::id::IndexVec;
 use cllint_base::token::{TokenId, TokenKind, TokenRange};
 use cllint_flow::is_halt;
 use cllint_front::sema::model::{Constancy, Meaning};
@@ -24,8 +25,13 @@ pub(super) fn doubtful_code(cx: &Context<'_>) -> Regions {
     let halts = cx.ast.all_exprs().filter(|&(expr, _)| is_halt(cx, expr));
     let mut halts: Vec<_> = halts.map(|(_, call)| call.range.last).collect();
     halts.sort_unstable();
-    let mut reach =
-        Reach { cx, halts, varies: Vec::new(), completes: Vec::new(), doubtful: Vec::new() };
+    let mut reach = Reach {
+        cx,
+        halts,
+        varies: IndexVec::new(),
+        completes: IndexVec::new(),
+        doubtful: Vec::new(),
+    };
     // Children come before their parents.
     for (expr, _) in cx.ast.all_exprs() {
         let may_halt = reach.may_halt(cx.range(expr));
@@ -50,19 +56,19 @@ struct Reach<'a> {
     /// The last token of each call that never returns, in order.
     halts: Vec<TokenId>,
     /// By `ExprId`: a compiler cannot tell whether it is zero.
-    varies: Vec<bool>,
+    varies: IndexVec<ExprId, bool>,
     /// By `StmtId`: a compiler takes its end to be reachable from its start.
-    completes: Vec<bool>,
+    completes: IndexVec<StmtId, bool>,
     doubtful: Vec<TokenRange>,
 }
 
 impl Reach<'_> {
     fn varies(&self, expr: ExprId) -> bool {
-        self.varies[expr.0 as usize]
+        self.varies[expr]
     }
 
     fn completes(&self, statement: StmtId) -> bool {
-        self.completes[statement.0 as usize]
+        self.completes[statement]
     }
 
     fn may_halt(&self, range: TokenRange) -> bool {

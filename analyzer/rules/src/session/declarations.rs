@@ -103,7 +103,7 @@ impl Declarations {
             is_worth_threads(ranges.enumerate().filter(|it| !is_kept(it.0)).map(|it| it.1));
         let parsed = before_gap.into_iter().chain(rest);
         let mut left = errors_left(&self.items);
-        let ids = (self.items.len() as u32..).map(ItemId);
+        let ids = (self.items.len()..).map(ItemId::new);
         let headers = Vec::from_iter(ids.zip(parsed).map(|(id, mut parsed)| {
             let (mut model, root) = (Model::default(), parsed.root);
             sema::check_top_level(

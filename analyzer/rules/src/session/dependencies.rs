@@ -126,5 +126,5 @@ fn used_items(cx: &Context<'_>, tags: &FxHashMap<Entity, ItemId>) -> Vec<ItemId>
 
 fn item_at(unit: Unit<'_>, token: TokenId) -> Option<ItemId> {
     let after = unit.items.partition_point(|item| item.range.first <= token);
-    Some(ItemId(after.checked_sub(1)? as u32))
+    Some(ItemId::new(after.checked_sub(1)?))
 }

@@ -125,7 +125,7 @@ impl Analysis {
             Some(edit) => lints.keep(self.unit(), edit.function, |kept| edit.adjust(kept)),
             None => lints.truncate(first),
         }
-        lints.update(self.unit());
+        lints.update(self.unit(), &program.rules_off);
         self.lints = lints;
     }
 

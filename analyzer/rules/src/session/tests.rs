@@ -192,3 +192,16 @@ fn declarations_members_and_overloads_are_bounded() {
     let overload = "struct s@; __attribute__((overloadable)) void f(struct s@ *);";
     assert_limit(&numbered(overload, OVERLOADS + 2), "overloads");
 }
+
+#[test]
+fn a_rule_that_is_off_does_not_run() {
+    let mut program =
+        crate::testing::program("kernel void k(global int *a) { a[get_global_id(3)] = 0; }");
+    let mut session = Session::default();
+    let mut count = |program: &_| session.check(program, &crate::testing::NoFiles).findings.len();
+    assert_eq!(count(&program), 1);
+    program.rules_off.push(&cllint_base::rules::WORK_DIM);
+    assert_eq!(count(&program), 0);
+    program.rules_off.clear();
+    assert_eq!(count(&program), 1);
+}

@@ -111,7 +111,7 @@ fn is_stored_as_integer(cx: &Context<'_>, expr: ExprId) -> bool {
         cx.declared_at(range.first.previous().previous())
             .is_some_and(|id| cx.decl(id).ty.is_integer())
     };
-    let is_assigned = || match cx.ast.exprs.get(expr.0 as usize + 1).map(|parent| parent.kind) {
+    let is_assigned = || match cx.ast.exprs.get(expr.index() + 1).map(|parent| parent.kind) {
         Some(ExprKind::Assign(_, target, value)) => {
             value == expr && cx.type_of(target).is_integer()
         }

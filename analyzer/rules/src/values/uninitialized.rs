@@ -15,7 +15,7 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
 }
 
 fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
-    let declared = cx.model.locals[unset.variable.0 as usize].name;
+    let declared = cx.model.locals[unset.variable].name;
     let (read, name) = (cx.range(unset.read), cx.text(declared.symbol));
     let value = if cx.preprocessed.is_from_macro_body(read.first) {
         name.to_owned()

@@ -112,10 +112,8 @@ fn may_go_negative(cx: &Context<'_>, value: ExprId, decreased: &FxHashSet<LocalI
 
 /// The variables that are given such a value somewhere, in source order.
 fn decreased_variables(cx: &Context<'_>) -> FxHashSet<LocalId> {
-    let initialized = (0..)
-        .map(LocalId)
-        .zip(&cx.model.locals)
-        .filter_map(|(id, decl)| Some((decl.initializer?, id)));
+    let initialized =
+        cx.model.locals.iter_enumerated().filter_map(|(id, decl)| Some((decl.initializer?, id)));
     let assigned = cx.ast.all_exprs().filter_map(|(id, expr)| {
         let (ExprKind::Assign(_, target, _)
         | ExprKind::Unary(UnaryOp::PreDecrement | UnaryOp::PostDecrement, target)) = expr.kind
@@ -145,7 +143,7 @@ fn tests_with_upper_bound(cx: &Context<'_>) -> FxHashSet<ExprId> {
         tokens.map(|token| cx.token_text(token)).collect::<Vec<_>>()
     };
     let (mut caught, mut seen) = (FxHashSet::default(), FxHashSet::default());
-    for root in (0..cx.ast.exprs.len() as u32).rev().map(ExprId) {
+    for root in cx.ast.exprs.indices().rev() {
         let (mut pending, mut tests, mut bounded) = (vec![root], Vec::new(), FxHashSet::default());
         while let Some(id) = pending.pop().filter(|&id| seen.insert(id)) {
             match (cx.ast[id].kind, sign_test(cx, id)) {

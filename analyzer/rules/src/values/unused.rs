@@ -54,7 +54,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
 fn count_uses(cx: &Context<'_>) -> Vec<Uses> {
     let mut uses = vec![Uses::default(); cx.model.locals.len()];
     let local = |expr: ExprId| match (cx.ast[expr].kind, cx.facts(expr).meaning) {
-        (ExprKind::Name(_), Meaning::Decl(DeclId::Local(id))) => Some(id.0 as usize),
+        (ExprKind::Name(_), Meaning::Decl(DeclId::Local(id))) => Some(id.index()),
         _ => None,
     };
     for index in cx.ast.all_exprs().filter_map(|(id, _)| local(id)) {

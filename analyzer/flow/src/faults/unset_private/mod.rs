@@ -37,7 +37,7 @@ pub(crate) fn find(cx: &Context<'_>, summaries: &[Summary]) -> Vec<UnsetPrivate>
     if !cx.model.locals.iter().any(starts_unset) {
         return Vec::new();
     }
-    let mut all = variable_uses(cx, |variable| starts_unset(&cx.model.locals[variable.0 as usize]));
+    let mut all = variable_uses(cx, |variable| starts_unset(&cx.model.locals[variable]));
     all.retain(|mention| mention.kind != Use::Unevaluated);
     all.sort_unstable_by_key(|mention| (mention.variable, mention.effective));
     let regions = LazyCell::new(|| regions(cx));
@@ -74,7 +74,7 @@ fn first_doubtful_read(cx: &Context<'_>, mentions: &[VariableUse]) -> Option<usi
             Use::Write | Use::Unevaluated => {}
         }
     }
-    first.filter(|&at| cx.model.locals[mentions[at].variable.0 as usize].ty.lanes().is_some())
+    first.filter(|&at| cx.model.locals[mentions[at].variable].ty.lanes().is_some())
 }
 
 fn writes(mention: &VariableUse, read: &VariableUse) -> bool {
@@ -118,7 +118,7 @@ impl Variable<'_> {
 
     /// The regions that hold a token but not the variable's declaration.
     fn around(&self, token: TokenId) -> impl Iterator<Item = &Region> {
-        let declared = self.cx.model.locals[self.read.variable.0 as usize].name.token;
+        let declared = self.cx.model.locals[self.read.variable].name.token;
         self.regions
             .iter()
             .filter(move |it| it.range.contains(token) && !it.range.contains(declared))

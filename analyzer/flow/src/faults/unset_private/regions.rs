@@ -30,7 +30,7 @@ pub(super) fn regions(cx: &Context<'_>) -> Vec<Region> {
             .is_some_and(|(it, runs_if)| cx.integer(it).is_some_and(|it| (it != 0) != runs_if));
         regions.push(Region { range, kind: if is_dead { RegionKind::Dead } else { kind } });
     };
-    for (statement, stmt) in (0..).map(StmtId).zip(&ast.stmts) {
+    for (statement, stmt) in ast.stmts.iter_enumerated() {
         match stmt.kind {
             StmtKind::If { condition, then, otherwise } => {
                 for (own, other, is_taken_if) in

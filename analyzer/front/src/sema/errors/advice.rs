@@ -1,6 +1,7 @@
 //! Remedies that several rules offer.
 
 use cllint_base::diagnostic::{Safety, Suggestion};
+use cllint_base::spelling;
 use cllint_base::token::{TokenId, TokenRange};
 
 use crate::sema::Checker;
@@ -88,29 +89,7 @@ pub(super) fn nearest<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    const MOST_CANDIDATES: usize = 20_000;
-    const MOST_COMPARED: usize = 1_000;
-    const LONGEST: usize = 100;
-    let tolerance = (name.len() / 3).min(3);
-    let letters = |text: &str| {
-        text.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
-    };
-    let own_letters = letters(name);
-    let is_close = |other: &&str| {
-        other.len().abs_diff(name.len()) <= tolerance
-            && (letters(other) ^ own_letters).count_ones() as usize <= 2 * tolerance
-    };
-    let distance = |other: &str| match other.eq_ignore_ascii_case(name) {
-        true => 0,
-        false => strsim::osa_distance(name, other),
-    };
-    let close = candidates
-        .take(MOST_CANDIDATES)
-        .filter(|other| *other != name && name.len() <= LONGEST)
-        .filter(is_close)
-        .take(MOST_COMPARED);
-    let (best, distance) = close.map(|other| (other, distance(other))).min_by_key(|it| it.1)?;
-    (distance <= tolerance).then_some(best)
+    spelling::nearest(name, candidates.filter(|other| *other != name), |_| (name.len() / 3).min(3))
 }
 
 pub(super) fn did_you_mean(token: TokenId, name: &str) -> Suggestion {

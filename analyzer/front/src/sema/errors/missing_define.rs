@@ -5,13 +5,6 @@ use cllint_base::rules::MISSING_DEFINE;
 
 use crate::syntax::ast::Name;
 
-/// Written in capitals, but for the prefix that the language's own constants have.
-pub(crate) fn looks_like_a_macro(name: &str) -> bool {
-    name.bytes().any(|byte| byte.is_ascii_uppercase())
-        && !name.bytes().any(|byte| byte.is_ascii_lowercase())
-        && !name.starts_with("CLK_")
-}
-
 pub(super) fn at(name: Name, text: &str, similar: Option<&str>) -> Diagnostic {
     let help = format!(
         "if the host defines it, pass `-D {text}=...`, or list it under `external` in cllint.toml"

@@ -1,6 +1,7 @@
 //! Values and operators whose types do not go together.
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
+use cllint_base::finding::FindingKind::NoMember;
 use cllint_base::rules::TYPE_MISMATCH;
 use cllint_base::token::{TokenId, TokenRange};
 
@@ -254,19 +255,30 @@ pub fn member(cx: &Checker<'_>, base: ExprId, name: Name, arrow: bool) -> Diagno
         }
         Kind::Record(id) => {
             let Some(tag) = cx.complete_tag(id) else {
-                return TYPE_MISMATCH.at(
-                    operator,
-                    format!("`{}` is incomplete, so it has no member `{member}`", cx.show(owner)),
-                );
+                return TYPE_MISMATCH
+                    .at(
+                        operator,
+                        format!(
+                            "`{}` is incomplete, so it has no member `{member}`",
+                            cx.show(owner)
+                        ),
+                    )
+                    .kind(NoMember)
+                    .about(member);
             };
             let members = tag.fields.iter().filter_map(|field| Some(cx.text(field.name?.symbol)));
             TYPE_MISMATCH
                 .at(name.token, format!("`{}` has no member `{member}`", cx.show(owner)))
+                .kind(NoMember)
+                .about(member)
                 .fix(nearest(member, members).map(|meant| did_you_mean(name.token, meant)))
         }
         _ => {
             let message = format!("`{text}` is {}, which has no member `{member}`", cx.a_or_an(ty));
-            cx.with_declaration(TYPE_MISMATCH.at(operator, message), base)
+            cx.with_declaration(
+                TYPE_MISMATCH.at(operator, message).kind(NoMember).about(member),
+                base,
+            )
         }
     }
 }

@@ -22,18 +22,15 @@ type Exprs = SmallVec<[ExprId; 8]>;
 
 impl Parser<'_> {
     fn add_expr(&mut self, kind: ExprKind, range: TokenRange) -> ExprId {
-        self.ast.exprs.push(Expr { kind, range });
-        ExprId(self.ast.exprs.len() as u32 - 1)
+        self.ast.exprs.push(Expr { kind, range })
     }
 
     fn add_stmt(&mut self, kind: StmtKind, range: TokenRange) -> StmtId {
-        self.ast.stmts.push(Stmt { kind, range });
-        StmtId(self.ast.stmts.len() as u32 - 1)
+        self.ast.stmts.push(Stmt { kind, range })
     }
 
     fn add_declaration(&mut self, declaration: Declaration) -> DeclarationId {
-        self.ast.declarations.push(declaration);
-        DeclarationId(self.ast.declarations.len() as u32 - 1)
+        self.ast.declarations.push(declaration)
     }
 
     fn add_exprs(&mut self, exprs: &[ExprId]) -> ExprList {

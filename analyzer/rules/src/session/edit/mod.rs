@@ -120,7 +120,7 @@ impl BodyEdit {
             items.get(index + 1).map_or(TokenId(output.tokens.len() as u32), |it| it.range.first);
         let growth = new.len() as i32 - old.len() as i32;
         Some(Self {
-            function: ItemId(index as u32),
+            function: ItemId::new(index),
             open: braces.first,
             close_offset: close_offset.wrapping_add_signed(growth),
             moved_from: (old.len() - end) as u32,
@@ -160,7 +160,7 @@ impl BodyEdit {
     pub fn keep(&self, items: Vec<Item>, first: usize) -> Vec<Option<Item>> {
         let kept = (first..).zip(items).map(|(index, mut item)| {
             item.diagnostics.iter_mut().for_each(|diagnostic| self.adjust(diagnostic));
-            (index != self.function.0 as usize).then_some(item)
+            (index != self.function.index()).then_some(item)
         });
         kept.collect()
     }

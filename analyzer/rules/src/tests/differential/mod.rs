@@ -16,6 +16,9 @@ use crate::session::Session;
 use crate::testing::{NoFiles, program};
 
 /// Programs that one run of clang checks, a line each.
+/// Part of each program on which cllint is known to give an error and clang none.
+const KNOWN_FALSE_ERRORS: &[&str] = &[];
+
 const BATCH: usize = 500;
 
 const PRAGMAS: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable";
@@ -70,5 +73,8 @@ fn verdicts_agree_with_clang() {
     let mut report = all.join("\n");
     write!(report, "\n{} of {} programs disagree", all.len(), batches * BATCH).unwrap();
     println!("{report}");
+    let is_known = |line: &&String| KNOWN_FALSE_ERRORS.iter().any(|known| line.contains(known));
+    let mut false_errors = all.iter().filter(|line| line.starts_with("false error"));
+    assert_eq!(false_errors.find(|line| !is_known(line)), None);
     assert!(all.len() * 1000 <= batches * BATCH, "the agreement is below 99.9%");
 }

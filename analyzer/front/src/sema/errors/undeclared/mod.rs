@@ -5,6 +5,7 @@ mod vendors;
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::UNDECLARED;
+use cllint_base::spelling::looks_like_macro;
 use cllint_base::target::Version;
 
 use super::advice::{did_you_mean, nearest};
@@ -30,6 +31,10 @@ pub enum Use {
 }
 
 pub fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
+    likeliest_cause(cx, name, usage).about(cx.text(name.symbol))
+}
+
+fn likeliest_cause(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
     let text = cx.text(name.symbol);
     if let Some(missing) = builtins::why_missing(text, cx.target) {
         return unavailable(cx, name, missing).once_per(text);
@@ -60,7 +65,7 @@ pub fn explain(cx: &Checker<'_>, name: Name, usage: Use) -> Diagnostic {
     }
     let meant = nearest(text, candidates(cx, usage));
     match meant {
-        _ if missing_define::looks_like_a_macro(text) => missing_define::at(name, text, meant),
+        _ if looks_like_macro(text) => missing_define::at(name, text, meant),
         Some(meant) => {
             let message = format!("{}; did you mean `{meant}`?", error.message);
             let fix = Suggestion::new(Safety::Unsafe, format!("write `{meant}`"));
