@@ -4,10 +4,10 @@ set -euo pipefail
 source .ci/lib.sh
 
 need_apt ocl-icd-libopencl1 pocl-opencl-icd
-cargo test --locked --features external-tools --test device
+named_tests --features external-tools --test device
 
 # The CUDA toolkit's loader comes first wherever CUDA is installed, and has ways of its own.
 cuda=$(need_conda cuda-opencl cuda-opencl)
 loaders=("$cuda"/targets/*/lib/libOpenCL.so.1)
-CLLINT_TEST_LOADER=${loaders[0]} cargo test --locked --features external-tools --test device -- \
+CLLINT_TEST_LOADER=${loaders[0]} named_tests --features external-tools --test device -- \
   installations:: real::the_installation real::a_good_kernel real::a_static_error

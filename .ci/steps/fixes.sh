@@ -4,4 +4,4 @@ set -euo pipefail
 source .ci/lib.sh
 
 need_apt clang-22
-cargo test --locked --features external-tools --test cli -- --show-output meaning::
+named_tests --features external-tools --test cli -- --show-output meaning::

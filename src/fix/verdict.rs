@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use cllint_analyzer::{Finding, Safety, Severity};
+use cllint_base::rules::{Rule, SUSPICIOUS_OPERATOR, SYNTAX, UNUSED_VALUE};
 
 use crate::check::Outcome;
 
 /// The warnings that a `;` in the wrong place brings: `a * b; sin(a);` and `if (a); b();`.
-const SIGNS_OF_A_WRONG_GUESS: [&str; 2] = ["unused-value", "suspicious-operator"];
+const SIGNS_OF_A_WRONG_GUESS: [&Rule; 2] = [&UNUSED_VALUE, &SUSPICIOUS_OPERATOR];
 
 pub fn is_syntax_error(finding: &Finding) -> bool {
-    finding.rule.name == "syntax" && finding.severity == Severity::Error
+    *finding.rule == SYNTAX && finding.severity == Severity::Error
 }
 
 fn has_safe_fix(finding: &Finding) -> bool {
@@ -27,7 +28,7 @@ pub fn is_harmless(fixed: &[Finding], old: &Outcome, new: &Outcome) -> bool {
     let mends_syntax = fixed.iter().all(is_syntax_error);
     let counts = |fault: &&Finding| {
         fault.severity == Severity::Error
-            || mends_syntax && SIGNS_OF_A_WRONG_GUESS.contains(&fault.rule.name)
+            || mends_syntax && SIGNS_OF_A_WRONG_GUESS.contains(&fault.rule)
     };
     // Code that does not parse is checked only in part, so mending it may show an older error.
     // One with a safe fix is such; `whlie (i < 3);` calling an unknown function is not.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::diagnostic::{Safety, Severity};
 use crate::rules::Rule;
+use crate::severity::{Safety, Severity};
 use crate::source::{Position, SourceFile};
 
 #[derive(Clone, Debug)]

@@ -6,8 +6,10 @@
 
 use std::borrow::Cow;
 
-use crate::source::FILLER;
 use crate::token::TokenKind;
+
+/// Stands for no text at all, as a line splice does, in a text that starts with it.
+pub const FILLER: u8 = 0x1f;
 
 /// The bits of `Token::flags`.
 pub mod flag {

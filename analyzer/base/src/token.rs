@@ -1,6 +1,6 @@
 //! Tokens, as the preprocessor hands them to the parser.
 
-use crate::source::FileId;
+use crate::span::FileId;
 use crate::symbol::Symbol;
 
 /// Keywords are identifiers here; the parser tells them apart. Digraphs get the plain kind.

@@ -9,9 +9,9 @@ use cllint_front::syntax::ast::ExprKind;
 use cllint_front::types::{Kind, Type};
 
 use crate::View;
+use crate::label::Signature;
 use crate::markdown::Markdown;
 use crate::references::typed_exprs;
-use crate::signature::Signature;
 
 const MOST_FAMILIES_SHOWN: usize = 12;
 

@@ -16,6 +16,7 @@ mod groups;
 mod highlighting;
 mod hints;
 mod hover;
+mod label;
 mod macros;
 mod markdown;
 mod operand;
@@ -48,11 +49,12 @@ pub use groups::{Occurrence, Usage};
 pub use highlighting::Highlight;
 pub use hints::Hint;
 pub use hover::Hover;
+pub use label::Signature;
 pub use outline::{Outline, match_rank};
 pub use rename::Refusal;
 pub use search::Search;
 pub use session::Session;
-pub use signature::{Signature, SignatureHelp};
+pub use signature::SignatureHelp;
 use text::Text;
 
 /// What a word or other piece of text is.

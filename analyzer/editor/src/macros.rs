@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 use crate::comments::comment_of;
 use crate::groups::{Occurrence, Usage};
 use crate::hover::show_constant;
+use crate::label::Signature;
 use crate::markdown::Markdown;
 use crate::references::typed_exprs;
-use crate::signature::Signature;
 use crate::{View, builtin};
 
 const MOST_TOKENS_SHOWN: usize = 400;

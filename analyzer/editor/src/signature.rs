@@ -1,12 +1,11 @@
 //! The parameters of the call that is being typed.
 
-use std::ops::Range;
-
 use cllint_base::token::TokenKind;
 use cllint_front::builtins;
 use cllint_front::sema::model::{Decl, DeclKind};
 use cllint_front::types::{Kind, TypeEnvironment};
 
+use crate::label::Signature;
 use crate::markdown::escape;
 use crate::text::{Text, nesting};
 use crate::{View, builtin};
@@ -21,37 +20,6 @@ pub struct SignatureHelp {
     pub active_signature: usize,
     /// The argument at the cursor, from 0.
     pub argument: usize,
-}
-
-#[derive(Clone, Debug)]
-pub struct Signature {
-    pub label: String,
-    /// Within `label`.
-    pub parameters: Vec<Range<usize>>,
-    /// Markdown.
-    pub documentation: String,
-}
-
-impl Signature {
-    pub(crate) fn new(head: &str, parameters: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let (mut label, mut ranges) = (format!("{head}("), Vec::new());
-        for parameter in parameters {
-            label += if ranges.is_empty() { "" } else { ", " };
-            ranges.push(label.len()..label.len() + parameter.as_ref().len());
-            label += parameter.as_ref();
-        }
-        Self { label: label + ")", parameters: ranges, documentation: String::new() }
-    }
-
-    /// The parameter that takes an argument.
-    pub fn parameter_for(&self, argument: usize) -> Option<usize> {
-        let count = self.parameters.len();
-        if argument < count {
-            Some(argument)
-        } else {
-            self.label.ends_with("...)").then(|| count - 1)
-        }
-    }
 }
 
 impl View<'_> {

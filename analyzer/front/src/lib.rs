@@ -6,6 +6,7 @@
 //! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
 
 pub mod builtins;
+pub mod cpp;
 pub mod limit;
 mod literal;
 pub mod preprocess;

@@ -6,7 +6,7 @@ use std::iter::Peekable;
 use std::path::PathBuf;
 
 use crate::spelling::nearest;
-use crate::target::{Version, VersionError};
+use crate::version::{Version, VersionError};
 
 /// The specification's options that change nothing that cllint checks.
 const CODE_GENERATION: &[&str] = &[

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 
 use super::OptionError;
-use crate::target::VersionError;
+use crate::version::VersionError;
 
 /// How they begin. Drivers built on clang hand it its own `-f`, `-m`, `-O` and `-W` options.
 #[rustfmt::skip]

@@ -5,15 +5,14 @@
 
 mod capabilities;
 mod profile;
-mod version;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::options::BuildOptions;
+pub use crate::version::{Version, VersionError};
 pub use capabilities::twin;
 pub use profile::{DeviceLimits, Profile, ProfileError};
-pub use version::{Version, VersionError};
 
 /// The profiles that `--target` knows by name.
 const SHIPPED: &[(&str, &str)] = &[

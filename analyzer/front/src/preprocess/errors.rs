@@ -4,8 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_base::lexer::FILLER;
 use cllint_base::rules::{LIMIT, PREPROCESSOR, SYNTAX, UNSUPPORTED_C};
-use cllint_base::source::{FILLER, FileId, SourceFile, Span};
+use cllint_base::source::{FileId, SourceFile, Span};
 
 /// The standard headers that clang brings along, and can build as OpenCL C.
 const COMPILER_HEADERS: &[&str] =

@@ -12,8 +12,8 @@ use cllint_base::rules::LIMIT;
 use cllint_base::source::SourceFile;
 use cllint_base::symbol::Symbol;
 use cllint_base::token::TokenId;
+use cllint_front::cpp;
 use cllint_front::limit::Limit;
-use cllint_front::syntax;
 use cllint_front::unit::Unit;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -48,7 +48,7 @@ impl Report {
     pub(super) fn new(unit: Unit<'_>, lints: &Lints) -> Self {
         let output = unit.preprocessed;
         let end = reliable_until(unit);
-        if let Some(error) = syntax::cpp_error(unit, output.reliable_until) {
+        if let Some(error) = cpp::cpp_error(unit, output.reliable_until) {
             let stop = (TokenId(0), output.place_span(error.place));
             return Self {
                 findings: vec![output.locate(&error, unit.symbols)],

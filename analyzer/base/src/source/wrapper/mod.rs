@@ -12,10 +12,9 @@ mod find;
 
 use std::ops::Range;
 
-use super::SourceFile;
+use crate::lexer::FILLER;
 
-/// Stands for no text at all, as a line splice does, in a text that starts with it.
-pub const FILLER: u8 = 0x1f;
+use super::SourceFile;
 
 /// The string literals that hold a file's OpenCL C.
 #[derive(Debug)]
