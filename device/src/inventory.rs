@@ -69,7 +69,7 @@ impl Inventory {
         let (finds_more, is_only_answer) =
             (survey.loader_finds_more(), survey.answers().next().is_none());
         if let Err(failure @ Failure::Refused(Refusal::NoLoader(_))) = survey.unrestricted {
-            // No driver is to blame, and each would say the same.
+            // The fault is the loader's, so asking each driver would only repeat it.
             return Self { platforms: Vec::new(), problems: vec![failure.into()] };
         }
         for entry in survey.registered {

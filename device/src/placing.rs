@@ -54,7 +54,7 @@ pub(crate) fn place_errors(
     loader: &dyn Loader,
 ) -> Vec<DriverError> {
     let placed = read_log(log).into_iter().map(|error| place_error(error, stage, files, loader));
-    // Those with nowhere to go would share the top of the file, where the first shows the log.
+    // Errors with no place would all land on line 1, and the first already shows the whole log.
     let mut homeless = 0..;
     placed.filter(|error| error.location.is_some() || homeless.next() == Some(0)).collect()
 }

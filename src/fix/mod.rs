@@ -233,7 +233,9 @@ impl<'a> Fixer<'a> {
                 .for_each(|file| file.text.clone_from(&change.text));
         }
         for edit in findings.iter().filter_map(|finding| edits::of(finding).first()) {
-            self.open(edit.location.file.path()).into_iter().for_each(|file| file.fixes += 1);
+            if let Some(file) = self.open(edit.location.file.path()) {
+                file.fixes += 1;
+            }
         }
         true
     }

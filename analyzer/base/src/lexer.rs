@@ -60,6 +60,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
+    #[expect(clippy::should_implement_trait, reason = "callers move the lexer between calls")]
     pub fn next(&mut self) -> Option<Lexeme> {
         let mut flags = if self.position == 0 { flag::STARTS_LINE } else { 0 };
         loop {

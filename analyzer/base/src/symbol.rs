@@ -92,6 +92,7 @@ impl Symbols {
         (end - start) as usize
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "it is the bound of tables by symbol")]
     pub fn len(&self) -> usize {
         self.ranges.len()
     }

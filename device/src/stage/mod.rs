@@ -126,7 +126,7 @@ impl Stage {
             let name = format!("include{number}");
             let link = self.root.path().join(&name);
             std::os::unix::fs::symlink(folder, &link)?;
-            // The temporary folder may need quotes too, but the way from the working folder cannot.
+            // The temporary folder's path may hold a space too, but the relative path has none.
             Ok(plain(&link).unwrap_or_else(|| format!("../{name}")))
         }
         #[cfg(not(unix))]

@@ -42,7 +42,7 @@ fn serve() -> io::Result<()> {
     }
     let parent = Parent::take_standard_output()?;
     parent.send(&answer(request, &parent).map_or_else(Event::Refusal, Event::Answer));
-    // Until the parent kills this process, it may yet be killed itself.
+    // Keep watching until the parent kills this process: the parent may die first.
     let _ = watcher.join();
     Ok(())
 }

@@ -22,7 +22,7 @@ pub(super) enum Dynamic {
     HasInclude,
     HasIncludeNext,
     HasAttribute,
-    /// A question about the compiler, which cllint does not claim to be.
+    /// A query such as `__has_feature`, whose answer depends on the driver's compiler.
     HasFeature,
 }
 

@@ -202,7 +202,7 @@ impl Run<'_> {
     fn replace_macro(&mut self, name: Token, id: MacroId) -> Option<Token> {
         let definition = &self.output.macros[id];
         match definition.dynamic {
-            // In an argument it waits, to act where the argument ends up.
+            // Within a macro's argument it is left as it is, and acts where that is substituted.
             Some(Dynamic::Pragma) if self.rescan.fence.is_some() => return Some(name),
             Some(dynamic) => {
                 let expansion = self.begin_expansion(id, name, name);

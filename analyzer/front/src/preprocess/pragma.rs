@@ -60,7 +60,9 @@ impl Run<'_> {
             count.clear();
         }
         self.emit(Token { kind: TokenKind::PragmaUnroll, ..name });
-        count.into_iter().for_each(|token| self.emit(token));
+        for token in count {
+            self.emit(token);
+        }
         let symbol = self.symbols.intern("");
         self.emit(Token { kind: TokenKind::PragmaEnd, symbol, ..line[line.len() - 1] });
     }

@@ -106,7 +106,7 @@ impl Checker<'_> {
                 Runtime
             }
             (ExprKind::Binary(operator, left, right), _) if operator.is_logical() => {
-                // A known left side that decides has made the whole a constant already.
+                // `0 && x` and `1 || x` were folded earlier, so they do not get here.
                 let skipped = if self.facts(left).constant.is_some() { Runtime } else { Folded };
                 self.constancy(left).max(self.constancy_if_skipped(right).min(skipped))
             }

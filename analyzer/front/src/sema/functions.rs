@@ -137,7 +137,7 @@ impl Checker<'_> {
             let text = self.text(name.symbol);
             let message = format!("`{text}` exceeds the limit of {OVERLOADS} overloads");
             self.report(LIMIT.at(name.token, message).once_per(text));
-            // It takes the place of the last, so that the list grows no further.
+            // Past the limit on overloads, each new one replaces the last.
             return self.globals_named(name.symbol).next();
         }
         let is_overloadable = declared.attributes.is_overloadable;

@@ -128,8 +128,12 @@ impl Checker<'_> {
             }),
             StmtKind::For { init, condition, step, body } => self.in_loop(|this| {
                 this.statement(init);
-                condition.into_iter().for_each(|condition| this.condition(condition));
-                step.into_iter().for_each(|step| this.discard(step));
+                if let Some(condition) = condition {
+                    this.condition(condition);
+                }
+                if let Some(step) = step {
+                    this.discard(step);
+                }
                 this.statement(body);
             }),
             StmtKind::Case { low, high, body } => {
@@ -160,7 +164,9 @@ impl Checker<'_> {
                 self.expressions(&self.ast[inputs]);
             }
             StmtKind::Unroll { count, body } => {
-                count.into_iter().for_each(|count| self.unroll_count(count, 0));
+                if let Some(count) = count {
+                    self.unroll_count(count, 0);
+                }
                 self.statement(body);
             }
             StmtKind::Attributed(attributes, body) => {

@@ -115,7 +115,7 @@ impl Checker<'_> {
             Kind::Unknown => Constancy::Integer,
             _ if !is_fixed => Constancy::Runtime,
             _ if ty.is_integer() => self.constancy(scalar),
-            // It has been checked, or will be wrong anyway: no need to walk a table again.
+            // The initializer is already checked or faulty, so a large table is not walked twice.
             _ if is_static => Constancy::Folded,
             _ => self.constancy(value).max(Constancy::Folded),
         };

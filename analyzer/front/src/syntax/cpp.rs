@@ -35,7 +35,7 @@ impl Parser<'_> {
         let value = TokenRange { first, last: fragment.atoms[part.end - 1].range.last };
         let name = last_name(&fragment.marks[..part.start]).map(|it| fragment.token_from(it));
         let name = self.spelling(name.unwrap_or(first.previous()));
-        match fragment.role {
+        match fragment.purpose {
             Purpose::Member => errors::member_with_value(value, name),
             _ => errors::parameter_with_value(value, name),
         }
@@ -46,13 +46,13 @@ impl Parser<'_> {
 fn cpp_part(fragment: &Fragment, fault: usize) -> Option<Range<usize>> {
     let (before, rest) = fragment.marks.split_at_checked(fault)?;
     let is_in_header = || {
-        fragment.role == Purpose::TopLevel
+        fragment.purpose == Purpose::TopLevel
             && unclosed(before)[..] == *b")"
             && !before.contains(&b'=')
     };
     let length = match rest {
         [b'&', mark::NAME | mark::UNDECLARED, ..] => 1,
-        [b'=', ..] if fragment.role == Purpose::Member || is_in_header() => value_length(rest)?,
+        [b'=', ..] if fragment.purpose == Purpose::Member || is_in_header() => value_length(rest)?,
         _ => return None,
     };
     Some(fault..fault + length)

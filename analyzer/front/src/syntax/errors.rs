@@ -126,7 +126,7 @@ pub(crate) fn unclosed_bracket(input: Input<'_>, closer: char, found: TokenId) -
 pub(crate) fn superfluous(input: Input<'_>, found: TokenId) -> Diagnostic {
     let diagnostic = unexpected(input, found);
     match input.tokens[found.index()].kind {
-        // An operand is more likely to lack its operator.
+        // In `a b`, an operator is more likely missing than `b` is superfluous.
         TokenKind::Identifier | TokenKind::Number | TokenKind::Char | TokenKind::String => {
             diagnostic
         }

@@ -53,7 +53,7 @@ pub(super) struct Atom {
 
 #[derive(Clone)]
 pub(super) struct Fragment {
-    pub role: Purpose,
+    pub purpose: Purpose,
     pub start: TokenId,
     /// The token after it.
     pub end: TokenId,
@@ -66,9 +66,9 @@ pub(super) struct Fragment {
 }
 
 impl Fragment {
-    pub fn new(role: Purpose, start: TokenId) -> Self {
+    pub fn new(purpose: Purpose, start: TokenId) -> Self {
         let (marks, atoms) = (SmallVec::new(), SmallVec::new());
-        Self { role, start, end: start, marks, atoms, has_body: false, is_unbalanced: false }
+        Self { purpose, start, end: start, marks, atoms, has_body: false, is_unbalanced: false }
     }
 
     pub fn len(&self) -> usize {

@@ -152,10 +152,10 @@ impl<'a> Parser<'a> {
     /// Consumes the next fragment and lowers it. `None` if it is beyond repair, which is reported.
     pub fn parse<T>(
         &mut self,
-        role: Purpose,
+        purpose: Purpose,
         lower: impl FnOnce(&mut Self, Node<'_>) -> T,
     ) -> Option<T> {
-        let mut fragment = Fragment::new(role, self.at);
+        let mut fragment = Fragment::new(purpose, self.at);
         self.scan(&mut fragment);
         self.parse_scanned(&mut fragment, lower)
     }

@@ -91,9 +91,11 @@ impl Parser<'_> {
     /// The scan sees only the usual ways to declare a type's name anew, and not `int (point);`.
     pub fn take_type_as_declarator(&self, fragment: &mut Fragment, fault: usize) -> Option<Shape> {
         let name = fragment.token_from(fault);
-        (fragment.marks.get(fault) == Some(&mark::TYPE)
-            && matches!(self.word(name)?, Word::Name(_)))
-        .then_some(())?;
+        if fragment.marks.get(fault) != Some(&mark::TYPE)
+            || !matches!(self.word(name)?, Word::Name(_))
+        {
+            return None;
+        }
         let mut edited = fragment.clone();
         for (mark, atom) in edited.marks.iter_mut().zip(&fragment.atoms).skip(fault) {
             if *mark == mark::TYPE && self.symbol(atom.range.first) == self.symbol(name) {
@@ -158,11 +160,14 @@ impl Parser<'_> {
 
     /// `UNROLL for (...)`, or `DECLARE(x)` with no `;`.
     fn macro_as_statement(&self, fragment: &Fragment, fault: usize) -> Option<Fragment> {
-        let name =
-            self.undeclared_name_at(fragment, 0).filter(|_| fragment.role == Purpose::Statement)?;
+        let name = self
+            .undeclared_name_at(fragment, 0)
+            .filter(|_| fragment.purpose == Purpose::Statement)?;
         let (spelling, end) = (self.spelling(name), fragment.token_from(fault));
         let is_macro = is_long_macro(spelling) || self.input.output.is_external(spelling);
-        (is_macro && end == self.after_macro_use(name)).then_some(())?;
+        if !is_macro || end != self.after_macro_use(name) {
+            return None;
+        }
         let mut edited = fragment.clone();
         edited.truncate(fault);
         edited.supply(fault, b';');
@@ -218,7 +223,7 @@ impl Parser<'_> {
         self.after_group(name.next()).filter(|_| has_arguments).unwrap_or(name.next())
     }
 
-    /// An `external` name may stand for nothing that we need, with its arguments, or an operator.
+    /// An `external` name may expand to nothing, with or without arguments, or to an operator.
     fn without_external(&self, fragment: &Fragment, index: usize) -> Vec<Fragment> {
         let name = self.undeclared_name_at(fragment, index);
         let Some(name) = name.filter(|&it| self.input.output.is_external(self.spelling(it))) else {

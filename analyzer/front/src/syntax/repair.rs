@@ -98,8 +98,10 @@ impl Parser<'_> {
 
     /// `f(int x) { ... }`
     fn supply_return_type(&self, fragment: &Fragment) -> Option<Repair> {
-        (fragment.role == Purpose::TopLevel && fragment.marks.starts_with(&[mark::NAME, b'(']))
-            .then_some(())?;
+        if fragment.purpose != Purpose::TopLevel || !fragment.marks.starts_with(&[mark::NAME, b'('])
+        {
+            return None;
+        }
         let mut edited = fragment.clone();
         edited.supply(0, mark::TYPE);
         Repair::attempt(edited, || errors::missing_return_type(self.input, fragment.start))
@@ -111,16 +113,17 @@ impl Parser<'_> {
         let mut edited = fragment.clone();
         edited.truncate(fault);
         edited.end = token;
-        if fragment.role.ends_at_comma() {
+        if fragment.purpose.ends_at_comma() {
             let starts_entry = !matches!(fragment.marks.get(fault)?, b')' | b']' | b':' | b'?');
             return Repair::attempt(edited, || self.expected(Expected::Comma, token))
                 .filter(|_| starts_entry);
         }
-        (fragment.role.ends_with_semicolon() && self.seems_to_start_anew(fragment, fault))
-            .then_some(())?;
+        if !fragment.purpose.ends_with_semicolon() || !self.seems_to_start_anew(fragment, fault) {
+            return None;
+        }
         edited.supply(fault, b';');
         edited.has_body = false;
-        let is_header = fragment.role == Purpose::TopLevel
+        let is_header = fragment.purpose == Purpose::TopLevel
             && fragment.marks[fault - 1] == b')'
             && !fragment.marks[..fault].contains(&b'=');
         let expected = match fragment.marks[fault - 1] {
@@ -164,7 +167,7 @@ impl Parser<'_> {
             matches!(self.word(token), Some(Word::Name(_))) && self.meaning(token).is_none();
         let is_declarator = is_new_name && mark::is_specifier(fragment.marks[0]);
         let likely = candidates.into_iter().filter(|&(mark, _)| match mark {
-            b',' => is_nested || is_declarator || fragment.role == Purpose::Member,
+            b',' => is_nested || is_declarator || fragment.purpose == Purpose::Member,
             b'(' | b'[' => {
                 !matches!(fragment.marks.get(fault), Some(b')' | b']')) || fragment.has_body
             }
@@ -187,8 +190,9 @@ impl Parser<'_> {
                 .iter()
                 .all(|at| !self.input.starts_line(at))
         };
-        (fragment.role == Purpose::Statement && (1..fault - 1).contains(&name) && is_near())
-            .then_some(())?;
+        if fragment.purpose != Purpose::Statement || !(1..fault - 1).contains(&name) || !is_near() {
+            return None;
+        }
         let mut edited = fragment.clone();
         edited.supply(name + 1, b'=');
         Repair::attempt(edited, || self.expected(Expected::Equal, found))
@@ -196,7 +200,9 @@ impl Parser<'_> {
 
     /// One closing token stands for another: `a[i)`, or `f(x),` at the end of a block.
     fn replace_one(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
-        matches!(fragment.marks.get(fault)?, b')' | b']' | b',' | b';' | b':').then_some(())?;
+        if !matches!(fragment.marks.get(fault)?, b')' | b']' | b',' | b';' | b':') {
+            return None;
+        }
         let candidates = [
             (b')', Expected::RightParen),
             (b']', Expected::RightBracket),
@@ -213,8 +219,9 @@ impl Parser<'_> {
 
     fn delete_one(&self, fragment: &Fragment, fault: usize) -> Option<Repair> {
         let atom = fragment.atoms.get(fault).filter(|atom| !atom.is_supplied)?;
-        (fragment.marks[fault] != mark::BRACES && !self.starts_statement_line(atom.range.first))
-            .then_some(())?;
+        if fragment.marks[fault] == mark::BRACES || self.starts_statement_line(atom.range.first) {
+            return None;
+        }
         let mut edited = fragment.clone();
         edited.remove(fault);
         Repair::attempt(edited, || errors::superfluous(self.input, atom.range.first))
@@ -274,7 +281,8 @@ impl Parser<'_> {
 
     /// The first token after the fault that is likely to start something sound.
     fn end_of_damage(&self, fragment: &Fragment, fault: usize) -> TokenId {
-        let is_nested = || fragment.role != Purpose::TopLevel && !fragment.role.ends_at_comma();
+        let is_nested =
+            || fragment.purpose != Purpose::TopLevel && !fragment.purpose.ends_at_comma();
         let block = (fault..fragment.len()).find(|&index| {
             fragment.marks[index] == mark::BRACES
                 && (index == fault || fragment.marks[index - 1] == b')')
@@ -309,7 +317,7 @@ impl Parser<'_> {
     fn unexpected(&self, fragment: &Fragment, fault: usize) -> Diagnostic {
         let token = fragment.token_from(fault);
         let is_first = fragment.atoms[..fault].iter().all(|atom| atom.is_supplied);
-        let expected = match fragment.role {
+        let expected = match fragment.purpose {
             _ if !is_first => return errors::unexpected(self.input, token),
             Purpose::TopLevel | Purpose::Member => Expected::Declaration,
             Purpose::Enumerator => Expected::Name,
@@ -339,7 +347,7 @@ pub(super) fn unclosed(marks: &[u8]) -> SmallVec<[u8; 8]> {
 }
 
 fn ending(fragment: &Fragment) -> &'static [u8] {
-    match fragment.role {
+    match fragment.purpose {
         _ if fragment.has_body => b"",
         Purpose::Enumerator | Purpose::Initializer => b"",
         Purpose::Case => b":;",

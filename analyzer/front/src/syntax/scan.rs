@@ -93,7 +93,7 @@ impl Parser<'_> {
     /// Fills an empty fragment. It takes at least one token, unless it is an entry that is missing.
     pub fn scan(&mut self, fragment: &mut Fragment) {
         let mut context = Context::default();
-        if let Some(opening) = fragment.role.opening_mark() {
+        if let Some(opening) = fragment.purpose.opening_mark() {
             fragment.supply(0, opening);
             context.advance(opening);
         }
@@ -116,12 +116,12 @@ impl Parser<'_> {
             }
         }
         fragment.end = at;
-        if matches!(fragment.role, Purpose::Head | Purpose::Case | Purpose::Attributes) {
+        if matches!(fragment.purpose, Purpose::Head | Purpose::Case | Purpose::Attributes) {
             fragment.supply(fragment.len(), b';');
         }
     }
 
-    /// Steps over what means nothing to us: `__extension__`, and C23's `[[attribute]]`.
+    /// Steps over what affects no check: `__extension__`, and C23's `[[attribute]]`.
     pub fn after_ignored(&self, at: TokenId, kind: TokenKind) -> Option<TokenId> {
         match kind {
             TokenKind::Identifier => (self.word(at) == Some(Word::Ignored)).then(|| at.next()),
@@ -137,14 +137,16 @@ impl Parser<'_> {
         fragment: &Fragment,
         context: &Context,
     ) -> bool {
-        let role = fragment.role;
-        if role == Purpose::Attributes && context.depth == 0 && context.previous == b')' {
+        let purpose = fragment.purpose;
+        if purpose == Purpose::Attributes && context.depth == 0 && context.previous == b')' {
             return self.word(at) != Some(Word::Attribute);
         }
         let is_first = at == fragment.start;
         match kind {
-            TokenKind::Comma => role.ends_at_comma() && context.depth + context.conditionals == 0,
-            TokenKind::Semicolon => role.ends_at_comma(),
+            TokenKind::Comma => {
+                purpose.ends_at_comma() && context.depth + context.conditionals == 0
+            }
+            TokenKind::Semicolon => purpose.ends_at_comma(),
             TokenKind::RightBrace | TokenKind::PragmaUnroll => !is_first,
             TokenKind::Identifier if !is_first => match self.word(at) {
                 // `_Generic` has a `default`, and `asm` a `goto`.
@@ -164,8 +166,8 @@ impl Parser<'_> {
                 let is_slip = context.depth > 0 && self.is(at.next(), TokenKind::RightParen);
                 !is_in_for && !is_slip
             }
-            b')' => fragment.role == Purpose::Head && context.depth <= 1,
-            b':' => fragment.role == Purpose::Case && context.depth + context.conditionals == 0,
+            b')' => fragment.purpose == Purpose::Head && context.depth <= 1,
+            b':' => fragment.purpose == Purpose::Case && context.depth + context.conditionals == 0,
             mark::BRACES => {
                 fragment.has_body
                     || (fragment.is_unbalanced && !self.is(at.next(), TokenKind::Semicolon))
@@ -324,7 +326,7 @@ fn is_function_body(fragment: &Fragment, context: &Context) -> bool {
     if context.has_initializer || context.open_tag == Some(context.depth) {
         return false;
     }
-    match fragment.role {
+    match fragment.purpose {
         // With a parenthesis open, the header is faulty, or this is in an array's size.
         Purpose::TopLevel => context.depth == 0 || !matches!(context.previous, b'(' | b')' | b'='),
         Purpose::Statement => {

@@ -215,7 +215,9 @@ impl Shapes {
                 let (first, last) = (node.start_byte() as u32, node.end_byte() as u32 - 1);
                 let (index, children) = (nodes.len(), node.named_child_count());
                 nodes.push(ShapeNode { kind, first, last, end: index as u32 + 1 });
-                ancestors.last_mut().into_iter().for_each(|parent| parent.1 -= 1);
+                if let Some(parent) = ancestors.last_mut() {
+                    parent.1 -= 1;
+                }
                 if children > 0 && cursor.goto_first_child() {
                     ancestors.push((index, children));
                     continue;

@@ -79,7 +79,7 @@ pub(super) enum Word {
     TypeBuiltin,
     Asm, StaticAssert, LocalLabel,
     If, Else, Switch, While, Do, For, Case, Default, Goto, Return, Break, Continue,
-    /// A keyword of clang's that changes nothing that we check.
+    /// A keyword of clang's that affects no check.
     Ignored,
 }
 

@@ -63,7 +63,7 @@ fn means_double(cx: &Context<'_>) -> bool {
 }
 
 fn widened(cx: &Context<'_>, narrow: ExprId, wide: ExprId) -> Option<Diagnostic> {
-    // Where `wide` holds a `float` that varies, the move to `double` is reported in there.
+    // If `wide` itself has a `float` operand that varies, the promotion is reported there.
     let is_float = |part| cx.type_of(part).arithmetic() == Some(Scalar::Float);
     let mut literals = Vec::new();
     for part in cx.parts_of(wide) {

@@ -88,7 +88,7 @@ impl Parser<'_> {
         if !is_list || to.children().last().is_none_or(|last| last.kind() != Kind::Typeof) {
             return ExprKind::Cast(self.declaration(to), self.expression(operand));
         }
-        // Only the type checker knows what `__typeof__` gives, but a list is meant for a vector.
+        // `(__typeof__(v))(a, b)`: the type is not known yet, but a list means a vector.
         let (mut rest, mut parts) = (operand.first_child(), Vec::new());
         while rest.kind() == Kind::Comma {
             rest = rest.first_child();

@@ -19,7 +19,9 @@ impl Parser<'_> {
         let open = refused.marks[..fault].iter().rposition(|&it| it == b'(')?;
         let list = &refused.marks[open + 1..fault - 1];
         let is_name_list = list.iter().all(|it| matches!(*it, mark::UNDECLARED | b','));
-        (is_name_list && !list.is_empty()).then_some(())?;
+        if !is_name_list || list.is_empty() {
+            return None;
+        }
         let (mut declarations, braces) = self.parameter_declarations(refused, fault)?;
         let mut fragment = refused.clone();
         fragment.truncate(fault);
@@ -54,7 +56,9 @@ impl Parser<'_> {
             tree_sitter::parse(&fragment.marks).filter(|it| it[1].kind == Kind::Declaration)?;
             declarations.push(fragment);
         }
-        (self.is(at, TokenKind::LeftBrace) && !declarations.is_empty()).then_some(())?;
+        if !self.is(at, TokenKind::LeftBrace) || declarations.is_empty() {
+            return None;
+        }
         let last = self.closing_brace(at, false).unwrap_or_else(|guess| guess);
         Some((declarations, TokenRange { first: at, last }))
     }

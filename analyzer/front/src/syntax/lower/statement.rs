@@ -171,7 +171,7 @@ impl Parser<'_> {
     }
 
     fn stray_else(&mut self) -> StmtKind {
-        // An earlier fault has often cut the `if` short.
+        // After an earlier fault, a stray `else` is usually only its consequence.
         if self.diagnostics.is_empty() {
             self.report(errors::stray_else(self.at));
         }
