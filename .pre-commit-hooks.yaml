@@ -1,6 +1,6 @@
 - id: cllint
   name: cllint
-  description: Check OpenCL C kernels, and those that include a changed header
+  description: Check OpenCL C kernels, those that include a changed header, and their callers
   entry: cllint check --force-exclude --includers
   language: rust
   # A C or C++ file is passed over unless a kernel includes it or `[[programs]]` lists it.
@@ -9,8 +9,8 @@
   require_serial: true
 - id: cllint-hosts
   name: cllint (host code)
-  description: Check OpenCL C kernels in Python, C, C++ and Rust strings
+  description: Check the kernel strings and calls of Python, C, C++, Rust and Java hosts
   entry: cllint check --force-exclude --host-only
   language: rust
-  files: (?i)\.(py|pyw|rs|c|h|cc|cpp|cxx|c\+\+|hh|hpp|hxx|inl|ipp)$
+  files: (?i)\.(py|pyw|rs|java|c|h|cc|cpp|cxx|c\+\+|hh|hpp|hxx|inl|ipp)$
   require_serial: true

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use clap::builder::ArgPredicate;
 use clap::{ArgGroup, Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
-use cllint_analyzer::project::{Overrides, load_target, rule_named};
+use cllint_analyzer::project::{Overrides, load_target, option_files, rule_named};
 use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
 use cllint_base::spelling::nearest;
 
@@ -18,6 +18,7 @@ const BUILD_OPTIONS: &str = "\
 Build options, as clBuildProgram takes them:
   -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-std=CL1.2, the other -cl-* options, -w, -Werror
   -include FILE    Text that the host puts in front of the program
+  @FILE            The options in that file
 
 Exit status: 0 nothing at or above --fail-on, 1 findings, 2 cllint could not do what was asked";
 
@@ -75,10 +76,10 @@ pub struct CheckArgs {
     /// Skip even a named file if the settings exclude it or it is Common Lisp
     #[arg(long)]
     pub force_exclude: bool,
-    /// Check only the kernels in host code's strings, and read no file as OpenCL C
+    /// Check only host code, with its kernel strings and calls, and read no file as OpenCL C
     #[arg(long)]
     pub host_only: bool,
-    /// Take the named files as changed: check the kernels among them, and those that include them
+    /// Take the named files as changed: check the kernels among them, those that include them, and their callers
     #[arg(long, conflicts_with = "host_only")]
     pub includers: bool,
     /// Report only these rules
@@ -160,7 +161,7 @@ impl From<Threshold> for Severity {
 
 /// Reads the process's arguments. It exits after `--help`, `--version` or a usage error.
 pub fn parse() -> Result<Command> {
-    let given: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let given = with_option_files(std::env::args_os().skip(1))?;
     let (options, others) = BuildOptions::take(given.iter().map(|it| it.to_string_lossy().into()))?;
     options.passed_on.iter().try_for_each(|word| refuse_own_flag(word))?;
     // The others are in their given order. A path among them need not be Unicode.
@@ -179,6 +180,29 @@ pub fn parse() -> Result<Command> {
         command if options == BuildOptions::default() => Ok(command),
         _ => bail!("`{}` is a build option, which only `check` takes", options.to_words()[0]),
     }
+}
+
+/// Puts the words of each `@file` in its place. A path that begins with `@` and exists stays a path,
+/// and so does all that follows `--`.
+fn with_option_files(mut given: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut words: Vec<OsString> = Vec::new();
+    while let Some(word) = given.next() {
+        let file = word.to_str().and_then(|word| word.strip_prefix('@'));
+        let is_value = words.last().and_then(|last| last.to_str()).is_some_and(takes_a_value);
+        match file.filter(|_| !is_value && !Path::new(&word).exists()) {
+            Some(file) => {
+                let more = option_files::words_in(file, &DiskLoader::read);
+                words.extend(more.map_err(anyhow::Error::msg)?.into_iter().map(OsString::from));
+            }
+            None if word == "--" => words.extend([word].into_iter().chain(&mut given)),
+            None => words.push(word),
+        }
+    }
+    Ok(words)
+}
+
+fn takes_a_value(flag: &str) -> bool {
+    matches!(flag, "-I" | "-include" | "--stdin-filename" | "--write-baseline" | "--output")
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {

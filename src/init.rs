@@ -33,7 +33,7 @@ pub fn run(args: &InitArgs) -> Result<Status> {
     );
 
     let (mut sessions, loader, progress) =
-        (Sessions::default(), DiskLoader::default(), Progress::default());
+        (Sessions::shared(), DiskLoader::default(), Progress::default());
     let mut check = |program: &_| sessions.check(program, &loader);
     let proposal =
         init::propose(&args.folder, &mut check, &|done, total| progress.show(done, total));

@@ -4,36 +4,16 @@
 //! and takes runs of neighbouring files.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use cllint_analyzer::{BuildOptions, Loader, Program, Report, Session, Target};
+pub use cllint_hosts::Sessions;
 use rayon::prelude::*;
 
 use crate::progress::Progress;
 
 const LONGEST_RUN: usize = 32;
-const MOST_SESSIONS: usize = 6;
 /// Enough for the workers to finish at about the same time.
 const RUNS_PER_THREAD: usize = 8;
-
-/// A session for each of the last few ways to build, since a file's targets and variants alternate.
-#[derive(Default)]
-pub struct Sessions {
-    /// The least recently used comes first.
-    recent: Vec<((BuildOptions, Arc<Target>), Session)>,
-}
-
-impl Sessions {
-    pub fn check(&mut self, program: &Program, loader: &dyn Loader) -> Report {
-        let key = (program.options.clone(), program.target.clone());
-        let known = self.recent.iter().position(|(other, _)| *other == key);
-        let index = known.or((self.recent.len() == MOST_SESSIONS).then_some(0));
-        let mut session = index.map(|index| self.recent.remove(index).1).unwrap_or_default();
-        let report = session.check(program, loader);
-        self.recent.push((key, session));
-        report
-    }
-}
 
 /// The results are in the order of `items`. A single item starts no thread.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R + Sync) -> Vec<R> {
@@ -41,7 +21,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R 
     let pool = Mutex::new(Vec::<Sessions>::new());
     let idle = || pool.lock().unwrap_or_else(PoisonError::into_inner);
     let run = |neighbours: &[T]| {
-        let mut sessions = idle().pop().unwrap_or_default();
+        let mut sessions = idle().pop().unwrap_or_else(Sessions::shared);
         let results = Vec::from_iter(neighbours.iter().map(|item| {
             let result = work(item, &mut sessions);
             progress.show(done.fetch_add(1, Ordering::Relaxed) + 1, items.len());

@@ -70,6 +70,7 @@ impl HoleSearch {
                 settings.builds_with(&self.kernel.source, &self.kernel.options.known)?;
             for build in &mut builds {
                 build.program.external.extend(self.external.iter().chain(&self.headers).cloned());
+                build.program.launches.extend_from_slice(&self.kernel.options.launches);
                 build.report = check(&build.program);
             }
             match self.next_step(&builds, words) {

@@ -5,11 +5,14 @@
 //! [`Kernel`] as a program of its own, and [`CheckedHost::combined`] moves the findings back to
 //! the host file. A part that is only known at run time is a *hole*, and becomes an `external` name.
 
+mod calls;
 mod check;
 mod coverage;
 mod hole_search;
 mod macro_effects;
 mod names;
+mod sessions;
+mod subject;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,12 +20,19 @@ use std::sync::Arc;
 use cllint_analyzer::SourceFile;
 use cllint_analyzer::project::{Settings, has_kernel_as_code};
 pub use cllint_host_facts::kernel::Kernel;
-use cllint_host_facts::languages::Language;
+use cllint_host_facts::languages;
 use cllint_host_facts::{HostStrings, recognize};
 pub use cllint_host_facts::{Skipped, is_host_path};
 
 pub use check::{CheckedHost, CheckedKernel};
 pub use coverage::unread_kernels;
+// These serve cllint's own command line and server, and may change.
+#[doc(hidden)]
+pub use {
+    calls::{CallSite, CheckedCalls},
+    sessions::Sessions,
+    subject::{Language, Subject},
+};
 
 /// A host file and the kernels in it.
 #[derive(Debug)]
@@ -37,12 +47,12 @@ impl Host {
     /// extension is no host language's and it is not wrapped in literals, or it has a kernel
     /// as code, or it is a `.c` or `.h` file with none in a string.
     pub fn read(file: &Arc<SourceFile>) -> Option<Self> {
-        Self::read_in(file, Language::of(file.path()))
+        Self::read_in(file, languages::Language::of(file.path()))
     }
 
     /// Like [`Self::read`], for an editor's buffer whose language is known whatever its name.
     pub fn read_as(file: &Arc<SourceFile>, extension: &str) -> Option<Self> {
-        Self::read_in(file, Language::of(&Path::new("file").with_extension(extension)))
+        Self::read_in(file, languages::Language::of(&Path::new("file").with_extension(extension)))
     }
 
     /// Like [`Self::read`], but a file that `[[programs]]` lists is OpenCL C whatever its extension.
@@ -60,7 +70,7 @@ impl Host {
         self.kernels.is_empty() && self.skipped.is_empty()
     }
 
-    fn read_in(file: &Arc<SourceFile>, language: Option<Language>) -> Option<Self> {
+    fn read_in(file: &Arc<SourceFile>, language: Option<languages::Language>) -> Option<Self> {
         let HostStrings { file, kernels, skipped } = HostStrings::read(file, language)?;
         Some(Self { file, kernels, skipped })
     }

@@ -22,14 +22,20 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     /// One outcome for each input.
     pub fn check_all(&self, overlay: &Overlay) -> Vec<Outcome> {
-        workers::map(self.inputs, |input, sessions| self.check(input, overlay, sessions))
+        workers::map(self.inputs, |input, sessions| self.guarded(input, overlay, sessions))
+    }
+
+    /// Checks one file again, after the overlay has changed.
+    pub fn check(&self, input: &Input, overlay: &Overlay, sessions: &mut Sessions) -> Outcome {
+        sessions.invalidate();
+        self.guarded(input, overlay, sessions)
     }
 
     /// A fault in cllint costs one file, not the run.
-    pub fn check(&self, input: &Input, overlay: &Overlay, sessions: &mut Sessions) -> Outcome {
+    fn guarded(&self, input: &Input, overlay: &Overlay, sessions: &mut Sessions) -> Outcome {
         let work = AssertUnwindSafe(|| file::check(self, input, overlay, sessions));
         let outcome = panic::catch_unwind(work).unwrap_or_else(|_| {
-            *sessions = Sessions::default();
+            *sessions = Sessions::shared();
             let path = input.path.display();
             Err(anyhow::anyhow!(
                 "{path}: not checked, because of a bug in cllint; please report it"

@@ -8,11 +8,12 @@ use anyhow::Result;
 use cllint_analyzer::coverage::KernelCoverage;
 use cllint_analyzer::project::{Checked, ProjectError, identity, is_lisp, normalize};
 use cllint_analyzer::{Finding, Location, Program, Severity, SourceFile};
-use cllint_hosts::{CheckedHost, Host, unread_kernels};
+use cllint_hosts::{Language, Subject, is_host_path, unread_kernels};
 
 use super::batch::Batch;
 use super::inputs::{Input, Origin};
 use super::overlay::Overlay;
+use super::verbose;
 use crate::driver;
 use crate::workers::Sessions;
 
@@ -57,30 +58,38 @@ pub fn check(
     };
     let mut check = |program: &Program| {
         if !args.fix && !args.diff {
-            return sessions.check(program, overlay);
+            return sessions.check_for(file.path(), program, overlay);
         }
         // A fix must add no error, not even of a rule that the user has turned off.
         let mut program = program.clone();
         program.rules_off.retain(|rule| rule.is_off_by_default());
-        sessions.check(&program, overlay)
+        sessions.check_for(file.path(), &program, overlay)
     };
+    let is_chanced_on = matches!(input.origin, Origin::Found | Origin::Includer);
+    if is_chanced_on && !is_host_path(&input.path) && is_lisp(file.text()) {
+        return Ok(Outcome::skipped(input, batch, "it is Common Lisp"));
+    }
+    let is_searched = input.origin == Origin::Searched;
+    let language =
+        if args.host_only || is_searched { Language::HostOnly } else { Language::Unknown };
+    let mut subject = Subject::check(&file, language, project, overlay, &mut check)?;
     let mut outcome = Outcome::default();
-    if let Some(host) = Host::read_under(&file, &*project.settings(file.path())?) {
-        outcome.is_checked = input.origin != Origin::Searched && host.skipped.is_empty();
-        outcome.add_host(host.check(project, &mut check)?, batch, overlay);
-    } else if matches!(input.origin, Origin::Found | Origin::Includer) && is_lisp(file.text()) {
-        outcome = Outcome::skipped(input, batch, "it is Common Lisp");
-    } else if args.host_only {
-        // Another run reads the OpenCL C.
-    } else if input.origin == Origin::Searched {
-        outcome.kernels = unread_kernels(&file);
-    } else {
-        let mut checked = project.check(&file, overlay, &mut check)?;
-        if input.origin != Origin::Includer || may_read_any(&checked, &args.paths) {
-            outcome.build(&mut checked, batch, overlay);
-            outcome.kernels.extend(checked.kernels().cloned());
-            outcome.add(&checked, batch);
+    match &subject {
+        // Under `--host-only`, another run reads the OpenCL C.
+        Subject::Nothing if !args.host_only => outcome.kernels = unread_kernels(&file),
+        Subject::Source(checked)
+            if input.origin == Origin::Includer && !may_read_any(checked, &args.paths) => {}
+        _ => {
+            if let Some(builder) = batch.builder {
+                for part in subject.parts_mut() {
+                    driver::build::run(builder, part, overlay, &mut outcome);
+                }
+            }
+            outcome.add(&subject, batch);
         }
+    }
+    if let Subject::Host(host, _) = &subject {
+        outcome.is_checked |= !is_searched && host.skipped.is_empty();
     }
     Ok(outcome)
 }
@@ -106,66 +115,28 @@ impl Outcome {
         Self { remarks: Vec::from_iter(batch.args.verbose.then_some(remark)), ..Self::default() }
     }
 
-    fn add_host(&mut self, mut host: CheckedHost, batch: &Batch<'_>, overlay: &Overlay) {
-        for kernel in &mut host.kernels {
-            self.build(&mut kernel.checked, batch, overlay);
-        }
+    fn add(&mut self, subject: &Subject, batch: &Batch<'_>) {
+        self.is_checked = !subject.is_empty();
+        self.kernels = subject.coverage();
+        self.findings = subject.findings();
         if batch.args.verbose {
-            let path = normalize(host.file.path());
-            let at = |location: &Location| format!("{}:{}", path.display(), location.start().line);
-            let checked = host.kernels.iter().map(|it| at(&it.kernel.location()));
-            self.remarks.extend(checked.map(|at| format!("{at}: kernel string checked")));
-            self.remarks.extend(host.skipped.iter().map(|skipped| {
-                format!("{}: kernel string skipped, as {}", at(&skipped.location), skipped.reason)
-            }));
-        }
-        self.kernels = host.coverage();
-        if !host.kernels.is_empty() {
-            self.add(&host.combined(), batch);
-        }
-    }
-
-    fn build(&mut self, checked: &mut Checked, batch: &Batch<'_>, overlay: &Overlay) {
-        if let Some(builder) = batch.builder {
-            driver::build::run(builder, checked, overlay, self);
-        }
-    }
-
-    fn add(&mut self, checked: &Checked, batch: &Batch<'_>) {
-        self.is_checked = true;
-        if batch.args.verbose {
-            self.remarks.extend(describe(checked));
+            self.remarks.extend(verbose::describe(subject));
         }
         if batch.args.fix || batch.args.diff {
-            self.files.push(checked.file.path().to_owned());
-            for report in checked.builds.iter().map(|build| &build.report) {
-                self.files.extend(report.files.iter().map(|file| file.path().to_owned()));
-                let faults = report.findings.iter().filter(|it| it.severity > Severity::Info);
-                self.faults.extend(faults.cloned());
+            match subject {
+                Subject::Source(checked) => self.prepare_fixes(checked),
+                Subject::Host(host, _) if self.is_checked => self.prepare_fixes(&host.combined()),
+                _ => {}
             }
         }
-        self.findings.extend(checked.findings());
     }
-}
 
-/// What `-v` says of a file.
-fn describe(checked: &Checked) -> Vec<String> {
-    let settings = match &checked.settings.file {
-        Some(file) => format!("settings from {}", file.display()),
-        None => "no settings file".to_owned(),
-    };
-    let mut lines = vec![format!("{}: {settings}", normalize(checked.file.path()).display())];
-    lines.extend(checked.context.iter().map(|it| format!("  as part of {}", it.path().display())));
-    for program in checked.builds.iter().map(|build| &build.program) {
-        let words = program.options.to_words();
-        let quoted =
-            |word: &String| if word.contains(' ') { format!("'{word}'") } else { word.clone() };
-        let options = Vec::from_iter(words.iter().map(quoted)).join(" ");
-        let options = if options.is_empty() { "none" } else { &options };
-        lines.push(format!("  target {}, options: {options}", program.target.name));
-        if !program.external.is_empty() {
-            lines.push(format!("    external: {}", program.external.join(", ")));
+    fn prepare_fixes(&mut self, checked: &Checked) {
+        self.files.push(checked.file.path().to_owned());
+        for report in checked.builds.iter().map(|build| &build.report) {
+            self.files.extend(report.files.iter().map(|file| file.path().to_owned()));
+            let faults = report.findings.iter().filter(|it| it.severity > Severity::Info);
+            self.faults.extend(faults.cloned());
         }
     }
-    lines
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cllint_analyzer::project::{Project, ProjectError, absolute};
-use cllint_analyzer::{FILE_BYTES, SourceFile};
+use cllint_analyzer::{DiskLoader, FILE_BYTES, SourceFile};
 
 use crate::args::CheckArgs;
 use crate::output::Failure;
@@ -22,7 +22,7 @@ pub enum Origin {
     Named,
     /// A folder's walk or a hook came upon it, so it may not be OpenCL C at all.
     Found,
-    /// A folder's walk came upon a host file, which may hold kernels in strings.
+    /// A search came upon a host file, which may hold kernels in strings or call some.
     Searched,
     /// It may include one of the named files.
     Includer,
@@ -62,7 +62,9 @@ pub fn collect(args: &CheckArgs, project: &Project) -> (Vec<Input>, Vec<Failure>
             includers.extend(includers_of(path, project));
         }
     }
-    for input in found.into_iter().chain(includers) {
+    let changed = found.iter().chain(&includers).flatten().filter(|_| args.includers);
+    let callers = Vec::from_iter(changed.flat_map(|input| callers_of(input, project)));
+    for input in found.into_iter().chain(includers).chain(callers.into_iter().map(Ok)) {
         match input {
             Ok(input) if seen.insert(absolute(&input.path)) => inputs.push(input),
             Ok(_) => {}
@@ -98,6 +100,13 @@ fn includers_of(path: &Path, project: &Project) -> Vec<Result<Input, ProjectErro
     }
 }
 
+/// A change to a kernel's signature shows where the host calls it.
+fn callers_of(kernel: &Input, project: &Project) -> Vec<Input> {
+    let file = DiskLoader::read(&kernel.path).ok().filter(|_| kernel.origin != Origin::Searched);
+    let paths = file.map(|file| project.callers_of(&file)).unwrap_or_default();
+    paths.into_iter().map(|path| Input { path, origin: Origin::Searched }).collect()
+}
+
 /// Sorted, since neighbours tend to share their headers.
 fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError>> {
     let wanted = |path: PathBuf| {
@@ -113,6 +122,10 @@ fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError
     found.sort_by(|a: &Result<Input, _>, b| {
         a.as_ref().ok().map(|it| &it.path).cmp(&b.as_ref().ok().map(|it| &it.path))
     });
+    let is_host = |input: &Input| input.origin == Origin::Searched;
+    let hosts = found.iter().flatten().filter(|input| is_host(input)).map(|input| &*input.path);
+    let mut needs_check = project.survey(folder, &Vec::from_iter(hosts)).into_iter();
+    found.retain(|input| !input.as_ref().is_ok_and(is_host) || needs_check.next() != Some(false));
     found
 }
 

@@ -7,6 +7,7 @@ mod file;
 mod inputs;
 mod overlay;
 mod summary;
+mod verbose;
 
 use std::path::Path;
 

@@ -102,7 +102,8 @@ impl File {
 
 impl<'a> Fixer<'a> {
     fn new(batch: &'a Batch<'a>, overlay: &'a mut Overlay, outcomes: Vec<Outcome>) -> Self {
-        let (sessions, files, identities, is_opencl, rejected) = Default::default();
+        let (files, identities, is_opencl, rejected) = Default::default();
+        let sessions = Sessions::shared();
         Self { batch, overlay, sessions, outcomes, files, identities, is_opencl, rejected }
     }
 

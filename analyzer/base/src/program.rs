@@ -26,13 +26,30 @@ pub struct Program {
     /// What is known of how its kernels are launched.
     #[doc(hidden)]
     pub launches: Vec<Launch>,
+    /// Where the text and the options were learnt, if not only from the settings.
+    #[doc(hidden)]
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// Each says a fact and its source, for `-v`.
+    pub notes: Vec<String>,
+    /// Whether it follows a build that a host or a compilation database shows.
+    pub is_learnt: bool,
+    /// Whether the main file is made up, to join the parts that the host joins.
+    pub is_joined: bool,
+    /// Whether the host builds with this very text and these very options.
+    pub is_exact: bool,
+    /// Whether the host passes no other options, though some values may be unknown.
+    pub has_all_options: bool,
 }
 
 impl Program {
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
         let target = target.under(&options);
-        let (external, working_folder, launches) = Default::default();
+        let (external, working_folder, launches, provenance) = Default::default();
         let rules_off = Rule::all().filter(|rule| rule.is_off_by_default()).collect();
-        Self { main, options, target, external, working_folder, rules_off, launches }
+        Self { main, options, target, external, working_folder, rules_off, launches, provenance }
     }
 }

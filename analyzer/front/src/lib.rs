@@ -7,6 +7,7 @@
 
 pub mod builtins;
 pub mod cpp;
+pub mod interface;
 pub mod limit;
 mod literal;
 pub mod preprocess;

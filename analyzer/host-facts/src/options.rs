@@ -16,6 +16,8 @@ pub struct HostOptions {
     pub external: Vec<String>,
     /// Whether the host may pass other options too.
     pub is_open: bool,
+    /// For a string: how its kernels are launched. The join fills this in.
+    pub launches: Vec<cllint_base::launch::Launch>,
 }
 
 /// Stands for a hole among the words. No option holds it.

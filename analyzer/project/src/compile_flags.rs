@@ -28,19 +28,28 @@ const WITH_VALUE: &[(&str, Option<&str>)] = &[
 const CLANG_HEADERS: [&str; 2] = ["opencl-c.h", "opencl-c-base.h"];
 
 pub(crate) fn parse(source: &SourceFile) -> Result<Settings, ProjectError> {
-    let mut options = BuildOptions::default();
     let text = source.text().replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\r', '\n']).map(str::trim));
-    let mut lines = lines.filter(|(_, line)| !line.is_empty() && *line != "-Xclang");
-    while let Some((number, line)) = lines.next() {
-        let words = translate(line, || lines.next().map(|(_, value)| value));
+    let options = options(lines)
+        .map_err(|(line, error)| ProjectError::new(source.path(), Some(line), error))?;
+    Ok(Settings { file: Some(source.path().to_owned()), options, ..Settings::default() })
+}
+
+/// The build options among clang's arguments, each of which comes with its line.
+pub(crate) fn options<'a>(
+    arguments: impl Iterator<Item = (u32, &'a str)>,
+) -> Result<BuildOptions, (u32, OptionError)> {
+    let mut options = BuildOptions::default();
+    let mut arguments = arguments.filter(|(_, word)| !word.is_empty() && *word != "-Xclang");
+    while let Some((line, argument)) = arguments.next() {
+        let words = translate(argument, || arguments.next().map(|(_, value)| value));
         match BuildOptions::take(words) {
             Ok((more, _)) => options.extend(&more),
             Err(OptionError::Unknown { .. }) => {}
-            Err(error) => return Err(ProjectError::new(source.path(), Some(number), error)),
+            Err(error) => return Err((line, error)),
         }
     }
-    Ok(Settings { file: Some(source.path().to_owned()), options, ..Settings::default() })
+    Ok(options)
 }
 
 fn translate<'a>(flag: &'a str, next_line: impl FnOnce() -> Option<&'a str>) -> Vec<String> {

@@ -11,6 +11,7 @@ use cllint_base::source::{Loader, SourceFile};
 use cllint_rules::session::Report;
 
 use crate::includers::{Area, is_header};
+use crate::link::Reach;
 use crate::{Checked, Project, has_kernel_as_code};
 
 /// Each try checks a whole program, and a header may have a thousand includers.
@@ -24,15 +25,23 @@ pub(crate) fn improve(
     check: &mut dyn FnMut(&Program) -> Report,
 ) -> Checked {
     let file = alone.file.clone();
-    if !lacks_context(&alone) || !alone.settings.groups_of(file.path()).is_empty() {
+    let is_learnt = alone.builds.iter().any(|build| build.program.provenance.is_learnt);
+    if is_learnt || !lacks_context(&alone) || !alone.settings.groups_of(file.path()).is_empty() {
         return alone;
     }
-    let includers = project.includers(area(&alone));
+    let area = area(&alone);
+    let reach = if area.depth.is_none() { Reach::Project } else { Reach::Near };
+    if reach == Reach::Project && project.has_known_build(&file, loader) {
+        return project.check_within(&file, None, reach, loader, check).unwrap_or(alone);
+    }
+    let includers = project.includers(area);
     let path = absolute(file.path());
     let mut best = (errors(&alone), alone);
     for candidate in includers.of(&path).into_iter().take(MOST_TRIES) {
         let Ok(context) = loader.load(candidate) else { continue };
-        let Ok(checked) = project.check_in(&file, Some(context), check) else { continue };
+        let Ok(checked) = project.check_within(&file, Some(context), reach, loader, check) else {
+            continue;
+        };
         let count = errors(&checked);
         // Alone, one error may hide all others: a missing include, or statements with no function.
         let explains = || is_cut_short(&best.1) || removes_first_error(&best.1, &checked);
@@ -62,8 +71,7 @@ fn area(alone: &Checked) -> Area {
     let root = alone.settings.root(&path);
     let has_only_slips = all_errors(alone).all(|it| it.fix.is_some());
     if has_only_slips && !is_header(&path) && has_kernel_as_code(alone.file.text()) {
-        let above = path.ancestors().nth(2).filter(|it| it.starts_with(&root));
-        Area { folder: above.map_or(root, Path::to_owned), depth: Some(2) }
+        Area::around(&path, &root)
     } else {
         Area { folder: root, depth: None }
     }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use cllint_base::paths::normalize;
 use cllint_base::spelling::did_you_mean;
 use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::FxHashMap;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
@@ -46,17 +47,18 @@ impl Glob {
         }
     }
 
-    /// Fails, with a suggestion, if nothing on disk matches.
-    pub fn expect_match(&self, text: &str) -> Result<(), String> {
-        let below =
-            || ignore::WalkBuilder::new(&self.base).standard_filters(false).build().flatten();
-        let found = match self.rest {
-            None => self.base.exists(),
-            Some(_) => below().any(|entry| self.covers(entry.path())),
-        };
-        if found {
-            return Ok(());
-        }
+    /// How some name in each path that it covers begins: `blur_` for `**/blur_*.cl`.
+    fn key(&self) -> String {
+        let pattern = self.rest.as_ref().map_or("", |rest| rest.glob().glob());
+        // Alternatives and classes may hold a slash.
+        let plain = pattern.split(['{', '[']).next().unwrap_or_default();
+        let mut starts = plain.rsplit('/').filter_map(|name| name.split(WILDCARDS).next());
+        let base = self.base.file_name().unwrap_or_default().to_string_lossy();
+        starts.find(|start| !start.is_empty()).unwrap_or(&base).to_owned()
+    }
+
+    /// Says that nothing on disk matches, with a suggestion.
+    pub fn mismatch(&self, text: &str) -> String {
         // The first name that does not exist is the misspelt one; else it is in the wildcard part.
         let missing = self.base.ancestors().take_while(|path| !path.exists()).last();
         let (folder, word) = match missing.and_then(|it| it.parent().zip(it.file_name())) {
@@ -65,8 +67,61 @@ impl Glob {
         };
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let hint = did_you_mean(&word, entries.map(|it| it.file_name().display().to_string()));
-        Err(format!("`{text}` matches no file{hint}"))
+        format!("`{text}` matches no file{hint}")
     }
+}
+
+/// Tells which of many globs may cover a path, without trying each.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GlobIndex(FxHashMap<String, Vec<usize>>);
+
+impl GlobIndex {
+    pub fn new<'a>(globs: impl Iterator<Item = (usize, &'a Glob)>) -> Self {
+        let mut index = Self::default();
+        for (number, glob) in globs {
+            index.0.entry(glob.key()).or_default().push(number);
+        }
+        index
+    }
+
+    /// The numbers that the globs were given, sorted.
+    pub fn candidates(&self, path: &Path) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        for name in path.iter().map(|name| name.to_string_lossy()) {
+            let starts = (0..=name.len()).filter_map(|end| name.get(..end));
+            numbers.extend(starts.filter_map(|start| self.0.get(start)).flatten());
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+}
+
+/// The position of the first glob that nothing on disk matches. Each folder is walked once at most.
+pub(crate) fn first_unmatched(globs: &[&Glob]) -> Option<usize> {
+    let mut by_base = FxHashMap::<_, Vec<_>>::default();
+    let mut is_matched = vec![false; globs.len()];
+    for (number, glob) in globs.iter().enumerate() {
+        match glob.rest {
+            None => is_matched[number] = glob.base.exists(),
+            Some(_) => by_base.entry(&glob.base).or_default().push(number),
+        }
+    }
+    for (base, numbers) in by_base {
+        let index = GlobIndex::new(numbers.iter().map(|&number| (number, globs[number])));
+        let mut left = numbers.len();
+        let mut entries = ignore::WalkBuilder::new(base).standard_filters(false).build().flatten();
+        while left > 0
+            && let Some(entry) = entries.next()
+        {
+            for number in index.candidates(entry.path()) {
+                if !is_matched[number] && globs[number].covers(entry.path()) {
+                    (is_matched[number], left) = (true, left - 1);
+                }
+            }
+        }
+    }
+    is_matched.iter().position(|it| !it)
 }
 
 #[cfg(test)]
@@ -82,6 +137,16 @@ mod tests {
         assert!(glob("k/*.cl").covers(Path::new("/p/ci/k/a.cl")));
         assert!(!glob("k/*.cl").covers(Path::new("/p/ci/k/sub/a.cl")));
         assert!(glob("..\\k\\**\\*.cl").covers(Path::new("/p/k/sub/a.cl")));
+    }
+
+    #[test]
+    fn the_index_offers_every_glob_that_covers_a_path_and_few_others() {
+        let texts =
+            ["**/a_*.cl", "k/*.cl", "k", "*", "{k/a,b}*", "?/[ab]_1.cl", "**/b_*.cl", "j/*"];
+        let globs = texts.map(glob);
+        let path = Path::new("/p/ci/k/a_1.cl");
+        assert!(globs[..6].iter().all(|glob| glob.covers(path)));
+        assert_eq!(GlobIndex::new(globs.iter().enumerate()).candidates(path), [0, 1, 2, 3, 4, 5]);
     }
 
     #[test]

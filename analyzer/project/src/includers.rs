@@ -11,15 +11,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Project;
 
-/// Bounds the search when the project turns out to be someone's home folder.
-const MOST_FILES: usize = 50_000;
 const HEADER_EXTENSIONS: [&str; 6] = ["h", "hpp", "clh", "inc", "inl", "cli"];
 
-/// Where includers are sought.
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// Where includers or hosts are sought.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Area {
     pub folder: PathBuf,
     pub depth: Option<usize>,
+}
+
+impl Area {
+    /// The folder of the absolute `file`, the one above and those beside it, as far as `root` has them.
+    pub fn around(file: &Path, root: &Path) -> Self {
+        let above = file.ancestors().nth(2).filter(|it| it.starts_with(root));
+        Self { folder: above.unwrap_or(root).to_owned(), depth: Some(2) }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -38,11 +44,13 @@ struct Includer {
 
 impl Includers {
     pub fn search(project: &Project, area: &Area) -> Self {
-        let mut paths: Vec<_> =
-            project.walk_to_depth(&area.folder, area.depth).take(MOST_FILES).flatten().collect();
-        paths.sort();
         let is_kernel = |path: &Path| project.settings(path).is_ok_and(|it| it.is_kernel(path));
-        let (kernels, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| is_kernel(it));
+        let is_wanted = |path: &Path| is_header(path) || is_kernel(path);
+        let mut paths =
+            Vec::from_iter(project.walk_where(&area.folder, area.depth, is_wanted).flatten());
+        paths.sort();
+        let (kernels, mut headers): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|it| is_kernel(it));
         let mut index = Self::default();
         for path in &kernels {
             index.add(path, true);
@@ -52,7 +60,6 @@ impl Includers {
             }
         }
         // Most headers of a project are the host's: read only those that kernels reach.
-        let mut headers: Vec<_> = others.into_iter().filter(|path| is_header(path)).collect();
         loop {
             let reached = headers.extract_if(.., |header| {
                 let name = name_of(header);

@@ -1,7 +1,7 @@
 //! From a file to the findings that a user sees, for the command line and the language server alike.
 //!
 //! [`Project::check`] finds the file's [`Settings`] and checks each [`Build`] of it (targets times
-//! variants), in the context of a file that includes it if it cannot stand alone.
+//! variants), as its host builds it, or in the context of a file that includes it.
 //! [`Checked::findings`] then merges the builds' findings and applies suppressions and rule levels.
 //! Unlike the phases, this module reads settings and walks folders on disk.
 //!
@@ -13,7 +13,11 @@ mod error;
 mod glob;
 mod includers;
 pub mod init;
+#[doc(hidden)]
+pub mod link;
 mod merge;
+#[doc(hidden)]
+pub mod option_files;
 mod protected;
 #[cfg(test)]
 mod schema;
@@ -41,6 +45,7 @@ use rustc_hash::FxHashMap;
 pub use error::ProjectError;
 pub use includers::is_header;
 use includers::{Area, Includers};
+use link::Reach;
 pub use settings::{Overrides, Settings, load_target, rule_named};
 
 /// The name of cllint's own settings file.
@@ -63,17 +68,31 @@ pub struct Checked {
     pub file: Arc<SourceFile>,
     pub settings: Arc<Settings>,
     pub builds: Vec<Build>,
-    /// The file that includes `file` and is the builds' main file, if `file` cannot stand alone.
+    /// If `file` cannot stand alone: the file that includes it, or the text that its host joins.
     pub context: Option<Arc<SourceFile>>,
 }
 
 impl Checked {
     /// What the user should see: each finding once, in no particular order.
     pub fn findings(&self) -> Vec<Finding> {
+        self.findings_with(Vec::new())
+    }
+
+    /// Like [`Self::findings`], with more that belong to no one build.
+    #[doc(hidden)]
+    pub fn findings_with(&self, more: Vec<Finding>) -> Vec<Finding> {
         let mut findings = merge::merge(&self.builds);
         if self.context.is_some() {
-            findings.retain(context::concerns(&self.file));
+            let concerns = context::concerns(&self.file);
+            // A header that the host joins gets no check of its own.
+            let is_in_joined_header = |finding: &Finding| {
+                finding.included_from.is_empty()
+                    && self.builds.iter().any(|build| build.program.provenance.is_joined)
+                    && !self.settings.is_kernel(finding.location.file.path())
+            };
+            findings.retain(|finding| concerns(finding) || is_in_joined_header(finding));
         }
+        findings.extend(more);
         suppression::apply(self, &mut findings);
         findings.retain_mut(|finding| self.settings.adjust(finding));
         protected::withhold_fixes(self, &mut findings);
@@ -107,10 +126,13 @@ pub struct Project {
     overrides: Overrides,
     /// By absolute folder.
     settings: Mutex<FxHashMap<PathBuf, Result<Arc<Settings>, ProjectError>>>,
+    /// The same, by the settings file.
+    loaded: Mutex<FxHashMap<Option<PathBuf>, Result<Arc<Settings>, ProjectError>>>,
     /// Each file that was read or sought for the settings, and when it was last modified.
     consulted: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
     /// By the absolute folder that was searched.
     includers: Mutex<FxHashMap<Area, Arc<Includers>>>,
+    hosts: link::Cache,
 }
 
 impl Project {
@@ -132,8 +154,8 @@ impl Project {
             return known.clone();
         }
         let file = self.settings_file(&folder);
-        let loaded = cache.values().flatten().find(|settings| settings.file == file).cloned();
-        let settings = loaded.map_or_else(|| self.load(file).map(Arc::new), Ok);
+        let load = |file: &Option<PathBuf>| self.load(file.clone()).map(Arc::new);
+        let settings = lock(&self.loaded).entry(file).or_insert_with_key(load).clone();
         cache.insert(folder, settings.clone());
         settings
     }
@@ -147,7 +169,7 @@ impl Project {
         loader: &dyn cllint_base::source::Loader,
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Checked, ProjectError> {
-        let alone = self.check_in(file, None, check)?;
+        let alone = self.check_within(file, None, Reach::Near, loader, check)?;
         Ok(context::improve(self, alone, loader, check))
     }
 
@@ -158,11 +180,20 @@ impl Project {
         context: Option<Arc<SourceFile>>,
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Checked, ProjectError> {
-        let main = context.as_ref().unwrap_or(file);
-        let mut builds = self.settings(main.path())?.builds(main)?;
-        for build in &mut builds {
-            build.report = check(&build.program);
-        }
+        self.check_within(file, context, Reach::Near, &DiskLoader::default(), check)
+    }
+
+    fn check_within(
+        &self,
+        file: &Arc<SourceFile>,
+        context: Option<Arc<SourceFile>>,
+        reach: Reach,
+        loader: &dyn cllint_base::source::Loader,
+        check: &mut dyn FnMut(&Program) -> Report,
+    ) -> Result<Checked, ProjectError> {
+        let builds = self.check_builds(context.as_ref().unwrap_or(file), reach, loader, check)?;
+        let joined = builds.iter().find(|build| build.program.provenance.is_joined);
+        let context = context.or_else(|| joined.map(|build| build.program.main.clone()));
         Ok(Checked { file: file.clone(), settings: self.settings(file.path())?, builds, context })
     }
 
@@ -180,9 +211,10 @@ impl Project {
         lock(&self.consulted).iter().any(|(path, &time)| modified(path) != time)
     }
 
-    /// Makes the next search for a context read the project's `#include` lines again.
+    /// Makes the next search for a context read the project's `#include` lines and hosts again.
     pub fn forget_includers(&self) {
         lock(&self.includers).clear();
+        self.hosts.forget();
     }
 
     fn includers(&self, area: Area) -> Arc<Includers> {

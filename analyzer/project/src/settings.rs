@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
-use cllint_base::options::BuildOptions;
+use cllint_base::options::{BuildOptions, MacroOption};
 use cllint_base::paths::{absolute, is_same_file, repository};
 use cllint_base::program::Program;
 use cllint_base::rules::Rule;
@@ -17,7 +17,7 @@ use cllint_rules::session::Report;
 
 use crate::Build;
 use crate::error::ProjectError;
-use crate::glob::Glob;
+use crate::glob::{Glob, GlobIndex};
 
 const KERNEL_EXTENSIONS: [&str; 4] = ["cl", "clh", "ocl", "opencl"];
 
@@ -48,6 +48,8 @@ pub struct Settings {
     /// `None` turns the rule off.
     pub(crate) levels: Vec<(&'static Rule, Option<Severity>)>,
     pub(crate) groups: Vec<Group>,
+    /// Gives indices into `groups`.
+    pub(crate) group_index: GlobIndex,
     pub(crate) overrides: Overrides,
 }
 
@@ -59,6 +61,7 @@ pub(crate) struct Group {
     pub exceptions: Vec<Glob>,
     pub options: BuildOptions,
     pub external: Vec<String>,
+    /// Each with its name in reports.
     pub variants: Vec<(String, BuildOptions)>,
 }
 
@@ -76,7 +79,8 @@ impl Settings {
         self.builds_with(main, &BuildOptions::default())
     }
 
-    /// Like [`Self::builds`], for a string whose host file passes the options `own`.
+    /// Like [`Self::builds`], for a program whose host passes the options `own`. What the settings
+    /// or the command line say of a macro or the version wins.
     pub fn builds_with(
         &self,
         main: &Arc<SourceFile>,
@@ -91,8 +95,9 @@ impl Settings {
         for group in groups {
             let variants = group.variants.iter().map(Some);
             for variant in variants.chain(group.variants.is_empty().then_some(None)) {
-                let later = [&group.options, own].into_iter().chain(variant.map(|it| &it.1));
-                let options = self.options_of(main.path(), later);
+                let later = [&group.options].into_iter().chain(variant.map(|it| &it.1));
+                let mut options = self.options_of(main.path(), later);
+                options.extend(&without(own, &options));
                 for target in self.targets_under(main.path(), &options)? {
                     let mut program = Program::new(main.clone(), options.clone(), target);
                     program.external = [&self.external[..], &group.external].concat();
@@ -113,7 +118,7 @@ impl Settings {
         KERNEL_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
             || !self.groups.is_empty() && {
                 let file = absolute(file);
-                self.groups.iter().any(|group| group.lists(&file, Glob::names))
+                self.groups_near(&file).any(|group| group.lists(&file, Glob::names))
             }
     }
 
@@ -161,8 +166,35 @@ impl Settings {
     }
 
     pub(crate) fn groups_of(&self, file: &Path) -> Vec<&Group> {
+        if self.groups.is_empty() {
+            return Vec::new();
+        }
         let file = absolute(file);
-        self.groups.iter().filter(|group| group.lists(&file, Glob::covers)).collect()
+        self.groups_near(&file).filter(|group| group.lists(&file, Glob::covers)).collect()
+    }
+
+    /// The groups that may list the absolute `file`.
+    fn groups_near(&self, file: &Path) -> impl Iterator<Item = &Group> {
+        self.group_index.candidates(file).into_iter().map(|index| &self.groups[index])
+    }
+
+    /// Whether the user says how `file` is built, so that what a host joins does not count.
+    pub(crate) fn states_text_of(&self, file: &Path) -> bool {
+        !self.groups_of(file).is_empty() || self.prepended_to(file).next().is_some()
+    }
+
+    pub(crate) fn states_macros(&self) -> bool {
+        [&self.options, &self.overrides.options].iter().any(|it| !it.macros.is_empty())
+            || !self.external.is_empty()
+    }
+
+    pub(crate) fn states_targets(&self) -> bool {
+        !self.targets.is_empty() || !self.overrides.targets.is_empty()
+    }
+
+    /// Those of a host's options that count, for a file that no group lists.
+    pub(crate) fn unless_stated(&self, own: &BuildOptions) -> BuildOptions {
+        without(&without(own, &self.options), &self.overrides.options)
     }
 
     /// The files that an `-include` puts in front of `file` in some build.
@@ -249,6 +281,18 @@ impl Settings {
         }
         Ok(targets)
     }
+}
+
+/// The host's options, less the macros and the version that are `stated`.
+fn without(own: &BuildOptions, stated: &BuildOptions) -> BuildOptions {
+    fn name(option: &MacroOption) -> &str {
+        let (MacroOption::Define(text) | MacroOption::Undefine(text)) = option;
+        text.split(['=', '(']).next().unwrap_or(text).trim()
+    }
+    let mut own = own.clone();
+    own.macros.retain(|option| stated.macros.iter().all(|other| name(other) != name(option)));
+    own.version = own.version.filter(|_| stated.version.is_none());
+    own
 }
 
 fn paths_of(options: &mut BuildOptions) -> impl Iterator<Item = &mut PathBuf> {

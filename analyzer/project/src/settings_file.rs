@@ -13,7 +13,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::error::ProjectError;
-use crate::glob::Glob;
+use crate::glob::{Glob, GlobIndex, first_unmatched};
+use crate::option_files;
 use crate::settings::{Group, Settings, load_target, rule_named};
 
 type Text = Spanned<String>;
@@ -62,8 +63,21 @@ struct Entry {
     external: Vec<Text>,
     /// Further build options. The files are checked once with each.
     #[serde(default)]
-    #[cfg_attr(test, schemars(with = "Vec<String>"))]
-    variants: Vec<Text>,
+    #[cfg_attr(test, schemars(with = "Vec<Variant>"))]
+    variants: Vec<Spanned<Variant>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "a variant is a string of options, or a table with `name` and `options`")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+enum Variant {
+    Options(String),
+    Named {
+        /// What reports call it.
+        name: String,
+        options: String,
+    },
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -87,12 +101,12 @@ impl Level {
     }
 }
 
-/// `source` has an absolute path. `read` supplies the profiles that it names.
+/// `source` has an absolute path. `read` supplies the profiles and files of options that it names.
 pub(crate) fn parse(
     source: &SourceFile,
     read: &dyn Fn(&Path) -> io::Result<SourceFile>,
 ) -> Result<Settings, ProjectError> {
-    let reader = Reader { source, folder: source.path().parent().unwrap_or(source.path()) };
+    let reader = Reader { source, read, folder: source.path().parent().unwrap_or(source.path()) };
     let document: Document = toml::from_str(source.text()).map_err(|error| {
         let offset = error.span().unwrap_or_default().start;
         if is_caused_by_backslash(source, offset) {
@@ -102,6 +116,10 @@ pub(crate) fn parse(
     })?;
     let target = |text: &str| load_target(text, &|path| read(&reader.folder.join(path)));
     let rules = reader.each(document.rules.keys(), rule_named)?;
+    let groups: Vec<_> =
+        document.programs.iter().map(|it| reader.group(it)).collect::<Result<_, _>>()?;
+    let listed = || (0..).zip(&groups).flat_map(|(at, it)| it.files.iter().map(move |it| (at, it)));
+    reader.expect_matches(&document.programs, &Vec::from_iter(listed().map(|it| it.1)))?;
     Ok(Settings {
         file: Some(source.path().to_owned()),
         skips_host_files: document.host_files == Some(false),
@@ -110,7 +128,8 @@ pub(crate) fn parse(
         external: reader.each(&document.external, external_name)?,
         exclude: reader.each(&document.exclude, |text| exclusion(reader.folder, text))?,
         levels: rules.into_iter().zip(document.rules.values().map(|it| it.severity())).collect(),
-        groups: document.programs.iter().map(|it| reader.group(it)).collect::<Result<_, _>>()?,
+        group_index: GlobIndex::new(listed()),
+        groups,
         ..Settings::default()
     })
 }
@@ -118,27 +137,45 @@ pub(crate) fn parse(
 struct Reader<'a> {
     source: &'a SourceFile,
     folder: &'a Path,
+    read: &'a dyn Fn(&Path) -> io::Result<SourceFile>,
 }
 
 impl Reader<'_> {
     fn group(&self, entry: &Entry) -> Result<Group, ProjectError> {
         let (exceptions, files): (Vec<_>, Vec<_>) =
             entry.files.iter().partition(|text| text.get_ref().starts_with('!'));
-        let files = self.each(files, |text| {
-            let glob = Glob::new(self.folder, text)?;
-            glob.expect_match(text).map(|()| glob)
-        })?;
         Ok(Group {
-            files,
+            files: self.each(files, |text| Glob::new(self.folder, text))?,
             exceptions: self.each(exceptions, |text| Glob::new(self.folder, &text[1..]))?,
             options: self.options(&entry.options)?,
             external: self.each(&entry.external, external_name)?,
-            variants: self.each(&entry.variants, |text| Ok((text.to_owned(), options(text)?)))?,
+            variants: entry.variants.iter().map(|it| self.variant(it)).collect::<Result<_, _>>()?,
         })
     }
 
+    /// `globs` are those of the entries' `files`, without the exceptions.
+    fn expect_matches(&self, entries: &[Entry], globs: &[&Glob]) -> Result<(), ProjectError> {
+        let texts = entries.iter().flat_map(|entry| &entry.files);
+        let texts = Vec::from_iter(texts.filter(|text| !text.get_ref().starts_with('!')));
+        match first_unmatched(globs) {
+            Some(at) => {
+                self.each([texts[at]], |text| Err::<(), _>(globs[at].mismatch(text))).map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn variant(&self, variant: &Spanned<Variant>) -> Result<(String, BuildOptions), ProjectError> {
+        let (name, options) = match variant.get_ref() {
+            Variant::Options(options) => (options, options),
+            Variant::Named { name, options } => (name, options),
+        };
+        Ok((name.clone(), self.options(&Some(Spanned::new(variant.span(), options.clone())))?))
+    }
+
     fn options(&self, text: &Option<Text>) -> Result<BuildOptions, ProjectError> {
-        Ok(self.each(text, options)?.pop().unwrap_or_default())
+        let read = |path: &Path| (self.read)(&self.folder.join(path));
+        Ok(self.each(text, |text| option_files::parse(text, &read))?.pop().unwrap_or_default())
     }
 
     fn each<'t, T>(
@@ -180,10 +217,6 @@ fn is_caused_by_backslash(source: &SourceFile, offset: usize) -> bool {
     let line_start = source.line_starts()[source.line(offset as u32) as usize - 1];
     let (before, rest) = source.text().split_at(line_start as usize);
     fails_there(source.text()) && !fails_there(&format!("{before}{}", rest.replace('\\', "/")))
-}
-
-fn options(text: &str) -> Result<BuildOptions, String> {
-    BuildOptions::parse(text).map_err(|error| error.to_string())
 }
 
 fn external_name(text: &str) -> Result<String, String> {

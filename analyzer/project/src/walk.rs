@@ -10,17 +10,21 @@ impl Project {
     /// Every file below `folder` that is not hidden, ignored by Git or excluded by its settings,
     /// in no particular order. Links to folders are not followed.
     pub fn walk(&self, folder: &Path) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
-        self.walk_to_depth(folder, None)
+        self.walk_where(folder, None, |_| true)
     }
 
-    pub(crate) fn walk_to_depth(
+    pub(crate) fn walk_where(
         &self,
         folder: &Path,
         depth: Option<usize>,
+        is_wanted: impl Fn(&Path) -> bool,
     ) -> impl Iterator<Item = Result<PathBuf, ProjectError>> {
-        files_below(folder, depth).filter_map(|path| {
-            path.and_then(|path| Ok((!self.is_excluded(&path)?).then_some(path))).transpose()
-        })
+        let paths = files_below(folder, depth);
+        paths.filter(move |path| path.as_ref().map_or(true, |it| is_wanted(it))).filter_map(
+            |path| {
+                path.and_then(|path| Ok((!self.is_excluded(&path)?).then_some(path))).transpose()
+            },
+        )
     }
 
     /// Whether the settings of `file`, or those of a project around its own, exclude it.

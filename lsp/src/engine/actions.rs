@@ -87,7 +87,7 @@ impl Engine {
 
     fn suppression(&self, analysis: &Analysis, finding: &Finding) -> Option<CodeAction> {
         let edit = match &analysis.subject {
-            Subject::Host(host) => {
+            Subject::Host(host, _) => {
                 host.kernel_at(finding.location.range.start).map(|_| suppress_inline(finding))?
             }
             _ => suppress(finding),

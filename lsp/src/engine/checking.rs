@@ -10,7 +10,7 @@ use cllint_analyzer::project::ProjectError;
 use cllint_analyzer::{Finding, Program, Report, Session};
 
 use super::files::{Reads, Recorder};
-use super::subject::Subject;
+use super::subject::{self, Language, Subject};
 use super::{Document, Engine, Interrupt, Notice};
 
 /// What a document needs next, the most urgent first.
@@ -146,7 +146,8 @@ impl Engine {
         let (mut programs, mut is_provisional) = (0, false);
         let mut check = |program: &Program| {
             let main = program.main.path();
-            if main != path && Some(main) != document.context.as_deref() {
+            let may_be_context = language == Language::OpenCl && !program.provenance.is_joined;
+            if may_be_context && main != path && Some(main) != document.context.as_deref() {
                 is_provisional = true;
                 return Report::default();
             }
@@ -157,7 +158,7 @@ impl Engine {
         let (subject, problem) = match Subject::check(file, language, project, &loader, &mut check)
         {
             Ok(subject) => (subject, None),
-            Err(problem) => (Subject::without_settings(file, language), Some(problem)),
+            Err(problem) => (subject::without_settings(file, language), Some(problem)),
         };
         let findings = if problem.is_none() { subject.findings() } else { Vec::new() };
         let reads = loader.finish();
@@ -182,7 +183,9 @@ impl Engine {
         let mut scratch = Session::default();
         let mut check = |program: &Program| match program.main.path() {
             _ if is_interrupted() => Report::default(),
-            main if main == path => self.sessions.check(program, &self.files),
+            main if main == path || program.provenance.is_joined => {
+                self.sessions.check(program, &self.files)
+            }
             _ => scratch.check(program, &self.files),
         };
         let checked = self.workspace.project(path).check(file, &self.files, &mut check);

@@ -10,7 +10,6 @@ mod language;
 mod navigation;
 mod publishing;
 mod queries;
-mod sessions;
 mod subject;
 mod symbols;
 mod workspace;
@@ -20,6 +19,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cllint_analyzer::SourceFile;
+use cllint_analyzer::project::link;
+use cllint_hosts::{Sessions, is_host_path};
 use ropey::Rope;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
@@ -34,7 +35,6 @@ pub(crate) use building::{BuildJob, Running};
 use checking::{Analysis, Stage};
 use files::Files;
 pub(crate) use navigation::Found;
-use sessions::Sessions;
 use subject::Language;
 use workspace::Workspace;
 
@@ -171,7 +171,7 @@ impl Engine {
         let document = Document {
             uri: item.uri,
             version: item.version,
-            language_sent: Language::of(&item.language_id),
+            language_sent: subject::language_of(&item.language_id),
             is_kernels_header: false,
             is_unclassified: true,
             text: Rope::from_str(&item.text),
@@ -226,7 +226,10 @@ impl Engine {
             return;
         };
         let lines = include_lines(file.text());
-        if std::mem::replace(&mut document.saved_includes, lines) == document.saved_includes {
+        let is_alike =
+            std::mem::replace(&mut document.saved_includes, lines) == document.saved_includes;
+        // A host file may now name other kernel files.
+        if is_alike && !(is_host_path(&path) && link::may_matter(file)) {
             self.notice_disk_changes();
         } else {
             self.rescan();

@@ -92,7 +92,12 @@ impl BuildOptions {
 
     /// Reads a string of build options, quoted as for a shell.
     pub fn parse(text: &str) -> Result<Self, OptionError> {
-        let words = shlex::split(&keep_path_separators(text)).ok_or(OptionError::Quote)?;
+        Self::of_words(split_words(text)?)
+    }
+
+    /// Reads words that must all be build options.
+    #[doc(hidden)]
+    pub fn of_words(words: Vec<String>) -> Result<Self, OptionError> {
         let (options, others) = Self::take(words)?;
         others.into_iter().next().map_or(Ok(options), |word| Err(unknown(word)))
     }
@@ -195,6 +200,11 @@ const SWITCHES: &[Switch] = switches! {
     "-w" => no_warnings,
     "-Werror" => warnings_as_errors
 };
+
+/// Splits options that are quoted as for a shell.
+pub fn split_words(text: &str) -> Result<Vec<String>, OptionError> {
+    shlex::split(&keep_path_separators(text)).ok_or(OptionError::Quote)
+}
 
 /// Doubles each backslash that escapes nothing, so that `-I C:\kernels` survives the split.
 fn keep_path_separators(text: &str) -> String {

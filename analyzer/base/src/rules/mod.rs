@@ -28,6 +28,7 @@ macro_rules! declare_rules {
 }
 
 pub mod driver;
+pub mod hosts;
 mod images;
 mod parsing;
 mod portability;
@@ -39,8 +40,8 @@ mod work_items;
 
 #[expect(ambiguous_glob_reexports, reason = "each group's `RULES` is used by its full path")]
 pub use {
-    driver::*, images::*, parsing::*, portability::*, preprocessing::*, project::*, typing::*,
-    values::*, work_items::*,
+    driver::*, hosts::*, images::*, parsing::*, portability::*, preprocessing::*, project::*,
+    typing::*, values::*, work_items::*,
 };
 
 use crate::severity::Severity;
@@ -69,6 +70,7 @@ impl Rule {
             portability::RULES,
             work_items::RULES,
             values::RULES,
+            hosts::RULES,
             project::RULES,
             driver::RULES,
         ];

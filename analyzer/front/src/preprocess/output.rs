@@ -181,6 +181,17 @@ impl Output {
         self.external.iter().any(|pattern| matches_pattern(pattern, name))
     }
 
+    /// Whether other options could give other tokens: there is a conditional that is no include guard.
+    pub fn has_choices(&self, symbols: &Symbols) -> bool {
+        let is_guard = |name: &str| {
+            let definition = symbols.find(name).and_then(|name| self.macros.current(name));
+            definition.is_some_and(|id| {
+                self.macros[id].group.is_some() && self.macros.body(id).is_empty()
+            })
+        };
+        !self.skipped.is_empty() || self.tested.iter().any(|it| !is_guard(&it.name))
+    }
+
     /// Whether `name` is a macro at the end of the output so far.
     pub fn is_macro(&self, name: Symbol) -> bool {
         self.macros.current(name).is_some()

@@ -13,6 +13,7 @@ use cllint_base::source::SourceFile;
 use cllint_base::symbol::Symbol;
 use cllint_base::token::TokenId;
 use cllint_front::cpp;
+use cllint_front::interface::{self, KernelInterface};
 use cllint_front::limit::Limit;
 use cllint_front::unit::Unit;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -22,7 +23,7 @@ use super::safety::Unseen;
 use crate::coverage::KernelCoverage;
 use crate::lint::Lints;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
     /// Of every rule, before any suppression comment or `[rules]` level applies.
@@ -42,6 +43,9 @@ pub struct Report {
     /// The program is C++ for OpenCL, which its one finding says.
     #[doc(hidden)]
     pub is_cpp: bool,
+    /// What a host must know of the kernels that were parsed.
+    #[doc(hidden)]
+    pub interfaces: Vec<Arc<KernelInterface>>,
 }
 
 impl Report {
@@ -91,6 +95,7 @@ impl Report {
             })),
             kernels: kernels::list(unit, lints, end.map(|end| (end, output.stop_span()))),
             is_cpp: false,
+            interfaces: interface::interfaces(unit),
         }
     }
 }
