@@ -31,7 +31,8 @@ declare_rules! {
 
     /// Finds an image read whose sampler makes the result undefined. Integer coordinates need
     /// unnormalized coordinates and the nearest filter. `read_imagei` and `read_imageui` need the
-    /// nearest filter. The repeating address modes and mipmaps need normalized coordinates.
+    /// nearest filter. The repeating address modes and mipmaps need normalized coordinates. All reads
+    /// of one image need the same kind of coordinates.
     /// ```opencl,bad
     /// constant sampler_t smooth = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
     /// float4 at(read_only image2d_t image, int2 pixel) { return read_imagef(image, smooth, pixel); }

@@ -12,7 +12,7 @@ declare_rules! {
     /// kernel void total(global int *x) { x[get_global_id(0)] = work_group_reduce_add(1); }
     /// ```
     /// It is a warning where clang has the name at every version, as it has `float3` and
-    /// `atomic_add` in 1.0.
+    /// `atomic_add` in 1.0. `NULL` before 2.0 is an info: clang defines it, and some drivers do not.
     VERSION_GATED { name: "version-gated", severity: Error, spec: "unified-spec" }
 
     /// Finds the use of an optional feature of OpenCL C 3.0 that the device may lack. If the target
@@ -46,7 +46,8 @@ declare_rules! {
     /// clang lets other uses pass with no pragma, and older drivers do not, so these are warnings:
     /// `half` vectors, 64-bit `atom_*` functions and multi-sample images; 3D image writes and depth
     /// images before 2.0; `double` before 1.2; and 32-bit `atom_*` functions in 1.0. So is a pragma
-    /// that is misspelled, or that enables one of these on a profile that lacks it.
+    /// that is misspelled, or that enables one of these on a profile that lacks it. A vendor's builtin with
+    /// no `#ifdef` of its extension is an info, unless the target is a profile.
     EXTENSION_GATED { name: "extension-gated", severity: Warning, spec: "extensions" }
 
     /// Finds what the target's version deprecates, and names the replacement. That is the 32-bit
@@ -95,8 +96,8 @@ declare_rules! {
     /// ```opencl,good
     /// kernel void take_step(global float *position) { position[get_global_id(0)] += 1.0f; }
     /// ```
-    /// Prototypes and `overloadable` functions are left alone. A vendor's builtins count only for
-    /// a profile that has them.
+    /// Prototypes are left alone, and so is an `overloadable` function unless it has the very
+    /// parameters of a builtin. A vendor's builtins count only for a profile that has them.
     BUILTIN_REDEFINITION { name: "builtin-redefinition", severity: Warning, spec: "built-in-functions" }
 
     /// Finds a function that is called and is `inline` but not `static`. In C99 that gives a body
@@ -112,7 +113,8 @@ declare_rules! {
     /// kernel void gross(global float *price) { price[get_global_id(0)] = with_tax(1.0f); }
     /// ```
     /// A function with the `always_inline` attribute needs no such body. The fix is unsafe: it
-    /// changes the function's linkage, and the host may build for another version.
+    /// changes the function's linkage, and the host may build for another version. The rule also
+    /// finds an `inline` kernel, which a driver may leave out of the program for the same reason.
     INLINE_LINKAGE { name: "inline-linkage", severity: Warning, spec: "storage-class-specifiers" }
 
     /// Finds a function that calls itself, directly or through others. OpenCL C forbids that, since

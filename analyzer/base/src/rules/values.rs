@@ -303,4 +303,51 @@ declare_rules! {
     /// float mean(int count, float sum) { return sum / count; }
     /// ```
     SIZEOF_POINTER { name: "sizeof-pointer", severity: Warning, spec: "operators-sizeof" }
+
+    /// Finds code that relies on NaN or infinity under `-cl-fast-relaxed-math` or
+    /// `-cl-finite-math-only`. These promise that there is no such value, so the compiler may remove
+    /// `isnan`, `isinf`, `isfinite`, `isnormal` and `x != x`, and `INFINITY` and `NAN` are undefined.
+    /// ```opencl,bad
+    /// // options: -cl-fast-relaxed-math
+    /// float rate(float won, float played) { return isnan(won / played) ? 0.0f : won / played; }
+    /// ```
+    /// Test the operands, or build without the option:
+    /// ```opencl,good
+    /// // options: -cl-fast-relaxed-math
+    /// float rate(float won, float played) { return played > 0.0f ? won / played : 0.0f; }
+    /// ```
+    /// Such a constant that is only stored in a buffer is an info. The rule also finds a compensated
+    /// sum, which `-cl-fast-relaxed-math` and `-cl-unsafe-math-optimizations` make a plain one.
+    FINITE_MATH { name: "finite-math", severity: Warning, spec: "floating-point-macros-and-pragmas" }
+
+    /// Finds a memory order or scope that an atomic operation, a fence or a barrier cannot have. A
+    /// load cannot release and a store cannot acquire. An exchange that fails is a load, and its order
+    /// may be no stronger than that on success. A relaxed fence does nothing.
+    /// ```opencl,bad
+    /// // options: -cl-std=CL2.0
+    /// int is_ready(global atomic_int *flag) { return atomic_load_explicit(flag, memory_order_release); }
+    /// ```
+    /// Release where the flag is stored, and acquire where it is loaded:
+    /// ```opencl,good
+    /// // options: -cl-std=CL2.0
+    /// int is_ready(global atomic_int *flag) { return atomic_load_explicit(flag, memory_order_acquire); }
+    /// ```
+    /// The rule also finds `memory_scope_work_item` on anything but a fence on images, a barrier on
+    /// images with a scope wider than the work-group, and an atomic operation on `private` memory.
+    ATOMIC_ORDER { name: "atomic-order", severity: Warning, spec: "order-and-consistency" }
+
+    /// Finds a use of a macro where an operator applies to only a part of the macro's body, or to
+    /// only a part of an argument. It also finds several statements under an `if` or a loop with no
+    /// braces, which holds only the first.
+    /// ```opencl,bad
+    /// #define PITCH 30 + 2
+    /// int start_of(int row) { return row * PITCH; }
+    /// ```
+    /// That is `row * 30 + 2`. Put parentheses around the body, and around each parameter in it:
+    /// ```opencl,good
+    /// #define PITCH (30 + 2)
+    /// int start_of(int row) { return row * PITCH; }
+    /// ```
+    /// A use whose value is the same either way, such as `1 + PITCH`, is left alone.
+    MACRO_PARENTHESES { name: "macro-parentheses", severity: Warning, spec: "preprocessor-directives-and-macros" }
 }

@@ -54,6 +54,14 @@ impl Requirement {
         terms.any(|term| term == capability || Some(term) == twin)
     }
 
+    /// The extension that it needs, if only one vendor's will do.
+    pub fn vendor_extension(&self) -> Option<&'static str> {
+        let is_vendors = |term: &str| {
+            term.starts_with("cl_") && !term.starts_with("cl_khr_") && !term.starts_with("cl_ext_")
+        };
+        self.0.iter().find(|clause| clause.split('|').all(is_vendors))?.split('|').next()
+    }
+
     /// The version that brought the builtin, if clang has it in earlier ones too.
     pub fn unchecked_version(&self) -> Option<Version> {
         self.0.iter().find_map(|clause| version(clause.strip_prefix('~')?))

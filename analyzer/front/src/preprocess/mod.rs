@@ -18,6 +18,7 @@ mod include;
 mod locate;
 mod macros;
 mod near_miss;
+mod nesting;
 mod output;
 mod pragma;
 mod scan;

@@ -183,13 +183,26 @@ impl Output {
 
     /// Whether other options could give other tokens: there is a conditional that is no include guard.
     pub fn has_choices(&self, symbols: &Symbols) -> bool {
-        let is_guard = |name: &str| {
-            let definition = symbols.find(name).and_then(|name| self.macros.current(name));
-            definition.is_some_and(|id| {
-                self.macros[id].group.is_some() && self.macros.body(id).is_empty()
-            })
-        };
-        !self.skipped.is_empty() || self.tested.iter().any(|it| !is_guard(&it.name))
+        !self.skipped.is_empty()
+            || self.tested.iter().any(|it| !self.is_include_guard(&it.name, symbols))
+    }
+
+    fn is_include_guard(&self, name: &str, symbols: &Symbols) -> bool {
+        let definition = symbols.find(name).and_then(|name| self.macros.current(name));
+        definition
+            .is_some_and(|id| self.macros[id].group.is_some() && self.macros.body(id).is_empty())
+    }
+
+    /// Whether the token, or a macro that yields it, lies in a conditional that is no include guard.
+    pub fn is_conditional(&self, at: TokenId, symbols: &Symbols) -> bool {
+        self.any_group_tests(|name| !self.is_include_guard(name, symbols), self.groups_at(at))
+    }
+
+    /// Whether the condition of a group that was taken names `name`, or a directive asks if it is
+    /// defined and finds that it is.
+    pub fn is_tested(&self, name: &str) -> bool {
+        self.tested.iter().any(|it| *it.name == *name)
+            || self.mentions.iter().any(|it| it.span.file.is_file() && self.text(it.span) == name)
     }
 
     /// Whether `name` is a macro at the end of the output so far.
@@ -201,24 +214,28 @@ impl Output {
     /// (or, in `#else`, whose negated condition) tests the macro `name`, directly or through other
     /// macros.
     pub fn is_guarded_by(&self, name: &str, at: TokenId) -> bool {
+        self.any_group_tests(|tested| tested == name, self.groups_at(at))
+    }
+
+    fn groups_at(&self, at: TokenId) -> Vec<u32> {
         let expansions =
             self.tokens.get(at.index()).into_iter().flat_map(|&it| self.expansions_of(it));
         let groups = expansions.filter_map(|expansion| self.macros[expansion.definition].group);
-        self.any_group_tests(name, groups.chain(self.region(at).and_then(|it| it.group)).collect())
+        groups.chain(self.region(at).and_then(|it| it.group)).collect()
     }
 
     /// Like [`Self::is_guarded_by`], for a pragma and the extension that it names.
     pub fn is_pragma_guarded(&self, pragma: &ExtensionPragma) -> bool {
-        self.any_group_tests(&pragma.name, Vec::from_iter(pragma.group))
+        self.any_group_tests(|name| name == pragma.name, Vec::from_iter(pragma.group))
     }
 
-    fn any_group_tests(&self, name: &str, mut groups: Vec<u32>) -> bool {
+    fn any_group_tests(&self, is_sought: impl Fn(&str) -> bool, mut groups: Vec<u32>) -> bool {
         let mut seen = FxHashSet::default();
         while let Some(index) = groups.pop() {
             if seen.insert(index) {
                 let Group { parent, tested, .. } = &self.groups[index as usize];
                 let tested = &self.tested[tested.start as usize..tested.end as usize];
-                if tested.iter().any(|it| *it.name == *name) {
+                if tested.iter().any(|it| is_sought(&it.name)) {
                     return true;
                 }
                 groups.extend(tested.iter().filter_map(|it| it.defined_in).chain(*parent));

@@ -7,13 +7,15 @@ use cllint_front::sema::model::{Constant, DeclId, GlobalId, LocalId};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Kind, Opaque};
 use cllint_front::unit::{BuiltinCall, Context, Unit};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Check, Checks};
 use crate::queries::Queries;
 
-pub(super) const CHECKS: Checks =
-    Checks::of(&SAMPLER_MISMATCH, &[Check::BuiltinCall(check_read), Check::Item(check_calls)]);
+pub(super) const CHECKS: Checks = Checks::of(
+    &SAMPLER_MISMATCH,
+    &[Check::BuiltinCall(check_read), Check::Item(check_calls), Check::Item(check_mixed)],
+);
 
 const NORMALIZED: i64 = 0x1;
 const ADDRESS_MODE: i64 = 0xE;
@@ -41,6 +43,29 @@ fn check_calls(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             clash_in_helpers(cx, parameter, bits)
                 .map(|(clash, read)| report(cx, sampler, &clash).related(read, "it is used here")),
         );
+    }
+}
+
+/// One image that is read with both normalized and unnormalized coordinates.
+fn check_mixed(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let mut first_reads = FxHashMap::default();
+    for read in cx.builtin_calls() {
+        if let Some(sampler) = sampler_of(&read)
+            && let (Some(image), Some(bits)) = (cx.named(read.arguments[0]), value(cx, sampler))
+            && clash(&read, bits).is_none()
+            && let (first, first_bits) = *first_reads.entry(image).or_insert((sampler, bits))
+            && (bits ^ first_bits) & NORMALIZED != 0
+        {
+            let name = cx.decl(image).name;
+            let message = format!(
+                "`{}` is read with both normalized and unnormalized coordinates, which is undefined",
+                cx.text(name.symbol)
+            );
+            let diagnostic = SAMPLER_MISMATCH
+                .at(cx.range(sampler), message)
+                .related(cx.range(first), "this sampler has the other kind");
+            found.push(diagnostic.once_per(format!("mixed {}", name.token.0)));
+        }
     }
 }
 
@@ -142,6 +167,19 @@ mod tests {
     use crate::testing::check_rule;
 
     #[test]
+    fn one_image_takes_one_kind_of_coordinates() {
+        check_rule(
+            &SAMPLER_MISMATCH,
+            r"
+constant sampler_t pixels = CLK_NORMALIZED_COORDS_FALSE, unit = CLK_NORMALIZED_COORDS_TRUE;
+float4 f(read_only image2d_t a, read_only image2d_t b, float2 at) {
+    return read_imagef(a, pixels, at) + read_imagef(b, unit, at) + read_imagef(a, unit, at);
+    //                                                                            ^^^^ warning: sampler-mismatch
+}",
+        );
+    }
+
+    #[test]
     fn finds_each_undefined_combination() {
         check_rule(
             &SAMPLER_MISMATCH,
@@ -195,8 +233,8 @@ float4 f(read_only image2d_t image, float2 at) { return read_imagef(image, pixel
             r"
 constant sampler_t tiled = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;
 constant sampler_t exact = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
-void f(read_only image2d_t image, sampler_t given, int2 pixel, float2 at) {
-    read_imagef(image, tiled, at);
+void f(read_only image2d_t image, read_only image2d_t other, sampler_t given, int2 pixel, float2 at) {
+    read_imagef(other, tiled, at);
     read_imagei(image, exact, pixel);
     read_imagei(image, exact, at);
     read_imagef(image, given, pixel);

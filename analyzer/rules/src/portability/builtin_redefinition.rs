@@ -20,7 +20,8 @@ fn clash(unit: &Unit<'_>, decl: &Decl) -> Option<Diagnostic> {
     let is_vendors = ["amd_", "arm_", "intel_"].iter().any(|vendor| name.starts_with(vendor));
     let kind = match &decl.kind {
         _ if is_vendors && !unit.target.is_profile => return None,
-        DeclKind::Function(it) if it.is_overloadable || decl.defined_in.is_none() => return None,
+        DeclKind::Function(_) if decl.defined_in.is_none() => return None,
+        DeclKind::Function(it) if it.is_overloadable => return same_signature(unit, decl),
         DeclKind::Function(it) if it.is_kernel => "kernel",
         DeclKind::Function(_) => "function",
         DeclKind::Typedef => "type",
@@ -31,6 +32,19 @@ fn clash(unit: &Unit<'_>, decl: &Decl) -> Option<Diagnostic> {
     let message = format!("{kind} `{name}` has the name of a builtin function");
     let note = format!("the builtin is `{}`", family.signature(name));
     Some(BUILTIN_REDEFINITION.at(decl.name.token, message).note(note).help("rename it"))
+}
+
+fn same_signature(unit: &Unit<'_>, decl: &Decl) -> Option<Diagnostic> {
+    let (name, own) = (unit.text(decl.name.symbol), &decl.ty.signature()?.parameters);
+    let overloads = builtins::overloads(name, unit.target);
+    let same = overloads.iter().find(|builtin| {
+        builtin.parameters.len() == own.len()
+            && builtin.parameters.iter().zip(own).all(|(a, b)| a.kind == b.kind)
+    })?;
+    let message = format!("`{name}` has the name and the parameters of a builtin function");
+    let note = format!("the builtin is `{}`", same.family.signature(name));
+    let diagnostic = BUILTIN_REDEFINITION.at(decl.name.token, message).note(note);
+    Some(diagnostic.help("rename it, or call the builtin").once_per(name))
 }
 
 #[cfg(test)]
@@ -48,6 +62,8 @@ DEFINE(clamp)
 //     ^^^^^ warning: builtin-redefinition
 typedef float step;
 //            ^^^^ warning: builtin-redefinition
+__attribute__((overloadable)) float dot(const float2 a, float2 b) { return a.x * b.x; }
+//                                  ^^^ warning: builtin-redefinition
 ",
         );
     }

@@ -1,18 +1,21 @@
 //! Extensions that are not enabled, or that the device lacks.
 
-use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
+use cllint_base::diagnostic::{Diagnostic, Safety, Severity, Suggestion};
 use cllint_base::rules::EXTENSION_GATED;
 use cllint_base::source::Span;
 use cllint_base::spelling::nearest;
 use cllint_base::target::{Target, Version};
 use cllint_front::sema::errors::extension_gated::{HALF, is_enabled};
-use cllint_front::unit::{Context, Unit};
+use cllint_front::unit::{BuiltinCall, Context, Unit};
 
 use super::builtin_uses::{BuiltinUse, builtin_uses};
+use super::feature_gated::is_insisted_on;
 use crate::check::{Check, Checks};
 
-pub(super) const CHECKS: Checks =
-    Checks::of(&EXTENSION_GATED, &[Check::Item(check_uses), Check::Program(check_pragmas)]);
+pub(super) const CHECKS: Checks = Checks::of(
+    &EXTENSION_GATED,
+    &[Check::Item(check_uses), Check::BuiltinCall(check_vendor), Check::Program(check_pragmas)],
+);
 
 /// The extensions that need their pragma, and the version that made each a part of the language.
 const NEED_PRAGMA: [(&str, Option<Version>); 11] = [
@@ -68,6 +71,23 @@ fn without_pragma(cx: &Context<'_>, used: &BuiltinUse<'_>, extension: &str) -> D
     EXTENSION_GATED.at(used.token, message).fix(fix).once_per(format!("enable {extension}"))
 }
 
+fn check_vendor(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
+    let (vendor, _) = call.name.split_once('_')?;
+    if cx.target.is_profile || !["amd", "arm", "img", "intel"].contains(&vendor) {
+        return None;
+    }
+    let (extension, place) =
+        (call.overload.requirement().vendor_extension()?, cx.range(call.callee));
+    if cx.preprocessed.is_conditional(place.first, cx.symbols)
+        || is_insisted_on(cx, extension, place)
+    {
+        return None;
+    }
+    let message = format!("`{}` needs `{extension}`, which other vendors' devices lack", call.name);
+    let help = format!("put it under `#ifdef {extension}`, with another way for other devices");
+    Some(EXTENSION_GATED.at(place, message).severity(Severity::Info).help(help).once_per(extension))
+}
+
 fn check_pragmas(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
     let output = unit.preprocessed;
     for pragma in output.extension_pragmas.iter().filter(|it| it.is_enabled) {
@@ -110,6 +130,19 @@ fn meant_extension(name: &str) -> Option<String> {
 mod tests {
     use super::EXTENSION_GATED;
     use crate::testing::{check_rule, fixed};
+
+    #[test]
+    fn a_vendors_builtin_needs_a_condition_around_it() {
+        let helper = "uint f(uint x) { return amd_bfe(x, 0u, 8u); }";
+        let marked = format!("{helper}\n// expect: info: extension-gated");
+        check_rule(&EXTENSION_GATED, &marked);
+        check_rule(&EXTENSION_GATED, &format!("#ifndef BITS_H\n#define BITS_H\n{marked}\n#endif"));
+        check_rule(&EXTENSION_GATED, &format!("#ifdef cl_amd_media_ops2\n{helper}\n#endif"));
+        check_rule(
+            &EXTENSION_GATED,
+            &format!("// options: -DIS_AMD\n#if IS_AMD\n{helper}\n#endif"),
+        );
+    }
 
     #[test]
     fn each_missing_pragma_is_reported_once() {

@@ -186,7 +186,7 @@ fn unguarded(
 }
 
 /// Whether an earlier conditional that tests `name` guards an `#error`.
-fn is_insisted_on(cx: &Context<'_>, name: &str, place: TokenRange) -> bool {
+pub(super) fn is_insisted_on(cx: &Context<'_>, name: &str, place: TokenRange) -> bool {
     let output = cx.preprocessed;
     let at = output.span(place);
     output.skipped.iter().any(|skipped| {

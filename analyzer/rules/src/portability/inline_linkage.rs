@@ -4,6 +4,7 @@ use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::rules::INLINE_LINKAGE;
 use cllint_base::target::Version;
+use cllint_base::token::{Name, TokenId};
 use cllint_front::sema::model::Decl;
 use cllint_front::sema::model::GlobalId;
 use cllint_front::syntax::ast::{Root, SpecifierKind};
@@ -19,22 +20,36 @@ fn check(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
         is_called[callee] = true;
     }
     for cx in unit.contexts() {
-        if let Some((decl, function)) = cx.function()
-            && function.is_inline_only
-            && !(function.is_always_inline || function.is_kernel)
-            && cx.model.function.is_some_and(|id| is_called[id])
-        {
+        let Some((decl, function)) = cx.function().filter(|(_, it)| it.is_inline_only) else {
+            continue;
+        };
+        if function.is_kernel {
+            found.extend(inline_kernel(&cx, decl));
+        } else if !function.is_always_inline && cx.model.function.is_some_and(|id| is_called[id]) {
             found.extend(without_definition(&cx, decl));
         }
     }
 }
 
-fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
+/// The keyword and the name in the function's head.
+fn inline_and_name(cx: &Context<'_>) -> Option<(TokenId, Name)> {
     let Root::Function { header, .. } = cx.item.root else { return None };
     let header = &cx.ast[header];
-    let inline =
-        header.specifiers.iter().find(|it| matches!(it.kind, SpecifierKind::Inline))?.token;
-    let name = header.declarators.first()?.name?;
+    let inline = header.specifiers.iter().find(|it| matches!(it.kind, SpecifierKind::Inline))?;
+    Some((inline.token, header.declarators.first()?.name?))
+}
+
+fn inline_kernel(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
+    let (inline, name) = inline_and_name(cx)?;
+    let text = cx.text(decl.name.symbol);
+    let message =
+        format!("kernel `{text}` is `inline`, so a driver may leave it out of the program");
+    let fix = Suggestion::new(Safety::Unsafe, "remove `inline`").delete(inline);
+    Some(INLINE_LINKAGE.at(name.token, message).about(text).fix(fix))
+}
+
+fn without_definition(cx: &Context<'_>, decl: &Decl) -> Option<Diagnostic> {
+    let (inline, name) = inline_and_name(cx)?;
     let fix = if cx.target.version < Version::V1_2 {
         Suggestion::new(Safety::Unsafe, "remove `inline`").delete(inline)
     } else {
@@ -73,6 +88,8 @@ inline int declared(void) { return 2; }
 inline __attribute__((always_inline)) int forced(void) { return 3; }
 HELPER int plain(void) { return 4; }
 //         ^^^^^ warning: inline-linkage
+kernel inline void hidden(void) {}
+//                 ^^^^^^ warning: inline-linkage
 int f(void) { return own() + declared() + forced() + plain(); }",
         );
     }

@@ -1,15 +1,18 @@
 //! What the target's version of OpenCL C does not have.
 
-use cllint_base::diagnostic::Diagnostic;
+use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::VERSION_GATED;
+use cllint_base::source::FileId;
 use cllint_base::target::Version;
+use cllint_base::token::TokenId;
 use cllint_front::sema::errors::version_gated::needs;
-use cllint_front::unit::Context;
+use cllint_front::unit::{Context, Unit};
 
 use super::builtin_uses::builtin_uses;
 use crate::check::{Check, Checks};
 
-pub(super) const CHECKS: Checks = Checks::of(&VERSION_GATED, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks =
+    Checks::of(&VERSION_GATED, &[Check::Item(check), Check::Program(check_null)]);
 
 /// Warns of what clang accepts at every version, and an older device's compiler does not know.
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
@@ -26,10 +29,41 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
+/// Finds the first `NULL` that the program does not define, nor test for with `#ifndef`.
+fn check_null(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
+    let output = unit.preprocessed;
+    let Some(null) = unit.symbols.find("NULL").filter(|_| unit.target.version < Version::V2_0)
+    else {
+        return;
+    };
+    let is_builtin = |&token: &TokenId| {
+        output.tokens[token.index()].file == FileId::PREDEFINED
+            && output.macro_of(token) == Some(null)
+    };
+    if output.is_macro(null)
+        && !output.is_tested("NULL")
+        && let Some(token) =
+            output.uses.iter().flat_map(|it| it.tokens.clone()).map(TokenId).find(is_builtin)
+    {
+        let diagnostic = needs(unit, token, "`NULL`", Version::V2_0).severity(Severity::Info);
+        found.push(
+            diagnostic.note("some drivers define it earlier, as clang does").help("write `0`"),
+        );
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::VERSION_GATED;
     use crate::testing::check_rule;
+
+    #[test]
+    fn null_came_with_2_0() {
+        let source = "int f(global int *p) { return p == NULL; }";
+        check_rule(&VERSION_GATED, &format!("{source}\n// expect: info: version-gated"));
+        check_rule(&VERSION_GATED, &format!("// options: -cl-std=CL2.0\n{source}"));
+        check_rule(&VERSION_GATED, &format!("#ifndef NULL\n#define NULL 0\n#endif\n{source}"));
+    }
 
     #[test]
     fn what_clang_accepts_too_early_is_a_warning() {

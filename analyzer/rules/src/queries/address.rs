@@ -133,7 +133,7 @@ impl Definitions<'_> {
                 let base = cx.named(expr)?;
                 let decl = cx.decl(base);
                 let is_buffer = matches!(decl.kind, DeclKind::Parameter(_)) && decl.ty.is_pointer();
-                (decl.ty.is_array() || is_buffer && self.changes(base) == 0)
+                (decl.ty.is_array() || is_buffer && self.changes(base).is_empty())
                     .then_some(Address { base, offset: Offset::default() })
             }
         }

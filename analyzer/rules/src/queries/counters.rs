@@ -38,7 +38,7 @@ fn counter(
         ExprKind::Assign(Some(BinaryOp::Add), target, amount) => (target, cx.integer(amount)?),
         _ => return None,
     };
-    let variable = cx.named(stepped).filter(|&it| step > 0 && values.changes(it) == 1)?;
+    let variable = cx.named(stepped).filter(|&it| step > 0 && values.changes(it).len() == 1)?;
     let decl = Some(cx.decl(variable)).filter(|it| cx.ast[init].range.contains(it.name.token))?;
     let first = cx.integer(decl.initializer?)?;
     let greatest = match cx.shape(condition) {

@@ -2,30 +2,61 @@
 
 use std::cell::OnceCell;
 
+use cllint_base::token::TokenId;
 use cllint_front::sema::model::{DeclId, DeclKind};
 use cllint_front::syntax::ast::{ExprId, ExprKind, StmtKind};
+use cllint_front::types::Space;
 use cllint_front::unit::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counters::{self, Counter};
+use super::parents::{Node, Parents};
 use crate::queries::Queries;
+
+/// How far up the tree a question is followed.
+const MOST_ANCESTORS: usize = 200;
 
 pub(crate) struct Definitions<'a> {
     pub cx: &'a Context<'a>,
-    changes: OnceCell<FxHashMap<DeclId, u32>>,
+    changes: OnceCell<FxHashMap<DeclId, Vec<ExprId>>>,
     counters: OnceCell<FxHashMap<DeclId, Counter>>,
     tested: OnceCell<FxHashSet<DeclId>>,
+    parents: OnceCell<Parents>,
 }
 
 impl<'a> Definitions<'a> {
     /// It costs nothing until it is asked.
     pub fn new(cx: &'a Context<'a>) -> Self {
-        Self { cx, changes: OnceCell::new(), counters: OnceCell::new(), tested: OnceCell::new() }
+        Self {
+            cx,
+            changes: OnceCell::new(),
+            counters: OnceCell::new(),
+            tested: OnceCell::new(),
+            parents: OnceCell::new(),
+        }
     }
 
-    /// How often this function assigns to the variable or takes its address.
-    pub fn changes(&self, variable: DeclId) -> u32 {
-        self.changes.get_or_init(|| self.count_changes()).get(&variable).copied().unwrap_or(0)
+    /// The expressions that assign to the variable or take its address, by where they end.
+    pub fn changes(&self, variable: DeclId) -> &[ExprId] {
+        self.changes.get_or_init(|| self.find_changes()).get(&variable).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether one of those ends between the two tokens.
+    pub fn changes_between(&self, variable: DeclId, after: TokenId, before: TokenId) -> bool {
+        let (changes, end) = (self.changes(variable), |&it: &ExprId| self.cx.range(it).last);
+        changes
+            .get(changes.partition_point(|it| end(it) <= after))
+            .is_some_and(|it| end(it) < before)
+    }
+
+    pub fn parent(&self, node: Node) -> Option<Node> {
+        self.parents.get_or_init(|| Parents::new(self.cx.ast)).of(node)
+    }
+
+    /// Each node around this one, from the inside out, after its child on the way there.
+    pub fn ancestors(&self, node: Node) -> impl Iterator<Item = (Node, Node)> {
+        let up = |child: Node| Some((child, self.parent(child)?));
+        std::iter::successors(up(node), move |&(_, parent)| up(parent)).take(MOST_ANCESTORS)
     }
 
     /// If `expr` names a loop's counter that nothing else tests, the values that it takes.
@@ -39,9 +70,10 @@ impl<'a> Definitions<'a> {
         self.tested.get_or_init(|| counters::tested(self.cx)).contains(&variable)
     }
 
-    fn count_changes(&self) -> FxHashMap<DeclId, u32> {
+    fn find_changes(&self) -> FxHashMap<DeclId, Vec<ExprId>> {
         let ast = self.cx.ast;
-        let assigned = ast.exprs.iter().filter_map(|expr| self.cx.changed_by(expr.kind));
+        let assigned =
+            ast.all_exprs().filter_map(|(id, it)| Some((self.cx.changed_by(it.kind)?, id)));
         let outputs = ast.stmts.iter().flat_map(|statement| match statement.kind {
             StmtKind::Asm { outputs, .. } => &ast[outputs],
             _ => &[],
@@ -51,23 +83,35 @@ impl<'a> Definitions<'a> {
             ExprKind::Call(_, arguments) if self.cx.is_unresolved_call(id) => &ast[arguments],
             _ => &[],
         });
-        let mut changes = FxHashMap::default();
-        for variable in
-            assigned.chain(outputs.chain(passed).copied()).filter_map(|it| self.cx.named(it))
-        {
-            *changes.entry(variable).or_default() += 1;
+        let mut changes = FxHashMap::<_, Vec<_>>::default();
+        for (target, change) in assigned.chain(outputs.chain(passed).map(|&it| (it, it))) {
+            if let Some(variable) = self.cx.named(target) {
+                changes.entry(variable).or_default().push(change);
+            }
         }
+        changes.values_mut().for_each(|list| list.sort_by_key(|&it| self.cx.range(it).last));
         changes
     }
 
-    /// If `expr` names a local variable that keeps its initializer's value, that initializer.
+    /// If `expr` names a local variable that only ever has one value, the expression that gives it:
+    /// its initializer, or its one assignment.
     pub fn initializer(&self, expr: ExprId) -> Option<ExprId> {
-        let variable @ DeclId::Local(_) = self.cx.named(expr)? else { return None };
-        let decl = self.cx.decl(variable);
+        let cx = self.cx;
+        let variable @ DeclId::Local(_) = cx.named(expr)? else { return None };
+        let decl = cx.decl(variable);
+        if !matches!(decl.kind, DeclKind::Variable) || decl.ty.is_array() {
+            return None;
+        }
+        let value = match (decl.initializer, self.changes(variable)) {
+            (Some(initializer), []) => initializer,
+            (None, &[only]) if decl.ty.space == Some(Space::Private) => match cx.ast[only].kind {
+                ExprKind::Assign(None, target, value) if cx.named(target).is_some() => value,
+                _ => return None,
+            },
+            _ => return None,
+        };
         // Requiring an earlier expression rules out `int i = i;`.
-        let initializer = decl.initializer.filter(|&initializer| initializer < expr)?;
-        let is_plain = matches!(decl.kind, DeclKind::Variable) && !decl.ty.is_array();
-        (is_plain && self.changes(variable) == 0).then_some(initializer)
+        Some(value).filter(|&value| value < expr)
     }
 
     /// The expression that computes the value, through parentheses and such variables.

@@ -7,11 +7,12 @@ mod address;
 mod conversions;
 mod counters;
 mod definitions;
+mod parents;
 mod reach;
 mod regions;
 
 use cllint_base::diagnostic::Diagnostic;
-use cllint_base::token::TokenId;
+use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
 use cllint_front::types::{Kind, Type};
 use cllint_front::unit::{BuiltinCall, Context};
@@ -19,6 +20,7 @@ use cllint_front::unit::{BuiltinCall, Context};
 pub(crate) use address::{Address, Offset};
 pub(crate) use conversions::for_each_conversion;
 pub(crate) use definitions::Definitions;
+pub(crate) use parents::Node;
 pub(crate) use regions::Regions;
 
 #[extend::ext(name = Queries)]
@@ -36,6 +38,24 @@ pub(crate) impl Context<'_> {
     /// The expression's kind, through parentheses.
     fn shape(&self, expr: ExprId) -> ExprKind {
         self.ast[self.ast.without_parens(expr)].kind
+    }
+
+    /// Whether it is a floating-point scalar or vector.
+    fn is_float(&self, expr: ExprId) -> bool {
+        self.type_of(expr).lanes().is_some_and(|(element, _)| element.is_float())
+    }
+
+    /// Whether two runs of tokens are spelled the same, once macros are expanded.
+    fn have_same_tokens(&self, a: TokenRange, b: TokenRange) -> bool {
+        let symbol = |id: TokenId| self.preprocessed.tokens[id.index()].symbol;
+        a.last.0 - a.first.0 == b.last.0 - b.first.0
+            && a.iter().map(symbol).eq(b.iter().map(symbol))
+    }
+
+    /// The same for two expressions, but for parentheses around them.
+    fn are_alike(&self, a: ExprId, b: ExprId) -> bool {
+        let [a, b] = [a, b].map(|it| self.range(self.ast.without_parens(it)));
+        self.have_same_tokens(a, b)
     }
 
     fn operator_after(&self, left: ExprId) -> TokenId {

@@ -172,7 +172,8 @@ impl Reach<'_> {
             StmtKind::Switch { value, body } => {
                 // An enum's cases may leave nothing for `default`.
                 let is_enum = !matches!(cx.type_of(value).kind, Kind::Scalar(_));
-                (self.varies(value) && !is_enum && self.starts_with_case(body), false)
+                let is_sure = self.varies(value) && !is_enum && self.starts_with_case(body);
+                (is_sure, is_sure && self.can_leave_switch(body))
             }
             StmtKind::Case { body, .. }
             | StmtKind::Default(body)
@@ -200,6 +201,18 @@ impl Reach<'_> {
     fn starts_with_case(&self, body: StmtId) -> bool {
         let StmtKind::Compound(list) = self.cx.ast[body].kind else { return false };
         self.cx.ast[list].first().is_some_and(|&first| self.is_case(first))
+    }
+
+    /// Whether no case may match, or one gets to a `break` or to the end.
+    fn can_leave_switch(&self, body: StmtId) -> bool {
+        let cx = self.cx;
+        let StmtKind::Compound(list) = cx.ast[body].kind else { return false };
+        let is_break = |id: StmtId| matches!(cx.ast[id].kind, StmtKind::Break);
+        let sections = cx.ast[list].chunk_by(|_, &next| !self.is_case(next));
+        let mut first_stops = sections.filter_map(|it| it.iter().find(|&&id| !self.completes(id)));
+        self.completes(body)
+            || first_stops.any(|&id| is_break(id))
+            || !cx.ast[body].range.iter().any(|it| cx.token_text(it) == "default")
     }
 
     fn is_case(&self, statement: StmtId) -> bool {

@@ -1,9 +1,12 @@
 //! Values that are not what the author expects.
 
+mod atomic_order;
 mod constant_comparison;
 mod constant_overflow;
 mod dangling_pointer;
 mod division_by_zero;
+mod finite_math;
+mod macro_parentheses;
 mod misaligned_access;
 mod missing_parentheses;
 mod missing_return;
@@ -44,4 +47,7 @@ pub(crate) const CHECKS: &[Checks] = &[
     constant_comparison::CHECKS,
     unsequenced::CHECKS,
     sizeof_pointer::CHECKS,
+    finite_math::CHECKS,
+    atomic_order::CHECKS,
+    macro_parentheses::CHECKS,
 ];

@@ -65,6 +65,8 @@ fn mask_as_number(
         // `mask + 1` is the usual way to turn a mask into its opposite.
         (BinaryOp::Add, Some(1)) => return None,
         (BinaryOp::Add, _) => "adding it counts down",
+        // A product of masks is their logical AND, whatever its sign.
+        (BinaryOp::Multiply, _) if is_product_of_masks(values, other, DEPTH) => return None,
         (BinaryOp::Multiply, _) if !is_negative => "multiplying by it flips the sign",
         (BinaryOp::Subtract, Some(1)) if mask == right => "subtracting it from 1 gives 2",
         (BinaryOp::Equal | BinaryOp::NotEqual, Some(1)) => "it never equals 1",
@@ -84,6 +86,16 @@ fn mask_as_number(
         diagnostic = diagnostic.help("negate it to get 1 for true, or use `select`");
     }
     Some(cx.once_per_macro(diagnostic, token))
+}
+
+fn is_product_of_masks(values: &Definitions<'_>, expr: ExprId, depth: u8) -> bool {
+    match values.cx.ast[values.source(expr)].kind {
+        ExprKind::Binary(BinaryOp::Multiply, left, right) if depth > 0 => {
+            is_product_of_masks(values, right, depth / 2)
+                && is_product_of_masks(values, left, depth - 1)
+        }
+        _ => is_mask(values, expr, depth),
+    }
 }
 
 fn is_signed(cx: &Context<'_>, expr: ExprId) -> bool {
@@ -230,6 +242,7 @@ int f(int4 n, uint4 u, float4 v, float x, bool flag) {
     n -= v > 0.0f;
     n += -(v > 0.0f) + ((v > 0.0f) & 1) + ((n < 0) + 1) + (n < 0) * -2;
     n.x += x > 0.0f;
+    n.z = ((v > 0.0f) * (v < x) * (n > 0)).x != 0;
     int4 low = n < 3;
     n.y -= low.x + low.y;
     int4 changed = n < 0;
