@@ -12,7 +12,7 @@ use cllint_analyzer::{BuildOptions, DiskLoader, Rule, Severity, Target};
 use cllint_base::spelling::nearest;
 
 use crate::output::Format;
-use crate::{driver, rules, terminal};
+use crate::{driver, record, rules, terminal};
 
 const BUILD_OPTIONS: &str = "\
 Build options, as clBuildProgram takes them:
@@ -43,6 +43,8 @@ pub enum Command {
     Lsp(crate::lsp::LspArgs),
     /// Look at a project and write a cllint.toml for it
     Init(crate::init::InitArgs),
+    /// Run a command, and record its programs and launches for later checks
+    Record(record::RecordArgs),
     /// List the rules
     Rules(rules::ListArgs),
     /// Say what a rule finds, with examples
@@ -122,6 +124,8 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "baseline", help_heading = "Baseline")]
     pub write_baseline: Option<PathBuf>,
     #[command(flatten)]
+    pub record: record::UseArgs,
+    #[command(flatten)]
     pub driver: driver::build::BuildArgs,
 }
 
@@ -161,7 +165,10 @@ impl From<Threshold> for Severity {
 
 /// Reads the process's arguments. It exits after `--help`, `--version` or a usage error.
 pub fn parse() -> Result<Command> {
-    let given = with_option_files(std::env::args_os().skip(1))?;
+    let mut given = with_option_files(std::env::args_os().skip(1))?;
+    if is_path_named_record(&given) {
+        given.insert(0, "check".into());
+    }
     let (options, others) = BuildOptions::take(given.iter().map(|it| it.to_string_lossy().into()))?;
     options.passed_on.iter().try_for_each(|word| refuse_own_flag(word))?;
     // The others are in their given order. A path among them need not be Unicode.
@@ -180,6 +187,18 @@ pub fn parse() -> Result<Command> {
         command if options == BuildOptions::default() => Ok(command),
         _ => bail!("`{}` is a build option, which only `check` takes", options.to_words()[0]),
     }
+}
+
+/// With no `--`, the word is a path if there is one. Otherwise clap says how to use the command.
+fn is_path_named_record(words: &[OsString]) -> bool {
+    let Ok((_, words)) = BuildOptions::take(words.iter().map(|it| it.to_string_lossy().into()))
+    else {
+        return false;
+    };
+    let is_own = |word: &String| ["--", "--help", "-h"].contains(&&**word);
+    words.first().is_some_and(|word| word == "record")
+        && !words.iter().any(is_own)
+        && Path::new("record").exists()
 }
 
 /// Puts the words of each `@file` in its place. A path that begins with `@` and exists stays a path,
@@ -202,7 +221,10 @@ fn with_option_files(mut given: impl Iterator<Item = OsString>) -> Result<Vec<Os
 }
 
 fn takes_a_value(flag: &str) -> bool {
-    matches!(flag, "-I" | "-include" | "--stdin-filename" | "--write-baseline" | "--output")
+    matches!(
+        flag,
+        "-I" | "-include" | "--stdin-filename" | "--write-baseline" | "--output" | "--record"
+    )
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {

@@ -9,6 +9,7 @@ mod init;
 mod lsp;
 mod output;
 mod progress;
+mod record;
 mod rules;
 mod terminal;
 mod workers;
@@ -41,9 +42,12 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Status> {
     match command {
-        Command::Check(args) => check::run(&args),
+        Command::Check(args) => {
+            record::stored::run(&args.record).unwrap_or_else(|| check::run(&args))
+        }
         Command::Lsp(args) => lsp::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Record(args) => record::run(&args),
         Command::Rules(args) => rules::list(&args),
         Command::Explain(args) => rules::explain(&args),
         Command::Devices(args) => driver::devices::run(&args),

@@ -29,6 +29,15 @@ pub struct Export {
 }
 
 pub fn export(device: &Device, control: &Control) -> Result<Export, Fault> {
+    let (profile, problem) = describe(device, control)?;
+    Ok(Export { text: Target::for_device(&device.name, profile).to_profile(), problem })
+}
+
+/// Also gives the reason why the profile lacks the vendor's macros, if it does.
+pub(crate) fn describe(
+    device: &Device,
+    control: &Control,
+) -> Result<(Profile, Option<Fault>), Fault> {
     let capabilities = ask(&device.driver, Request::Capabilities(device.address), control)?;
     let probe = Request::Probe(device.address, probe_source());
     let (macros, problem) = match ask::<String>(&device.driver, probe, control) {
@@ -38,7 +47,7 @@ pub fn export(device: &Device, control: &Control) -> Result<Export, Fault> {
     let mut profile = profile(device, capabilities, macros);
     let asm_probe = Request::Probe(device.address, ASM_PROBE.to_owned());
     profile.asm = problem.is_none() && ask::<String>(&device.driver, asm_probe, control).is_ok();
-    Ok(Export { text: Target::for_device(&device.name, profile).to_profile(), problem })
+    Ok((profile, problem))
 }
 
 fn probe_source() -> String {

@@ -29,6 +29,9 @@ mod log;
 mod matching;
 mod placing;
 mod protocol;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod record;
 mod stage;
 mod supervisor;
 mod survey;

@@ -11,6 +11,7 @@ mod coverage;
 mod hole_search;
 mod macro_effects;
 mod names;
+mod recorded;
 mod sessions;
 mod subject;
 

@@ -117,4 +117,5 @@ fn is_same(one: &Program, other: &Program) -> bool {
         && one.working_folder == other.working_folder
         && one.rules_off == other.rules_off
         && one.launches == other.launches
+        && one.stored == other.stored
 }

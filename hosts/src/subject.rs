@@ -10,7 +10,7 @@ use cllint_analyzer::{Finding, Loader, Program, Report, SourceFile};
 use cllint_host_facts::recognize::is_host_code;
 
 use crate::calls::{self, CheckedCalls};
-use crate::{CheckedHost, Host, Kernel, is_host_path};
+use crate::{CheckedHost, Host, Kernel, is_host_path, recorded};
 
 /// What the caller knows of a file's language. A file that `[[programs]]` lists is OpenCL C
 /// whatever is said here, unless it is plainly host code.
@@ -45,8 +45,11 @@ impl Subject {
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Self, ProjectError> {
         let settings = project.settings(file.path())?;
-        let is_listed = settings.is_kernel(file.path());
-        let may_be_host = language != Language::OpenCl || is_listed || !is_host_path(file.path());
+        let recording = project.recording(file.path())?;
+        let is_recorded = recording.as_ref().is_some_and(|it| it.is_source(file.path()));
+        let is_listed = settings.is_kernel(file.path()) || is_recorded;
+        let may_be_host = !is_recorded
+            && (language != Language::OpenCl || is_listed || !is_host_path(file.path()));
         let join = (may_be_host && calls_the_api(file)).then(|| project.join_of_host(file, loader));
         let host = match (join.as_deref().and_then(|it| joined_host(file, it, project)), language) {
             (Some(host), _) => Some(host),
@@ -59,23 +62,23 @@ impl Subject {
             _ => Host::read_under(file, &settings),
         };
         if let Some(host) = host {
-            let strings = host.check(project, check)?;
-            let calls = match &join {
+            let spelled = recording.map(|_| host.kernels.clone());
+            let mut strings = host.check(project, check)?;
+            let mut calls = match &join {
                 Some(join) => calls::of_host(join, &strings, project, loader, check),
                 None => CheckedCalls::default(),
             };
+            if let Some(spelled) = spelled {
+                calls.outdated =
+                    recorded::replace_strings(&mut strings, &spelled, project, loader, check)?;
+            }
             return Ok(Self::Host(strings, calls));
         }
         if language == Language::HostOnly || matches!(language, Language::Host(_)) && !is_listed {
             return Ok(Self::Nothing);
         }
         let mut checked = project.check(file, loader, check)?;
-        for join in project.stated_or_recorded_joins(file)? {
-            let findings = calls::of_record(&join, file, project, loader, check);
-            if let Some(build) = checked.builds.first_mut() {
-                build.report.findings.extend(findings);
-            }
-        }
+        recorded::check_calls(&mut checked, project)?;
         Ok(Self::Source(checked))
     }
 
@@ -99,6 +102,16 @@ impl Subject {
             Self::Host(strings, calls) => [strings.coverage(), calls.unread.clone()].concat(),
             Self::Nothing => Vec::new(),
         }
+    }
+
+    /// Each says what part of a record no longer holds.
+    pub fn outdated(&self) -> Vec<String> {
+        let mut all =
+            Vec::from_iter(self.builds().flat_map(|it| it.program.provenance.outdated.clone()));
+        if let Self::Host(_, calls) = self {
+            all.extend_from_slice(&calls.outdated);
+        }
+        all
     }
 
     /// Whether it holds neither OpenCL C nor a call of a kernel.

@@ -25,6 +25,8 @@ pub struct Outcome {
     pub kernels: Vec<KernelCoverage>,
     /// Lines for standard error.
     pub remarks: Vec<String>,
+    /// Each says what part of a record no longer holds.
+    pub outdated: Vec<String>,
     /// What cllint could not do.
     pub failure: Option<String>,
     /// Under `--build`: for each program, whether the driver built it, if it was asked.
@@ -45,7 +47,8 @@ pub fn check(
     if input.origin == Origin::ExcludedStdin {
         return Ok(Outcome::skipped(input, batch, "it is excluded"));
     }
-    let file = match overlay.load_once(&input.path) {
+    let stored = project.stored_file(&input.path)?.filter(|_| input.origin != Origin::Stdin);
+    let file = match stored.map_or_else(|| overlay.load_once(&input.path), Ok) {
         Ok(file) => file,
         Err(error) if input.origin == Origin::Searched => {
             let reason = format!("it cannot be read: {error}");
@@ -119,6 +122,7 @@ impl Outcome {
         self.is_checked = !subject.is_empty();
         self.kernels = subject.coverage();
         self.findings = subject.findings();
+        self.outdated = subject.outdated();
         if batch.args.verbose {
             self.remarks.extend(verbose::describe(subject));
         }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use cllint_analyzer::project::recorded::{RECORD_FILE, Recording};
 use cllint_analyzer::project::{Project, ProjectError, absolute};
 use cllint_analyzer::{DiskLoader, FILE_BYTES, SourceFile};
 
@@ -109,16 +110,27 @@ fn callers_of(kernel: &Input, project: &Project) -> Vec<Input> {
 
 /// Sorted, since neighbours tend to share their headers.
 fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError>> {
+    let mut paths = Vec::from_iter(project.walk(folder));
+    let own = folder.join(RECORD_FILE);
+    let records = paths.iter().flatten().filter(|path| path.ends_with(RECORD_FILE)).chain([&own]);
+    let recordings = Vec::from_iter(records.filter_map(|path| project.recording(path).transpose()));
+    for recording in &recordings {
+        match recording {
+            Ok(recording) => paths.extend(stored_in(folder, recording, project).map(Ok)),
+            Err(error) => paths.push(Err(error.clone())),
+        }
+    }
     let wanted = |path: PathBuf| {
         let settings = project.settings(&path)?;
         let is_searched = !settings.skips_host_files && cllint_hosts::is_host_path(&path);
-        let found = settings.is_kernel(&path).then_some(Origin::Found);
+        let is_recorded = recordings.iter().flatten().any(|it| it.is_source(&path));
+        let found = (settings.is_kernel(&path) || is_recorded).then_some(Origin::Found);
         let origin = found.or(is_searched.then_some(Origin::Searched));
         Ok(origin.map(|origin| Input { path, origin }))
     };
     // Faulty settings are a failure even if the folder holds no file.
     let mut found = Vec::from_iter(project.settings_in(folder).err().map(Err));
-    found.extend(project.walk(folder).filter_map(|path| path.and_then(wanted).transpose()));
+    found.extend(paths.into_iter().filter_map(|path| path.and_then(wanted).transpose()));
     found.sort_by(|a: &Result<Input, _>, b| {
         a.as_ref().ok().map(|it| &it.path).cmp(&b.as_ref().ok().map(|it| &it.path))
     });
@@ -127,6 +139,17 @@ fn in_folder(folder: &Path, project: &Project) -> Vec<Result<Input, ProjectError
     let mut needs_check = project.survey(folder, &Vec::from_iter(hosts)).into_iter();
     found.retain(|input| !input.as_ref().is_ok_and(is_host) || needs_check.next() != Some(false));
     found
+}
+
+/// The paths of the record's stored text that a walk of the folder would come upon, were they files.
+fn stored_in(
+    folder: &Path,
+    recording: &Recording,
+    project: &Project,
+) -> impl Iterator<Item = PathBuf> {
+    let inner =
+        recording.stored_sources().filter_map(|path| path.strip_prefix(absolute(folder)).ok());
+    inner.map(|path| folder.join(path)).filter(|path| project.is_excluded(path) == Ok(false))
 }
 
 pub fn read_stdin(inputs: &[Input]) -> Result<Option<Stdin>> {

@@ -9,7 +9,8 @@ mod overlay;
 mod summary;
 mod verbose;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cllint_analyzer::coverage::{KernelCoverage, merge};
@@ -24,8 +25,9 @@ pub use overlay::Overlay;
 
 use crate::args::CheckArgs;
 use crate::output::{self, Execution, Failure, Format, PathStyle};
-use crate::{Status, driver, fix, terminal};
+use crate::{Status, driver, fix, record, terminal};
 use baseline::Baseline;
+use inputs::Input;
 use summary::Summary;
 
 pub fn run(args: &CheckArgs) -> Result<Status> {
@@ -61,7 +63,7 @@ pub fn run(args: &CheckArgs) -> Result<Status> {
     }
     run.summary.print_findings(args, status, !run.kernels.is_empty());
     coverage::summarize(&run.kernels, args, &paths);
-    shortfall.iter().for_each(terminal::note);
+    run.remarks.iter().chain(&shortfall).for_each(terminal::note);
     run.summary.print_fixes(args);
     Ok(status)
 }
@@ -82,6 +84,8 @@ struct Run {
     findings: Vec<Finding>,
     kernels: Vec<KernelCoverage>,
     failures: Vec<Failure>,
+    /// About the record.
+    remarks: Vec<String>,
     builds: Option<(Builder, Vec<Option<bool>>)>,
     summary: Summary,
     /// By a patch, or by the fixed text of standard input.
@@ -90,7 +94,10 @@ struct Run {
 
 impl Run {
     fn check(args: &CheckArgs, paths: &PathStyle) -> Result<Self> {
-        let project = Project::new(args.overrides());
+        let project = Project::new(args.overrides()).with_record(args.record.choice());
+        if let Some(path) = &args.record.record {
+            project.recording(path)?;
+        }
         let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
         let (inputs, mut failures) = inputs::collect(args, &project);
         let stdin = inputs::read_stdin(&inputs)?;
@@ -112,8 +119,10 @@ impl Run {
         let mut summary = Summary::default();
         summary.fixed = fixed;
         let (mut findings, mut kernels, mut builds) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outdated = BTreeSet::new();
         for (index, outcome) in outcomes.into_iter().enumerate() {
             outcome.remarks.iter().for_each(terminal::note);
+            outdated.extend(outcome.outdated);
             summary.files += usize::from(outcome.is_checked);
             let file = || inputs.get(index).map(|input| input.path.clone());
             failures.extend(outcome.failure.map(|message| Failure { message, file: file() }));
@@ -143,7 +152,10 @@ impl Run {
             }
             (_, baseline) => baseline.map_or(0, |it| it.hide(&mut findings, &project)),
         };
+        let mut remarks = Vec::from_iter(outdated.iter().map(|it| format!("note: {it}")));
+        remarks.extend(record::stored::advice(&findings, &project, paths));
         Ok(Self {
+            remarks,
             findings,
             kernels: merge(kernels),
             failures,
@@ -152,6 +164,17 @@ impl Run {
             is_stdout_taken: args.diff || args.fix && stdin.is_some(),
         })
     }
+}
+
+/// The findings that a check of these files would report.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only `record` asks"))]
+pub fn findings_in(files: Vec<PathBuf>, project: &Project) -> Vec<Finding> {
+    let args = &CheckArgs::for_folder(Path::new("."));
+    let inputs =
+        Vec::from_iter(files.into_iter().map(|path| Input { path, origin: Origin::Named }));
+    let batch = Batch { args, project, inputs: &inputs, builder: None };
+    let findings = batch.check_all(&Overlay::default()).into_iter().flat_map(|it| it.findings);
+    output::arrange(findings.collect(), &PathStyle::for_arguments(&args.paths))
 }
 
 /// The errors that `cllint FOLDER` would report.

@@ -14,6 +14,7 @@ mod hosts;
 mod init;
 #[cfg(feature = "external-tools")]
 mod meaning;
+mod record;
 mod released;
 mod saved;
 #[cfg(feature = "external-tools")]

@@ -1,10 +1,11 @@
 //! The input of a check.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::launch::Launch;
 use crate::options::BuildOptions;
+use crate::paths::{absolute, is_same_file};
 use crate::rules::Rule;
 use crate::source::SourceFile;
 use crate::target::Target;
@@ -29,6 +30,40 @@ pub struct Program {
     /// Where the text and the options were learnt, if not only from the settings.
     #[doc(hidden)]
     pub provenance: Provenance,
+    /// What a record holds in place of the disk.
+    #[doc(hidden)]
+    pub stored: Stored,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stored {
+    /// An `#include` finds these before any file.
+    pub files: Vec<Arc<SourceFile>>,
+    /// The files whose `#include` lines the host removes.
+    pub stripped: Vec<PathBuf>,
+}
+
+impl Stored {
+    pub fn file(&self, path: &Path) -> Option<&Arc<SourceFile>> {
+        let mut namesakes =
+            self.files.iter().filter(|it| it.path().file_name() == path.file_name());
+        namesakes.find(|file| absolute(file.path()) == absolute(path))
+    }
+
+    pub fn is_stripped(&self, path: &Path) -> bool {
+        self.stripped.iter().any(|stripped| is_same_file(stripped, path))
+    }
+}
+
+impl PartialEq for Stored {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Arc<SourceFile>, &Arc<SourceFile>)| {
+            Arc::ptr_eq(a, b) || a.path() == b.path() && a.text() == b.text()
+        };
+        self.stripped == other.stripped
+            && self.files.len() == other.files.len()
+            && self.files.iter().zip(&other.files).all(is_same)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,13 +78,27 @@ pub struct Provenance {
     pub is_exact: bool,
     /// Whether the host passes no other options, though some values may be unknown.
     pub has_all_options: bool,
+    /// The programs of the record whose calls hold for it, by their indices.
+    pub recorded: Vec<usize>,
+    /// Each says what part of a record no longer holds. They are shown even without `-v`.
+    pub outdated: Vec<String>,
 }
 
 impl Program {
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
         let target = target.under(&options);
-        let (external, working_folder, launches, provenance) = Default::default();
+        let (external, working_folder, launches, provenance, stored) = Default::default();
         let rules_off = Rule::all().filter(|rule| rule.is_off_by_default()).collect();
-        Self { main, options, target, external, working_folder, rules_off, launches, provenance }
+        Self {
+            main,
+            options,
+            target,
+            external,
+            working_folder,
+            rules_off,
+            launches,
+            provenance,
+            stored,
+        }
     }
 }

@@ -203,6 +203,27 @@ impl Kernel {
         self.source = Arc::new(SourceFile::new(self.source.path(), text));
     }
 
+    /// The string as it was in a run. `texts` has what filled the holes, by where each starts.
+    pub(crate) fn filled(&self, texts: &FxHashMap<u32, &str>) -> Self {
+        let mut filled = Self { holes: Vec::new(), units: Vec::new(), ..self.clone() };
+        let mut source = String::new();
+        for (index, (start, unit)) in self.units.iter().enumerate() {
+            let at = source.len() as u32;
+            match texts.get(start) {
+                Some(text) => source.extend([text, " "]),
+                None => {
+                    source +=
+                        &self.source.text()[*start as usize..self.start_of(index + 1) as usize]
+                }
+            }
+            if unit.is_hole() {
+                filled.holes.push(at..source.len() as u32 - 1);
+            }
+            filled.units.push((at, unit.clone()));
+        }
+        Self { source: Arc::new(SourceFile::new(self.source.path(), source)), ..filled }
+    }
+
     /// Where the kernel's own characters start in the host file.
     #[doc(hidden)]
     pub fn host_offsets(&self) -> impl Iterator<Item = u32> {

@@ -28,6 +28,7 @@ pub mod limits;
 mod literal;
 pub mod options;
 pub mod recognize;
+pub mod record;
 mod template;
 mod text;
 

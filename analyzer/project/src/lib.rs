@@ -19,6 +19,8 @@ mod merge;
 #[doc(hidden)]
 pub mod option_files;
 mod protected;
+#[doc(hidden)]
+pub mod recorded;
 #[cfg(test)]
 mod schema;
 mod settings;
@@ -120,6 +122,8 @@ impl Checked {
     }
 }
 
+type Loaded = Result<Arc<Settings>, ProjectError>;
+
 /// Finds and caches the settings of any number of folders, for any number of threads.
 #[derive(Debug, Default)]
 pub struct Project {
@@ -127,12 +131,13 @@ pub struct Project {
     /// By absolute folder.
     settings: Mutex<FxHashMap<PathBuf, Result<Arc<Settings>, ProjectError>>>,
     /// The same, by the settings file.
-    loaded: Mutex<FxHashMap<Option<PathBuf>, Result<Arc<Settings>, ProjectError>>>,
+    loaded: Mutex<FxHashMap<Option<PathBuf>, Loaded>>,
     /// Each file that was read or sought for the settings, and when it was last modified.
     consulted: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
     /// By the absolute folder that was searched.
     includers: Mutex<FxHashMap<Area, Arc<Includers>>>,
     hosts: link::Cache,
+    records: recorded::Records,
 }
 
 impl Project {
@@ -169,8 +174,10 @@ impl Project {
         loader: &dyn cllint_base::source::Loader,
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Checked, ProjectError> {
-        let alone = self.check_within(file, None, Reach::Near, loader, check)?;
-        Ok(context::improve(self, alone, loader, check))
+        self.check_recorded(file, loader, check, |check| {
+            let alone = self.check_within(file, None, Reach::Near, loader, check)?;
+            Ok(context::improve(self, alone, loader, check))
+        })
     }
 
     /// Checks `file` as part of `context` or, with none, alone.
@@ -206,7 +213,7 @@ impl Project {
         Ok(includers.of_any_kind(&header).into_iter().map(Path::to_owned).collect())
     }
 
-    /// Whether a settings file or profile has changed, appeared or gone. If so, make a new project.
+    /// Whether a settings file, profile or record has changed, appeared or gone. If so, make a new project.
     pub fn is_stale(&self) -> bool {
         lock(&self.consulted).iter().any(|(path, &time)| modified(path) != time)
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use cllint_base::finding::Finding;
 use cllint_base::paths::identity;
+use cllint_host_facts::record::STORED_FOLDER;
 use rustc_hash::FxHashMap;
 
 use crate::Checked;
@@ -27,6 +28,9 @@ pub(crate) fn withhold_fixes(checked: &Checked, findings: &mut [Finding]) {
 
 /// A link counts as the file that it leads to, since that is what would change.
 fn reason(checked: &Checked, path: &Path) -> Option<&'static str> {
+    if path.iter().any(|step| step == STORED_FOLDER) {
+        return Some("stored in the record");
+    }
     let root = checked.settings.root(checked.file.path());
     // Standard input and an unsaved buffer have no file, and so no links to resolve.
     let base = if path.exists() { identity(&root) } else { root.clone() };

@@ -37,7 +37,9 @@ impl Stage {
     /// `headers` are the other files that the static check read.
     pub fn new(program: &Program, headers: &[Arc<SourceFile>]) -> io::Result<(Self, Job)> {
         let differs = |header: &Arc<SourceFile>| {
-            !fs::read(header.path()).is_ok_and(|saved| saved == driver_text(header).as_bytes())
+            program.stored.is_stripped(header.path())
+                || !fs::read(header.path())
+                    .is_ok_and(|saved| saved == driver_text(header).as_bytes())
         };
         let mut stage = Self {
             root: tempfile::Builder::new().prefix("cllint-").tempdir()?,
@@ -49,25 +51,25 @@ impl Stage {
             prelude_lines: 0,
         };
         for header in headers {
-            stage.add(header)?;
+            stage.add(header, program)?;
         }
         let (options, defines) = split_options(program);
         let prelude = defines + &stage.prepended(program)?;
         stage.prelude_lines = prelude.lines().count() as u32;
         let options = [options.to_words(), stage.include_options(headers)?].concat().join(" ");
-        stage.source = prelude + &driver_text(&program.main);
+        stage.source = prelude + &hosts_text(&program.main, program);
         let root = stage.root.path().to_owned();
         fs::create_dir(root.join(WORKING_FOLDER))?;
         let job = Job { source: stage.source.clone(), options, stage: Some(root) };
         Ok((stage, job))
     }
 
-    fn add(&mut self, header: &Arc<SourceFile>) -> io::Result<()> {
+    fn add(&mut self, header: &Arc<SourceFile>, program: &Program) -> io::Result<()> {
         let mut paths = vec![path::absolute(header.path())?];
         if self.is_mirrored {
             let copy = self.mirror(&paths[0]);
             fs::create_dir_all(copy.parent().unwrap_or(&copy))?;
-            fs::write(&copy, driver_text(header).as_bytes())?;
+            fs::write(&copy, hosts_text(header, program))?;
             paths.push(copy);
         }
         let canonical = paths.iter().flat_map(fs::canonicalize);
@@ -208,6 +210,18 @@ fn directive(option: &MacroOption) -> String {
             let name = head.split('(').next().unwrap_or(head);
             format!("#undef {name}\n#define {head} {body}\n")
         }
+    }
+}
+
+/// Like [`driver_text`], without the `#include` lines if the host removes them.
+fn hosts_text(file: &SourceFile, program: &Program) -> String {
+    static INCLUDE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?mR)^[ \t]*#[ \t]*include\b.*").expect("the form is valid"));
+    let text = driver_text(file);
+    if program.stored.is_stripped(file.path()) {
+        INCLUDE.replace_all(&text, "").into()
+    } else {
+        text.into()
     }
 }
 

@@ -44,7 +44,6 @@ pub(super) struct Lookup<'a> {
     project: &'a Project,
     loader: &'a dyn Loader,
     check: &'a mut dyn FnMut(&Program) -> Report,
-    only: Option<&'a [ProgramId]>,
     programs: FxHashMap<ProgramId, Rc<Text>>,
     holders: FxHashMap<Holder, Rc<Text>>,
 }
@@ -58,19 +57,10 @@ impl<'a> Lookup<'a> {
         check: &'a mut dyn FnMut(&Program) -> Report,
     ) -> Self {
         let (programs, holders) = Default::default();
-        Self { join, host, project, loader, check, only: None, programs, holders }
-    }
-
-    /// Leaves the kernels of all other programs unknown.
-    pub fn keep_to(&mut self, programs: &'a [ProgramId]) {
-        self.only = Some(programs);
+        Self { join, host, project, loader, check, programs, holders }
     }
 
     pub fn resolve(&mut self, kernel: &Kernel) -> Resolution {
-        let programs = kernel.program.candidates();
-        if self.only.is_some_and(|only| !programs.iter().any(|id| only.contains(id))) {
-            return Resolution::Unknown;
-        }
         if let Some(name) = kernel.name.known() {
             return self.resolve_name(kernel, name);
         }

@@ -8,6 +8,7 @@ mod kernel_argument;
 mod kernel_name;
 mod launch_size;
 mod lookup;
+pub(crate) mod recorded;
 mod struct_layout;
 mod text;
 
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use cllint_analyzer::coverage::KernelCoverage;
 use cllint_analyzer::project::link::{Calls, Join, source_of};
 use cllint_analyzer::project::{Project, absolute};
-use cllint_analyzer::{Finding, Loader, Location, Program, Related, Report, Rule, SourceFile};
+use cllint_analyzer::{Finding, Loader, Location, Program, Related, Report, Rule};
 use cllint_front::interface::KernelInterface;
 use cllint_host_facts::facts::{Fact, HostFacts, KernelId, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +34,8 @@ pub struct CheckedCalls {
     pub(crate) unread: Vec<KernelCoverage>,
     /// For `-v`: a line for each kernel that the calls are about.
     pub remarks: Vec<String>,
+    /// Each says why a recorded program is not used.
+    pub(crate) outdated: Vec<String>,
     pub sites: Vec<CallSite>,
 }
 
@@ -70,23 +73,8 @@ pub(crate) fn of_host(
     };
     let cx =
         Context::new(&join.facts, calls, Lookup::new(join, Some(host), project, loader, check));
-    CheckedCalls { findings: cx.findings(), unread, remarks: cx.remarks(), sites: cx.sites() }
-}
-
-/// A recorded call has no place of its own, so its finding lies in the kernel's file.
-pub(crate) fn of_record(
-    join: &Arc<Join>,
-    file: &SourceFile,
-    project: &Project,
-    loader: &dyn Loader,
-    check: &mut dyn FnMut(&Program) -> Report,
-) -> Vec<Finding> {
-    let Some(calls) = join.calls_in(None) else { return Vec::new() };
-    let mut lookup = Lookup::new(join, None, project, loader, check);
-    lookup.keep_to(join.programs_of(file.path()));
-    let mut findings = Context::new(&join.facts, calls, lookup).findings();
-    findings.retain(|finding| absolute(finding.location.file.path()) == absolute(file.path()));
-    findings
+    let (findings, remarks, sites) = (cx.findings(), cx.remarks(), cx.sites());
+    CheckedCalls { findings, unread, remarks, sites, ..CheckedCalls::default() }
 }
 
 impl<'a> Context<'a> {
@@ -177,9 +165,7 @@ fn wrong_for_all<I, T>(
 /// A finding on the host's call, with the kernel's side of it as a related place.
 fn finding(rule: &'static Rule, call: &Place, message: String, kernel: Related) -> Finding {
     let Some(location) = call.location() else {
-        let mut finding = Finding::new(rule, kernel.location, message);
-        finding.notes.push("the call is in the recorded run".to_owned());
-        return finding;
+        return Finding::new(rule, kernel.location, message);
     };
     let mut finding = Finding::new(rule, location.clone(), message);
     finding.related.push(kernel);

@@ -36,7 +36,7 @@ mod preprocessing;
 pub mod project;
 mod typing;
 mod values;
-mod work_items;
+pub mod work_items;
 
 #[expect(ambiguous_glob_reexports, reason = "each group's `RULES` is used by its full path")]
 pub use {

@@ -103,15 +103,21 @@ impl Profile {
             return Err(ProfileError::Format(format));
         }
         let profile: Self = toml::from_str(text)?;
-        if let Some(name) = profile.features.iter().find(|name| !super::is_feature(name)) {
+        profile.validate()?;
+        Ok(profile)
+    }
+
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), ProfileError> {
+        if let Some(name) = self.features.iter().find(|name| !super::is_feature(name)) {
             return Err(ProfileError::Feature(name.clone()));
         }
-        if !profile.supports(profile.version) {
-            return Err(ProfileError::UnlistedVersion(profile.version));
+        if !self.supports(self.version) {
+            return Err(ProfileError::UnlistedVersion(self.version));
         }
-        match profile.limits.address_bits {
+        match self.limits.address_bits {
             Some(bits) if bits != 32 && bits != 64 => Err(ProfileError::AddressBits(bits)),
-            _ => Ok(profile),
+            _ => Ok(()),
         }
     }
 

@@ -87,6 +87,7 @@ impl Preprocessor {
             && (!has_begun || folder_of(old) == folder_of(new))
             && (!state.uses_main_path || old.path() == new.path())
             && job.program.external == program.external
+            && job.program.stored.stripped == program.stored.stripped
             && job.program.working_folder == program.working_folder
             && self
                 .output

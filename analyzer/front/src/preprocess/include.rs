@@ -42,6 +42,10 @@ const IMPLICIT: &[&str] = &["opencl-c.h", "opencl-c-base.h"];
 
 impl Run<'_> {
     pub(super) fn include(&mut self, directive: Token, search: Search) {
+        if self.program.stored.is_stripped(self.state.file.source.path()) {
+            self.rest_of_line();
+            return;
+        }
         let Some(header) = self.read_header(directive) else {
             return self.output.end_reliable_part();
         };
@@ -249,6 +253,8 @@ pub(super) fn load(
 ) -> io::Result<Arc<SourceFile>> {
     if path == without_dots(program.main.path()) {
         Ok(program.main.clone())
+    } else if let Some(file) = program.stored.file(path) {
+        Ok(file.clone())
     } else {
         loader.load(path)
     }
