@@ -3,7 +3,7 @@
 set -euo pipefail
 source .ci/lib.sh
 
-need_apt jq lua-check ocl-icd-libopencl1 pocl-opencl-icd
+need_apt clang-format-22 clangd-22 jq lua-check ocl-icd-libopencl1 opencl-c-headers pocl-opencl-icd
 tools=$(need_conda nvim nvim=0.12 stylua=2 lua-language-server=3)
 cargo build --locked --quiet
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}/debug"):$tools/bin:$PATH

@@ -3,7 +3,7 @@
 set -euo pipefail
 source .ci/lib.sh
 
-need_apt chromium ocl-icd-libopencl1 pocl-opencl-icd
+need_apt chromium clang-format-22 ocl-icd-libopencl1 pocl-opencl-icd
 CODE_SERVER_HOME=$(need_conda code-server code-server=4.114.0)
 export CODE_SERVER_HOME PATH=$CODE_SERVER_HOME/bin:$PATH OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
 

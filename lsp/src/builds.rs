@@ -1,6 +1,7 @@
 //! Real builds and the list of devices. Drivers are slow, so they get threads of their own and
 //! the engine goes on answering.
 
+use cllint_analyzer::Severity;
 use cllint_device::{BuildError, Builder, DeviceKind, Inventory};
 use serde::Serialize;
 use tokio::sync::oneshot;
@@ -115,10 +116,10 @@ fn run(job: &mut BuildJob) -> Built {
     let results: Vec<_> = parts.flat_map(|part| builder.build_all(part, &job.files)).collect();
     let device = &builder.device().name;
     if results.iter().any(|result| matches!(result, Ok(false))) {
-        return Built {
-            outcome: Outcome::Failed,
-            message: format!("The build failed on {device}."),
-        };
+        let is_explained = job.subject.findings().iter().any(|it| it.severity == Severity::Error);
+        let why = if is_explained { "" } else { " A comment or a setting hides its errors." };
+        let message = format!("The build failed on {device}.{why}");
+        return Built { outcome: Outcome::Failed, message };
     }
     match results.into_iter().find_map(std::result::Result::err) {
         Some(BuildError::Cancelled) => Built::cancelled(),

@@ -16,6 +16,8 @@ pub(crate) struct Abilities {
     pub shows_progress: bool,
     pub refreshes_tokens: bool,
     pub refreshes_hints: bool,
+    pub refreshes_lenses: bool,
+    pub registers_formatting: bool,
     pub applies_edits: bool,
     pub takes_action_literals: bool,
     pub takes_label_offsets: bool,
@@ -41,6 +43,9 @@ impl Abilities {
             shows_progress: has("/window/workDoneProgress"),
             refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            registers_formatting: has("/textDocument/formatting/dynamicRegistration")
+                && has("/textDocument/rangeFormatting/dynamicRegistration"),
             applies_edits: has("/workspace/applyEdit"),
             takes_action_literals: client
                 .pointer("/textDocument/codeAction/codeActionLiteralSupport")
@@ -83,7 +88,8 @@ pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabiliti
     } else {
         OneOf::Left(true)
     };
-    let mut commands = vec![extensions::BUILD_COMMAND.to_owned()];
+    let mut commands =
+        vec![extensions::BUILD_COMMAND.to_owned(), extensions::INIT_COMMAND.to_owned()];
     let code_actions = if client.takes_action_literals {
         let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]);
         CodeActionOptions { code_action_kinds, ..Default::default() }.into()
@@ -91,6 +97,7 @@ pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabiliti
         commands.push(extensions::APPLY_COMMAND.to_owned());
         true.into()
     };
+    let formatting = (!client.registers_formatting).then_some(true);
     ServerCapabilities {
         position_encoding: Some(encoding.kind()),
         text_document_sync: Some(synchronization.into()),
@@ -118,6 +125,9 @@ pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabiliti
         rename_provider: Some(rename),
         semantic_tokens_provider: Some(semantic_tokens.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
+        document_formatting_provider: formatting.map(OneOf::Left),
+        document_range_formatting_provider: formatting.map(OneOf::Left),
         code_action_provider: Some(code_actions),
         execute_command_provider: Some(ExecuteCommandOptions { commands, ..Default::default() }),
         workspace: Some(WorkspaceServerCapabilities {

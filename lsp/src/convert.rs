@@ -199,8 +199,9 @@ pub(crate) fn hint(position: Position, parameter: &str) -> InlayHint {
     }
 }
 
-fn symbol_kind(kind: Kind) -> SymbolKind {
+pub(crate) fn symbol_kind(kind: Kind) -> SymbolKind {
     match kind {
+        Kind::File => SymbolKind::FILE,
         Kind::Function | Kind::Kernel => SymbolKind::FUNCTION,
         Kind::Type => SymbolKind::CLASS,
         Kind::Record => SymbolKind::STRUCT,
@@ -260,4 +261,19 @@ pub(crate) fn flat_symbols(
         flat.extend(children);
     }
     flat
+}
+
+#[expect(deprecated, reason = "the field `deprecated` has to be given")]
+pub(crate) fn workspace_symbol(
+    symbol: editor::index::Symbol,
+    location: Location,
+) -> SymbolInformation {
+    SymbolInformation {
+        name: symbol.name,
+        kind: symbol_kind(symbol.kind),
+        tags: None,
+        deprecated: None,
+        location,
+        container_name: symbol.container,
+    }
 }

@@ -1,12 +1,13 @@
 //! The messages that the protocol lacks. `docs/language-server.md` describes them.
 
-use cllint_analyzer::{Rule, Severity};
+use cllint_analyzer::{Rule, Severity, Target, Version, coverage};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
+use tower_lsp_server::ls_types::{Location, Uri};
 
 pub(crate) const BUILD_COMMAND: &str = "cllint.server.build";
+pub(crate) const INIT_COMMAND: &str = "cllint.server.init";
 /// Its argument is a workspace edit. It stands for a code action in a client that takes no literals.
 pub(crate) const APPLY_COMMAND: &str = "cllint.server.apply";
 
@@ -22,11 +23,62 @@ pub(crate) struct Status {
     pub targets: Vec<String>,
     pub settings_file: Option<Uri>,
     pub problem: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_origin: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
 }
 
 impl Notification for Status {
     type Params = Self;
     const METHOD: &'static str = "cllint/status";
+}
+
+/// Without a document, it is about the first workspace folder.
+#[derive(Deserialize)]
+pub(crate) struct ProjectParams {
+    pub uri: Option<Uri>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Initialized {
+    pub uri: Uri,
+    pub guesses: Vec<String>,
+}
+
+pub(crate) const VERSIONS: [Version; 6] =
+    [Version::V1_0, Version::V1_1, Version::V1_2, Version::V2_0, Version::V3_0, Version::V3_1];
+
+pub(crate) fn targets() -> Vec<String> {
+    let versions = VERSIONS.into_iter().map(|version| format!("CL{version}"));
+    versions.chain(Target::shipped_names().map(str::to_owned)).collect()
+}
+
+#[derive(Deserialize)]
+pub(crate) struct TargetParams {
+    pub uri: Option<Uri>,
+    pub target: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct VariantParams {
+    pub uri: Uri,
+    pub show: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Variants {
+    pub variants: Vec<String>,
+    pub shown: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct CoverageRow {
+    pub name: Option<String>,
+    pub location: Location,
+    pub status: coverage::Status,
+    pub races: String,
+    pub reasons: Vec<String>,
 }
 
 #[derive(Serialize)]

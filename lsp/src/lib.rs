@@ -2,7 +2,8 @@
 //! decides what runs when.
 //!
 //! `transport` lets only readable messages through. The handlers in `server` turn each into a job
-//! for the one thread of `scheduler`, which owns the `engine` and so all state.
+//! for the one thread of `scheduler`, which owns the `engine` and so all state. Searches and the
+//! check of the whole workspace run on other threads, with a copy of that state.
 
 mod builds;
 mod capabilities;
@@ -10,8 +11,10 @@ mod convert;
 mod engine;
 mod extensions;
 mod fallback;
+mod formatter;
 mod limits;
 mod positions;
+mod progress;
 mod scheduler;
 mod server;
 mod settings;
@@ -66,6 +69,12 @@ pub fn serve_process(
         Backend { client, scheduler: scheduler.clone(), is_shut_down: is_shut_down.clone() }
     })
     .custom_method("cllint/status", Backend::status)
+    .custom_method("cllint/isIncluded", Backend::is_included)
+    .custom_method("cllint/init", Backend::init)
+    .custom_method("cllint/targets", Backend::targets)
+    .custom_method("cllint/setTarget", Backend::set_target)
+    .custom_method("cllint/variants", Backend::variants)
+    .custom_method("cllint/coverage", Backend::coverage)
     .custom_method("cllint/rules", Backend::rules)
     .custom_method("cllint/explain", Backend::explain)
     .custom_method("cllint/devices", Backend::devices)
@@ -73,8 +82,11 @@ pub fn serve_process(
     .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
     .finish();
 
-    // The library waits for the handlers that are running, and a build may take minutes.
-    let on_close = move || scheduler.tell(Engine::cancel_builds);
+    // The library waits for the handlers that are running, and a build or a search may take minutes.
+    let on_close = move || {
+        scheduler.cancel_work_aside();
+        scheduler.tell(Engine::cancel_builds);
+    };
     let (input, output) = transport::connect(editor, input, output, on_close);
     let server = Server::new(input, output, socket).concurrency_level(CONCURRENT_HANDLERS);
     runtime.block_on(server.serve(service));

@@ -4,6 +4,8 @@ use tower_lsp_server::ls_types::{Diagnostic, NumberOrString};
 
 /// The references, symbols, hints and so on in one answer. Each takes kilobytes on its way out.
 pub(crate) const MOST_ITEMS: usize = 50_000;
+/// The best matches among all of the workspace's symbols. An editor asks again as the user types.
+pub(crate) const MOST_SYMBOLS: usize = 256;
 pub(crate) const MOST_TOKENS: usize = 1_000_000;
 /// Part of a rename or a fix is of no use, so a larger one is not offered.
 pub(crate) const MOST_EDITS: usize = 200_000;

@@ -6,6 +6,8 @@
 use std::cell::OnceCell;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -16,23 +18,27 @@ use crate::engine::{Engine, Interrupt};
 
 /// How often files are looked at for changes that nobody announces.
 const DISK_INTERVAL: Duration = Duration::from_secs(1);
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 type Job = Box<dyn FnOnce(&mut Engine) + Send>;
 
 #[derive(Clone)]
-pub(crate) struct Scheduler(Sender<Job>);
+pub(crate) struct Scheduler {
+    jobs: Sender<Job>,
+    /// The editor has gone.
+    is_closed: Arc<AtomicBool>,
+}
 
 impl Scheduler {
     pub fn start(engine: impl FnOnce() -> Engine + Send + 'static) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
         thread("analysis").spawn(move || run(&mut engine(), &jobs))?;
-        Ok(Self(sender))
+        Ok(Self { jobs: sender, is_closed: Arc::default() })
     }
 
     pub fn tell(&self, job: impl FnOnce(&mut Engine) + Send + 'static) {
         // The thread ends only when the last sender has gone.
-        let _ = self.0.send(Box::new(job));
+        let _ = self.jobs.send(Box::new(job));
     }
 
     /// Queues `job` now. Dropping the future, as cancelling a request does, withdraws it.
@@ -59,15 +65,23 @@ impl Scheduler {
         W: FnOnce(Interrupt<'_>) -> T + Send + 'static,
     {
         let (reply, answer) = oneshot::channel();
+        let is_closed = self.is_closed.clone();
         self.tell(move |engine| {
             let Some(work) = (!reply.is_closed()).then(|| job(engine)) else { return };
             // Without a thread the reply is dropped, which fails the request.
             let _ = thread("search").spawn(move || {
-                let result = work(&|| reply.is_closed());
-                let _ = reply.send(Ok(result));
+                let is_cancelled = || reply.is_closed() || is_closed.load(Ordering::Relaxed);
+                let result = work(&is_cancelled);
+                let result =
+                    if is_cancelled() { Err(Error::request_cancelled()) } else { Ok(result) };
+                let _ = reply.send(result);
             });
         });
         answered(answer)
+    }
+
+    pub fn cancel_work_aside(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
     }
 }
 
@@ -101,7 +115,7 @@ fn run(engine: &mut Engine, jobs: &Receiver<Job>) {
             }
             Err(RecvTimeoutError::Timeout) => {
                 next_look = Instant::now() + DISK_INTERVAL;
-                catch_unwind(AssertUnwindSafe(|| engine.notice_disk_changes()))
+                catch_unwind(AssertUnwindSafe(|| engine.look_around()))
             }
             Err(RecvTimeoutError::Disconnected) => return,
         };

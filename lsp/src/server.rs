@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use cllint_analyzer::project::SETTINGS_FILE;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -13,9 +14,11 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::builds::{self, Built, Devices};
 use crate::convert;
-use crate::engine::{Engine, Found, Notice};
-use crate::extensions::{self, DocumentParams, ExplainParams, Explanation, RuleSummary, Status};
-use crate::fallback;
+use crate::engine::{Direction, Engine, Found, Notice};
+use crate::extensions::{
+    self, CoverageRow, DocumentParams, ExplainParams, Explanation, Initialized, ProjectParams,
+    RuleSummary, Status, TargetParams, VariantParams, Variants,
+};
 use crate::scheduler::Scheduler;
 use crate::settings::SECTION;
 
@@ -45,6 +48,17 @@ pub(crate) async fn deliver(
             Notice::RefreshHints => {
                 tokio::spawn(async move { client.inlay_hint_refresh().await });
             }
+            Notice::RefreshLenses => {
+                tokio::spawn(async move { client.code_lens_refresh().await });
+            }
+            Notice::Register(registrations) => {
+                tokio::spawn(async move { client.register_capability(registrations).await });
+            }
+            Notice::Progress(display) => {
+                tokio::spawn(display.show(client));
+            }
+            Notice::Checked(progress) => scheduler.tell(|engine| engine.finish_round(progress)),
+            Notice::End(progress) => drop(progress),
             Notice::Build(uri) => {
                 tokio::spawn(builds::build_on_save(client, scheduler, uri));
             }
@@ -82,6 +96,43 @@ impl Backend {
 
     pub async fn status(&self, params: DocumentParams) -> Result<Option<Status>> {
         self.query(params.uri, Engine::status).await
+    }
+
+    async fn calls(
+        &self,
+        item: CallHierarchyItem,
+        direction: Direction,
+    ) -> Result<Option<Vec<(CallHierarchyItem, Vec<Range>)>>> {
+        let search = self.scheduler.ask_aside(move |engine| engine.call_search(&item, direction));
+        let Some(calls) = search.await? else { return Ok(None) };
+        self.query(calls, Engine::hierarchy_calls).await.map(Some)
+    }
+
+    pub async fn is_included(&self, params: DocumentParams) -> Result<bool> {
+        self.query(params.uri, Engine::is_included).await
+    }
+
+    pub async fn init(&self, params: ProjectParams) -> Result<Initialized> {
+        let done = self.scheduler.ask_aside(move |engine| engine.init(params.uri.as_ref())).await?;
+        self.scheduler.tell(Engine::rescan);
+        done
+    }
+
+    pub async fn targets(&self, _: Value) -> Result<Vec<String>> {
+        Ok(extensions::targets())
+    }
+
+    pub async fn set_target(&self, params: TargetParams) -> Result<WorkspaceEdit> {
+        self.query(params, Engine::set_target).await?
+    }
+
+    pub async fn variants(&self, params: VariantParams) -> Result<Variants> {
+        self.query(params, Engine::variants).await?
+    }
+
+    pub async fn coverage(&self, _: Value) -> Result<Vec<CoverageRow>> {
+        let kernels = self.scheduler.ask_aside(Engine::coverage_search).await??;
+        self.query(kernels, Engine::coverage_rows).await
     }
 
     pub async fn devices(&self, _: Value) -> Result<Devices> {
@@ -212,7 +263,48 @@ impl LanguageServer for Backend {
         params: WorkspaceSymbolParams,
     ) -> Result<Option<WorkspaceSymbolResponse>> {
         let symbols = self.scheduler.ask_aside(|engine| engine.symbol_search(params.query)).await?;
-        Ok(Some(symbols.into()))
+        Ok(Some(self.query(symbols, Engine::workspace_symbols).await?.into()))
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        let at = params.text_document_position_params;
+        let search = self.scheduler.ask_aside(move |engine| engine.function_search(&at));
+        let Some(function) = search.await? else { return Ok(None) };
+        Ok(self.query(function, Engine::hierarchy_item).await?.map(|item| vec![item]))
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        let call = |(from, from_ranges)| CallHierarchyIncomingCall { from, from_ranges };
+        let calls = self.calls(params.item, Direction::Incoming).await?;
+        Ok(calls.map(|calls| calls.into_iter().map(call).collect()))
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        let call = |(to, from_ranges)| CallHierarchyOutgoingCall { to, from_ranges };
+        let calls = self.calls(params.item, Direction::Outgoing).await?;
+        Ok(calls.map(|calls| calls.into_iter().map(call).collect()))
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let uri = params.text_document.uri;
+        self.scheduler.ask_aside(move |engine| engine.format(&uri, None)).await?
+    }
+
+    async fn range_formatting(
+        &self,
+        params: DocumentRangeFormattingParams,
+    ) -> Result<Option<Vec<TextEdit>>> {
+        let (uri, range) = (params.text_document.uri, Some(params.range));
+        self.scheduler.ask_aside(move |engine| engine.format(&uri, range)).await?
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
@@ -264,19 +356,22 @@ impl LanguageServer for Backend {
             tokio::spawn(async move { client.apply_edit(edit).await });
             return Ok(None);
         }
-        if params.command != extensions::BUILD_COMMAND {
+        if ![extensions::BUILD_COMMAND, extensions::INIT_COMMAND].contains(&&*params.command) {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
         let uri = params.arguments.into_iter().next().map(serde_json::from_value).transpose();
         let uri = uri.map_err(|error| Error::invalid_params(format!("expected a URI: {error}")))?;
+        if params.command == extensions::INIT_COMMAND {
+            let guesses = self.init(ProjectParams { uri }).await?.guesses.join("; ");
+            let text = format!("Wrote {SETTINGS_FILE}, with these guesses: {guesses}");
+            self.client.show_message(MessageType::INFO, convert::message(&text)).await;
+            return Ok(None);
+        }
         builds::build(&self.client, &self.scheduler, uri).await?.show(&self.client).await;
         Ok(None)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.query(params, |engine, params| {
-            Some(fallback::actions(engine.code_actions(params)?, engine.abilities))
-        })
-        .await
+        self.scheduler.ask_aside(move |engine| engine.code_actions(&params)).await
     }
 }

@@ -10,6 +10,8 @@ pub(crate) const SECTION: &str = "cllint";
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Settings {
     pub options: String,
+    pub check_workspace: bool,
+    pub clang_format: String,
     pub device: String,
     pub build_on_save: bool,
     pub build_timeout: f64,
@@ -20,6 +22,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             options: String::new(),
+            check_workspace: true,
+            clang_format: String::new(),
             device: String::new(),
             build_on_save: false,
             build_timeout: Control::DEFAULT_TIMEOUT.as_secs_f64(),

@@ -58,6 +58,28 @@ pub(crate) fn of_path(path: &Path) -> Option<Uri> {
     }
 }
 
+/// Like [`of_path`], but the folders that `path` shares with a `known` URI are spelled as there.
+/// So a drive is `C:` or `c%3A`, as the client has it.
+pub(crate) fn of_path_like<'a>(path: &Path, known: impl Iterator<Item = &'a Uri>) -> Option<Uri> {
+    let own = of_path(path)?;
+    let respelled =
+        known.map(|known| respelled(own.as_str(), known.as_str())).max_by_key(|it| it.0);
+    respelled.and_then(|(_, text)| text.parse().ok()).or(Some(own))
+}
+
+/// With the number of segments that both have.
+fn respelled(own: &str, known: &str) -> (usize, String) {
+    let meaning = |segment: &str| {
+        let text = percent_decode_str(segment).decode_utf8_lossy();
+        let is_drive = text.len() == 2 && text.ends_with(':');
+        if is_drive { text.to_ascii_uppercase() } else { text.into_owned() }
+    };
+    let pairs = known.split('/').zip(own.split('/'));
+    let shared = Vec::from_iter(pairs.take_while(|(a, b)| meaning(a) == meaning(b)).map(|it| it.0));
+    let all = shared.iter().copied().chain(own.split('/').skip(shared.len()));
+    (shared.len(), Vec::from_iter(all).join("/"))
+}
+
 /// The server of `\\server\share\a.h` is the URI's host. The library would make it part of the
 /// path, in a form that VS Code cannot parse.
 fn share_uri(path: &str) -> Option<Uri> {
@@ -101,6 +123,18 @@ mod tests {
         }
         assert_eq!(share_uri(r"\\?\UNC\server\s\a.h").unwrap().as_str(), "file://server/s/a.h");
         assert_eq!([r"C:\a.h", r"\\?\C:\a.h"].map(share_uri), [None, None]);
+    }
+
+    #[test]
+    fn shared_folders_are_spelled_as_the_client_does() {
+        for (known, spelled) in [
+            ("file:///C:/a+b/", "file:///C:/a+b/x/k.cl"),
+            ("file:///c%3a/other/m.cl", "file:///c%3a/a%2Bb/x/k.cl"),
+            ("file:///D:/a+b", "file:///C%3A/a%2Bb/x/k.cl"),
+            ("untitled:Untitled-1", "file:///C%3A/a%2Bb/x/k.cl"),
+        ] {
+            assert_eq!(respelled("file:///C%3A/a%2Bb/x/k.cl", known).1, spelled);
+        }
     }
 
     #[test]

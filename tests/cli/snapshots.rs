@@ -14,7 +14,7 @@ fn rendered(source: &str) -> String {
 #[test]
 fn each_rule_looks_as_it_did() {
     for rule in Rule::all() {
-        let explanation = rule.explanation();
+        let explanation = rule.documentation();
         let blocks = explanation.split("```opencl,bad\n").skip(1);
         let output = String::from_iter(blocks.map(|it| rendered(it.split("```").next().unwrap())));
         if explanation.contains("```opencl,bad") {

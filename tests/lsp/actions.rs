@@ -90,3 +90,11 @@ fn the_settings_file_is_created_if_the_client_can() {
     assert_eq!(changes[0], json!({"kind": "create", "uri": client.project.uri("cllint.toml")}));
     assert_eq!(changes[1]["edits"][0]["newText"], "external = [\"TILE\"]\n");
 }
+
+#[test]
+fn the_finding_under_the_cursor_comes_first() {
+    let mut client = Client::start(&[("k.cl", "float f(float2 v) { return 1f + v.q0; }")]);
+    client.open("k.cl");
+    assert_eq!(client.actions("k.cl", "v.|q0")[0]["diagnostics"][0]["code"], "swizzle");
+    assert_eq!(client.actions("k.cl", "|1f")[0]["diagnostics"][0]["code"], "syntax");
+}

@@ -245,6 +245,22 @@ impl Client {
         self.request(&format!("textDocument/{feature}"), self.at(name, context))
     }
 
+    pub fn actions(&mut self, name: &str, context: &str) -> Value {
+        let mut params = self.at(name, context);
+        params["range"] = json!({"start": params["position"], "end": params["position"]});
+        params["context"] = json!({"diagnostics": []});
+        self.request("textDocument/codeAction", params)
+    }
+
+    /// Each as `file:line`.
+    pub fn places(&self, locations: &Value) -> Vec<String> {
+        let folder = self.project.uri("") + "/";
+        let show = |it: &Value| {
+            format!("{}:{}", it["uri"].as_str().unwrap().replace(&folder, ""), line(it))
+        };
+        locations.as_array().unwrap().iter().map(show).collect()
+    }
+
     /// The next diagnostics for the file's current version.
     #[track_caller]
     pub fn diagnostics(&mut self, name: &str) -> Vec<Value> {

@@ -8,6 +8,9 @@ mod diagnostics;
 mod edits;
 mod fallbacks;
 mod features;
+#[cfg(unix)]
+mod formatting;
+mod hierarchy;
 mod hostile;
 mod hosts;
 mod languages;
@@ -15,3 +18,5 @@ mod languages;
 mod links;
 mod navigation;
 mod protocol;
+mod setup;
+mod workspace;

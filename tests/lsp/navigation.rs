@@ -1,6 +1,6 @@
 //! Searches across a project that has no compilation database, and of which one file is open.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::client::{Client, line};
 
@@ -16,21 +16,13 @@ fn client() -> Client {
     client
 }
 
-/// Each as `file:line`.
-fn places(client: &Client, locations: &Value) -> Vec<String> {
-    let folder = client.project.uri("") + "/";
-    let show =
-        |it: &Value| format!("{}:{}", it["uri"].as_str().unwrap().replace(&folder, ""), line(it));
-    locations.as_array().unwrap().iter().map(show).collect()
-}
-
 #[test]
 fn a_definition_is_found_in_another_program() {
     let mut client = client();
     let declaration = client.ask("declaration", "a.cl", "|twice");
-    assert_eq!(places(&client, &declaration), ["shared.h:1"]);
+    assert_eq!(client.places(&declaration), ["shared.h:1"]);
     let definition = client.ask("definition", "a.cl", "|twice");
-    assert_eq!(places(&client, &definition), ["lib/twice.cl:2"]);
+    assert_eq!(client.places(&definition), ["lib/twice.cl:2"]);
 }
 
 #[test]
@@ -39,10 +31,10 @@ fn references_span_the_programs_that_share_the_declaration() {
     let mut params = client.at("a.cl", "|twice");
     params["context"] = json!({"includeDeclaration": true});
     let all = client.request("textDocument/references", params.clone());
-    assert_eq!(places(&client, &all), ["a.cl:3", "lib/twice.cl:2", "shared.h:1"]);
+    assert_eq!(client.places(&all), ["a.cl:3", "lib/twice.cl:2", "shared.h:1"]);
     params["context"] = json!({"includeDeclaration": false});
     let uses = client.request("textDocument/references", params);
-    assert_eq!(places(&client, &uses), ["a.cl:3"]);
+    assert_eq!(client.places(&uses), ["a.cl:3"]);
 }
 
 #[test]
@@ -101,10 +93,7 @@ fn workspace_symbols_come_from_closed_files_as_they_are_now() {
     let mut search = |query: &str| {
         let found = client.request("workspace/symbol", json!({"query": query}));
         client.project.write("unrelated.cl", "int thrice(int n);");
-        places(
-            &client,
-            &found.as_array().unwrap().iter().map(|it| it["location"].clone()).collect(),
-        )
+        client.places(&found.as_array().unwrap().iter().map(|it| it["location"].clone()).collect())
     };
     assert_eq!(search("twc"), ["lib/twice.cl:2", "unrelated.cl:1", "shared.h:1"]);
     assert_eq!(search("twice"), ["lib/twice.cl:2", "shared.h:1"]);
@@ -121,5 +110,38 @@ fn a_header_that_is_included_by_another_path_answers_once_it_is_opened() {
     client.diagnostics("sub/k.cl");
     client.open("h.h");
     let definition = client.ask("definition", "h.h", "|T f");
-    assert_eq!(places(&client, &definition), ["sub/k.cl:1"]);
+    assert_eq!(client.places(&definition), ["sub/k.cl:1"]);
+}
+
+#[test]
+fn a_second_search_sees_what_has_changed_since_the_first() {
+    let mut client = client();
+    let mut params = client.at("a.cl", "|twice");
+    params["context"] = json!({"includeDeclaration": false});
+    let uses = |client: &mut Client| {
+        let found = client.request("textDocument/references", params.clone());
+        client.places(&found)
+    };
+    assert_eq!(uses(&mut client), ["a.cl:3"]);
+    client.project.write("b.cl", "#include \"shared.h\"\nint b(void) { return twice(1); }");
+    assert_eq!(uses(&mut client), ["a.cl:3", "b.cl:2"]);
+    client.open("b.cl");
+    client.replace("b.cl", "int b", "\nint b");
+    assert_eq!(uses(&mut client), ["a.cl:3", "b.cl:3"]);
+}
+
+#[test]
+fn the_best_symbol_is_found_behind_any_number_of_worse_ones() {
+    let many = String::from_iter((0..300).map(|it| format!("int sum_{it}(void);\n")));
+    let mut client = Client::start(&[("a.cl", &many), ("z.cl", "int sum(void);")]);
+    assert_eq!(client.request("workspace/symbol", json!({"query": "sum"}))[0]["name"], "sum");
+}
+
+#[test]
+fn a_rename_is_refused_while_a_file_uses_the_name_without_a_declaration() {
+    let mut client = client();
+    client.project.write("b.cl", "int b(void) { return twice(1); }");
+    let mut params = client.at("a.cl", "|twice");
+    params["newName"] = json!("doubled");
+    assert!(client.refusal("textDocument/rename", params).starts_with("b.cl uses `twice`"));
 }

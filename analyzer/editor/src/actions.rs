@@ -4,15 +4,11 @@ use std::sync::Arc;
 
 use cllint_base::finding::{Edit, Finding, Location};
 use cllint_base::source::SourceFile;
-use serde::Deserialize;
-use toml::Spanned;
+
+use crate::settings_text::{external_insertion, line_ending};
 
 fn insertion(file: &Arc<SourceFile>, at: usize, text: String) -> Edit {
     Edit { location: Location { file: file.clone(), range: at as u32..at as u32 }, text }
-}
-
-fn line_ending(file: &SourceFile) -> &'static str {
-    if file.text().contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 /// Adds a comment that suppresses the finding: above its line, if a line can be added there.
@@ -29,7 +25,7 @@ pub fn suppress(finding: &Finding) -> Edit {
     insertion(
         file,
         start,
-        format!("{indent}// cllint: ignore[{}]{}", finding.rule.name, line_ending(file)),
+        format!("{indent}// cllint: ignore[{}]{}", finding.rule.name, line_ending(file.text())),
     )
 }
 
@@ -47,26 +43,7 @@ pub fn suppress_inline(finding: &Finding) -> Edit {
 
 /// Adds a name to the top-level `external` list of a settings file. `None` if that is not valid.
 pub fn add_external(settings: &Arc<SourceFile>, name: &str) -> Option<Edit> {
-    #[derive(Deserialize)]
-    struct Document {
-        external: Option<Spanned<Vec<Spanned<String>>>>,
-    }
-    let quoted = toml::Value::from(name);
-    let (at, text) = match toml::from_str::<Document>(settings.text()).ok()?.external {
-        Some(list) => match list.get_ref().last() {
-            Some(last) => (last.span().end, format!(", {quoted}")),
-            None => (list.span().start + 1, quoted.to_string()),
-        },
-        None => {
-            // It has to precede every table, and a `#:schema` line has to stay first.
-            let lines = settings.text().split_inclusive('\n');
-            let comments = lines.take_while(|line| line.starts_with('#') && line.ends_with('\n'));
-            (
-                comments.map(str::len).sum(),
-                format!("external = [{quoted}]{}", line_ending(settings)),
-            )
-        }
-    };
+    let (at, text) = external_insertion(settings.text(), name)?;
     Some(insertion(settings, at, text))
 }
 

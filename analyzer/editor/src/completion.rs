@@ -64,6 +64,17 @@ enum Origin<'a> {
     Builtin,
 }
 
+impl Candidate<'_> {
+    /// A vendor's names are many and long, so that `intel_sub_group_avc_*` hold the letters of
+    /// almost any word. They are offered only to someone who starts to type one.
+    fn is_crowding(&self, prefix: &str) -> bool {
+        const VENDORS: [&str; 4] = ["intel_", "amd_", "arm_", "CLK_AVC_"];
+        matches!(self.origin, Origin::Builtin)
+            && VENDORS.iter().any(|vendor| self.label.starts_with(vendor))
+            && !self.label.starts_with(prefix)
+    }
+}
+
 fn plain<'a>(words: &str, kind: Kind) -> Vec<Candidate<'a>> {
     words
         .split_whitespace()
@@ -104,6 +115,7 @@ impl<'a> View<'a> {
         let mut seen = FxHashSet::default();
         let ranked =
             candidates.into_iter().filter_map(|it| Some((match_rank(prefix, &it.label)?, it)));
+        let ranked = ranked.filter(|(_, it)| !it.is_crowding(prefix));
         let mut ranked: Vec<_> = ranked.filter(|(_, it)| seen.insert(it.label.clone())).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         let is_incomplete =

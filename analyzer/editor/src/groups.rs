@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use cllint_base::finding::Location;
 use cllint_base::source::{SourceFile, Span};
 use cllint_base::token::TokenId;
-use cllint_front::sema::model::{Entity, Role};
+use cllint_front::sema::model::Entity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::references::{Key, Reference, references_in, written_exprs};
@@ -85,14 +85,7 @@ impl View<'_> {
         for cx in self.contexts_of(named.map(|(id, _)| id)) {
             let written = written_exprs(cx);
             for reference in references_in(cx).filter(is_wanted) {
-                let usage = match reference.role {
-                    Role::Definition => Usage::Definition,
-                    Role::Declaration => Usage::Declaration,
-                    Role::Use if reference.expr.is_some_and(|it| written.contains(&it)) => {
-                        Usage::Write
-                    }
-                    Role::Use => Usage::Read,
-                };
+                let usage = reference.usage(&written);
                 let spelling = self.spelling(reference.token);
                 let span =
                     spelling.unwrap_or_else(|| self.unit.preprocessed.span(reference.token.into()));

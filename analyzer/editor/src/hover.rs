@@ -5,7 +5,9 @@ use std::ops::Range;
 use cllint_base::token::TokenId;
 use cllint_front::sema::model::{Constant, Decl, DeclKind, Entity, Meaning};
 use cllint_front::syntax::ast::{ExprKind, Storage};
-use cllint_front::types::{Kind, Layout, Scalar, Tag, TagId, TagKind, Type, TypeEnvironment};
+use cllint_front::types::{
+    Kind, Layout, Opaque, Scalar, Tag, TagId, TagKind, Type, TypeEnvironment,
+};
 use cllint_front::unit::Context;
 
 use crate::markdown::Markdown;
@@ -208,6 +210,7 @@ pub(crate) fn size(layout: Option<Layout>) -> String {
 
 pub(crate) fn show_constant(constant: Constant, ty: Type) -> String {
     match constant {
+        Constant::Int(bits) if ty.kind == Kind::Opaque(Opaque::Sampler) => sampler_flags(bits),
         Constant::Int(value)
             if ty.arithmetic().is_some_and(Scalar::is_unsigned) && value as u64 > 255 =>
         {
@@ -218,5 +221,21 @@ pub(crate) fn show_constant(constant: Constant, ty: Type) -> String {
             format!("{:?}f", value as f32)
         }
         Constant::Float(value) => format!("{value:?}"),
+    }
+}
+
+/// The names of a sampler's settings, or the number if they do not make it up.
+fn sampler_flags(bits: i64) -> String {
+    const ADDRESSING: [&str; 5] = ["NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"];
+    let normalized = if bits & 1 == 0 { "FALSE" } else { "TRUE" };
+    let filter = match bits >> 4 {
+        0 => "",
+        1 => " | CLK_FILTER_NEAREST",
+        2 => " | CLK_FILTER_LINEAR",
+        _ => return bits.to_string(),
+    };
+    match ADDRESSING.get((bits >> 1 & 7) as usize) {
+        Some(mode) => format!("CLK_NORMALIZED_COORDS_{normalized} | CLK_ADDRESS_{mode}{filter}"),
+        None => bits.to_string(),
     }
 }

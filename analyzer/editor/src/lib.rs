@@ -7,6 +7,7 @@
 
 mod actions;
 mod builtin;
+mod call;
 mod comments;
 mod completion;
 mod cover;
@@ -16,7 +17,10 @@ mod groups;
 mod highlighting;
 mod hints;
 mod hover;
+#[doc(hidden)]
+pub mod index;
 mod label;
+mod layout;
 mod macros;
 mod markdown;
 mod operand;
@@ -27,6 +31,8 @@ mod rename;
 mod scope;
 mod search;
 mod session;
+#[doc(hidden)]
+pub mod settings_text;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -43,6 +49,8 @@ use cllint_front::sema::Dialect;
 use cllint_front::unit::Unit;
 
 pub use actions::{add_external, suppress, suppress_inline};
+#[doc(hidden)]
+pub use call::describe_call;
 pub use completion::{Completion, Completions};
 pub use folding::{Fold, FoldKind};
 pub use groups::{Occurrence, Usage};
@@ -50,6 +58,8 @@ pub use highlighting::Highlight;
 pub use hints::Hint;
 pub use hover::Hover;
 pub use label::Signature;
+#[doc(hidden)]
+pub use layout::first_changed_token;
 pub use outline::{Outline, match_rank};
 pub use rename::Refusal;
 pub use search::Search;

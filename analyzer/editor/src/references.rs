@@ -7,7 +7,7 @@ use cllint_front::types::{TagKind, TypeEnvironment};
 use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
-use crate::{Kind, View};
+use crate::{Kind, Usage, View};
 
 /// A token that names something which the program declares.
 #[derive(Clone, Copy)]
@@ -26,6 +26,16 @@ impl Reference<'_> {
     pub fn key(&self) -> Key {
         let is_local = matches!(self.entity, Entity::Decl(DeclId::Local(_)) | Entity::Label(_));
         (is_local.then_some(self.cx.id), self.entity)
+    }
+
+    /// `written` is what [`written_exprs`] gives for its declaration.
+    pub fn usage(&self, written: &FxHashSet<ExprId>) -> Usage {
+        match self.role {
+            Role::Definition => Usage::Definition,
+            Role::Declaration => Usage::Declaration,
+            Role::Use if self.expr.is_some_and(|it| written.contains(&it)) => Usage::Write,
+            Role::Use => Usage::Read,
+        }
     }
 
     pub fn kind(&self) -> Kind {

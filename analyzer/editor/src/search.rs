@@ -10,7 +10,7 @@ use cllint_base::source::SourceFile;
 use rustc_hash::FxHashSet;
 
 use crate::groups::{Group, Occurrence, Spot, Unresolved, Usage, gather, holds_word, spot};
-use crate::{Session, View};
+use crate::{Kind, Session, View};
 
 pub struct Search {
     pub(crate) origin: Location,
@@ -105,6 +105,11 @@ impl Search {
     /// Whether the name belongs to one function or macro, so that other programs need no look.
     pub fn is_local(&self) -> bool {
         self.matches().iter().all(|group| group.scope.is_some())
+    }
+
+    #[doc(hidden)]
+    pub fn is_of_kernel(&self) -> bool {
+        self.matches().iter().any(|group| group.kind == Kind::Kernel)
     }
 
     /// Adds the program that the session checked last.

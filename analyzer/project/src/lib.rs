@@ -9,6 +9,7 @@
 
 mod compile_flags;
 mod context;
+mod editor;
 mod error;
 mod glob;
 mod includers;
@@ -44,6 +45,7 @@ use cllint_rules::coverage::KernelCoverage;
 use cllint_rules::session::Report;
 use rustc_hash::FxHashMap;
 
+use editor::Editor;
 pub use error::ProjectError;
 pub use includers::is_header;
 use includers::{Area, Includers};
@@ -128,6 +130,9 @@ type Loaded = Result<Arc<Settings>, ProjectError>;
 #[derive(Debug, Default)]
 pub struct Project {
     overrides: Overrides,
+    editor: Editor,
+    /// The settings files and profiles that were read.
+    read: Mutex<Vec<PathBuf>>,
     /// By absolute folder.
     settings: Mutex<FxHashMap<PathBuf, Result<Arc<Settings>, ProjectError>>>,
     /// The same, by the settings file.
@@ -238,13 +243,15 @@ impl Project {
 
     /// Whether the file exists.
     fn consult(&self, path: &Path) -> bool {
-        lock(&self.consulted).entry(path.to_owned()).or_insert_with(|| modified(path)).is_some()
+        self.editor.unsaved(path).is_some()
+            || lock(&self.consulted).entry(path.into()).or_insert_with(|| modified(path)).is_some()
     }
 
     fn load(&self, file: Option<PathBuf>) -> Result<Settings, ProjectError> {
         let read = |path: &Path| {
             self.consult(path);
-            DiskLoader::read(path)
+            lock(&self.read).push(path.to_owned());
+            self.editor.read(path)
         };
         let settings = match file {
             None => Settings::default(),
@@ -258,7 +265,8 @@ impl Project {
                 }
             }
         };
-        Ok(settings.overridden(&self.overrides))
+        let working_folder = self.editor.folder.clone();
+        Ok(Settings { working_folder, ..settings }.overridden(&self.overrides))
     }
 }
 

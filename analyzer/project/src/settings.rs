@@ -51,6 +51,8 @@ pub struct Settings {
     /// Gives indices into `groups`.
     pub(crate) group_index: GlobIndex,
     pub(crate) overrides: Overrides,
+    /// Stands in for the process's, which says nothing of an editor's workspace.
+    pub(crate) working_folder: Option<PathBuf>,
 }
 
 /// An entry of `[[programs]]`.
@@ -101,7 +103,8 @@ impl Settings {
                 for target in self.targets_under(main.path(), &options)? {
                     let mut program = Program::new(main.clone(), options.clone(), target);
                     program.external = [&self.external[..], &group.external].concat();
-                    program.working_folder = self.folder().map(Path::to_owned).unwrap_or_default();
+                    let folder = self.folder().or(self.working_folder.as_deref());
+                    program.working_folder = folder.map(Path::to_owned).unwrap_or_default();
                     program.rules_off = Rule::all().filter(|rule| !self.is_on(rule)).collect();
                     let variant = variant.map(|(text, _)| text.clone());
                     builds.push(Build { program, variant, report: Report::default() });
@@ -132,7 +135,8 @@ impl Settings {
     /// The absolute folder of the project that holds `file`: that of the settings file, the Git
     /// repository or the working folder, else the file's own.
     pub fn root(&self, file: &Path) -> PathBuf {
-        let (file, working) = (absolute(file), absolute(Path::new(".")));
+        let file = absolute(file);
+        let working = absolute(self.working_folder.as_deref().unwrap_or(Path::new(".")));
         let mut roots =
             [self.folder(), repository(&file), Some(&working), file.parent()].into_iter().flatten();
         roots.find(|root| file.starts_with(root)).unwrap_or(&working).to_owned()

@@ -6,8 +6,13 @@ return {
   filetypes = { 'opencl', unpack(filetype.hosts) },
   root_dir = function(buffer, start)
     if filetype.may_hold_kernel(buffer) then
-      start(vim.fs.root(buffer, { 'cllint.toml', 'compile_flags.txt', '.git' }))
+      start(require('cllint.workspace').root(buffer))
     end
+  end,
+  on_init = function()
+    vim.schedule(function()
+      vim.iter(vim.api.nvim_list_bufs()):each(require('cllint.workspace').adopt)
+    end)
   end,
   settings = { cllint = vim.empty_dict() },
   handlers = {

@@ -10,8 +10,18 @@ end
 
 vim.lsp.enable('cllint')
 
+local group = vim.api.nvim_create_augroup('cllint', {})
+
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
+  group = group,
+  -- By then the filetype is known, and has attached what it does.
+  callback = vim.schedule_wrap(function(event)
+    require('cllint.workspace').adopt(event.buf)
+  end),
+})
+
 vim.api.nvim_create_autocmd('FileType', {
-  group = vim.api.nvim_create_augroup('cllint', {}),
+  group = group,
   pattern = { 'opencl', unpack(require('cllint.filetype').hosts) },
   callback = function(event)
     require('cllint').on_filetype(event.buf)
@@ -19,9 +29,9 @@ vim.api.nvim_create_autocmd('FileType', {
 })
 
 vim.api.nvim_create_user_command('Cllint', function(command)
-  require('cllint.commands').run(unpack(command.fargs))
+  require('cllint.commands').run(command.fargs[1], command.args:match('^%S+%s+(.+)'))
 end, {
-  desc = 'Explain a rule, pick a device, build with it, or restart the server',
+  desc = 'Set up a project, explain a rule, build with a driver, or restart the server',
   nargs = '+',
   complete = function(lead, line)
     return require('cllint.commands').complete(lead, line)

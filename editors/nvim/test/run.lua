@@ -74,6 +74,28 @@ local function await_capture(row, column, capture)
   end)
 end
 
+--- The lines of a file's findings, whether or not it is open.
+---@param name string
+---@return integer[]
+local function faulty_lines(name)
+  return vim.tbl_map(function(diagnostic)
+    return diagnostic.lnum + 1
+  end, vim.diagnostic.get(vim.fn.bufadd(name)))
+end
+
+--- Applies the action whose title holds `text`.
+---@param row integer From 1.
+---@param column integer From 0.
+---@param text string
+local function act(row, column, text)
+  vim.api.nvim_win_set_cursor(0, { row, column })
+  local menu = choose(text)
+  vim.lsp.buf.code_action()
+  wait_for('the action ' .. text, function()
+    return menu.chosen
+  end)
+end
+
 local tests = {}
 
 ---@param name string
@@ -137,6 +159,81 @@ test('a fault is shown, explained and fixed', function()
     return not finding('image-access')
   end)
   assert(vim.fn.getline(2):find('write_only image2d_t out', 1, true))
+  vim.cmd.undo()
+end)
+
+test('a file that is not open shows its problems', function()
+  wait_for('the check of the workspace', function()
+    return vim.deep_equal(faulty_lines('norm.h'), { 3 })
+  end)
+  assert(not vim.api.nvim_buf_is_loaded(vim.fn.bufadd('lengths.cl')))
+end)
+
+test("a kernel's header has its problems, hover and symbols", function()
+  open('norm.h')
+  assert(vim.bo.filetype == 'cpp')
+  vim.api.nvim_buf_set_lines(0, 2, 2, false, { '    REAL q = nope;' })
+  assert(await_finding('undeclared').lnum == 2 and await_finding('swizzle').lnum == 3)
+  vim.api.nvim_win_set_cursor(0, { 1, 1 })
+  vim.lsp.buf.hover()
+  await_float('#define REAL float')
+  vim.lsp.buf.document_symbol({ loclist = false })
+  wait_for('the symbols', function()
+    return vim.endswith((vim.fn.getqflist()[1] or { text = '' }).text, 'norm')
+  end)
+  vim.cmd.cclose()
+  vim.cmd.edit({ bang = true })
+end)
+
+test('a file of any type is checked if a kernel includes it', function()
+  vim.fn.writefile({ 'int f(void) { return nope; }' }, 'part.txt')
+  vim.fn.writefile({ '#include "part.txt"' }, 'whole.cl')
+  open('whole.cl')
+  await_finding('undeclared')
+  open('part.txt')
+  vim.api.nvim_buf_set_lines(0, 0, 0, false, { 'float2 g(float2 p) { return p.z; }' })
+  await_finding('swizzle')
+  vim.cmd.edit({ bang = true })
+end)
+
+test('two settings fixes in a row count before they are saved', function()
+  open('lengths.cl')
+  for row, name in pairs({ [6] = 'GAIN', [7] = 'OFFSET' }) do
+    wait_for('the fault of ' .. name, function()
+      return vim.list_contains(faulty_lines('lengths.cl'), row)
+    end)
+    act(row, vim.fn.getline(row):find(name) - 1, name .. '` to `external`')
+    wait_for('the fault to go', function()
+      return not vim.list_contains(faulty_lines('lengths.cl'), row)
+    end)
+  end
+  local settings = vim.fn.bufadd('cllint.toml')
+  local text = table.concat(vim.api.nvim_buf_get_lines(settings, 0, -1, false), '\n')
+  assert(vim.bo[settings].modified and text:match('\nexternal = %["%u+", "%u+"%]\ntargets'), text)
+end)
+
+test('the target is set, and the coverage is listed', function()
+  open('mirror.cl')
+  for _, target in ipairs({ 'CL2.0', 'CL1.2' }) do
+    choose(target)
+    vim.cmd('Cllint target')
+    wait_for(target, function()
+      return require('cllint').status() == target
+    end)
+  end
+  vim.cmd('Cllint coverage')
+  wait_for('the coverage', function()
+    return vim.iter(vim.fn.getqflist()):any(function(item)
+      return vim.startswith(item.text, 'lengths: partial')
+    end)
+  end)
+  vim.cmd.cclose()
+end)
+
+test("a file is formatted in the project's style", function()
+  open('untidy.cl')
+  vim.lsp.buf.format({ timeout_ms = 60000 })
+  assert(vim.fn.getline(2) == '   out[get_global_id(0)] = 0;', vim.fn.getline(2))
   vim.cmd.undo()
 end)
 

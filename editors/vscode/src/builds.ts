@@ -1,6 +1,7 @@
 /** Real builds. The server refuses them in an untrusted workspace, and reports their progress. */
 
 import * as vscode from 'vscode';
+import { asPlainText } from './messages';
 import * as protocol from './protocol';
 import type { Server } from './server';
 
@@ -14,10 +15,11 @@ export async function selectDevice(server: Server): Promise<void> {
   if (devices.length === 0)
     throw new Error('No OpenCL device was found. `cllint doctor` says why.');
 
+  const settings = vscode.workspace.getConfiguration('cllint');
   const items = devices.map(({ selector, name, platform, type, version }) => ({
     selector,
     label: name,
-    description: platform,
+    description: selector === settings.get('device') ? `${platform}, chosen` : platform,
     detail: `${type}, ${version}`,
   }));
   const chosen = await vscode.window.showQuickPick(items, {
@@ -25,12 +27,12 @@ export async function selectDevice(server: Server): Promise<void> {
   });
   if (!chosen) return;
   // A device belongs to this machine, unless the workspace already overrides it.
-  const settings = vscode.workspace.getConfiguration('cllint');
   await settings.update(
     'device',
     chosen.selector,
     settings.inspect('device')?.workspaceValue === undefined,
   );
+  vscode.window.setStatusBarMessage(`Real builds use ${chosen.label}.`, 10_000);
 }
 
 export async function build(server: Server): Promise<void> {
@@ -44,9 +46,4 @@ export async function build(server: Server): Promise<void> {
   } else {
     vscode.window.setStatusBarMessage(message, 10_000);
   }
-}
-
-/** A notification turns `[text](target)` into a link, and a driver's words are not ours. */
-function asPlainText(message: string): string {
-  return message.replaceAll('](', '] (');
 }

@@ -16,19 +16,24 @@ export function provideExplanations(server: Server): vscode.Disposable {
 }
 
 export async function explain(server: Server): Promise<void> {
-  const rule = ruleOnLine() ?? (await pickRule(server));
+  const rule = ruleAtCursor() ?? (await pickRule(server));
   if (!rule) return;
   const page = vscode.Uri.from({ scheme: SCHEME, path: `/${rule}.md`, query: rule });
   await vscode.commands.executeCommand('markdown.showPreviewToSide', page);
 }
 
-function ruleOnLine(): string | undefined {
+/** That of the innermost finding under the cursor, else of the first on its line. */
+function ruleAtCursor(): string | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return undefined;
-  const line = editor.document.lineAt(editor.selection.active).range;
-  const code = vscode.languages
+  const cursor = editor.selection.active;
+  const line = editor.document.lineAt(cursor).range;
+  const onLine = vscode.languages
     .getDiagnostics(editor.document.uri)
-    .find(({ source, range }) => source === 'cllint' && range.intersection(line))?.code;
+    .filter(({ source, code, range }) => source === 'cllint' && code && range.intersection(line))
+    .sort((a, b) => a.range.start.compareTo(b.range.start));
+  const under = onLine.filter(({ range }) => range.contains(cursor));
+  const code = (under.at(-1) ?? onLine[0])?.code;
   return (typeof code === 'object' ? code.value : code)?.toString();
 }
 

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
 import { build, selectDevice } from './builds';
+import { adopt, suggestInString } from './documents';
 import { explain, provideExplanations } from './explain';
+import { command } from './messages';
 import { Server } from './server';
+import { coverage, init, selectTarget, selectVariant } from './setup';
 import { StatusItem } from './status';
 
 /** The server reads every other setting while it runs. */
@@ -10,13 +13,25 @@ const RESTARTING_SETTINGS = ['cllint.path', 'cllint.hostLanguages'];
 let current: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server = new Server(context, new StatusItem(context));
+  const status = new StatusItem(context);
+  const server = new Server(context, status);
   current = server;
   context.subscriptions.push(
-    vscode.commands.registerCommand('cllint.restart', () => server.restart()),
-    vscode.commands.registerCommand('cllint.explain', () => explain(server)),
-    vscode.commands.registerCommand('cllint.selectDevice', () => selectDevice(server)),
-    vscode.commands.registerCommand('cllint.build', () => build(server)),
+    command('cllint.restart', () => server.restart()),
+    command('cllint.explain', () => explain(server)),
+    command('cllint.init', () => init(server)),
+    command('cllint.selectTarget', () => selectTarget(server)),
+    command('cllint.selectVariant', () => selectVariant(server)),
+    command('cllint.coverage', () => coverage(server)),
+    command('cllint.selectDevice', () => selectDevice(server)),
+    command('cllint.build', () => build(server)),
+    vscode.workspace.onDidOpenTextDocument((document) =>
+      server.ifRunning((client) => adopt(client, document)),
+    ),
+    vscode.workspace.onDidChangeTextDocument(async (change) => {
+      if (change.document.languageId !== 'opencl' && status.holdsKernel(change.document))
+        await server.ifRunning((client) => suggestInString(client, change));
+    }),
     provideExplanations(server),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

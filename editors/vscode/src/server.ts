@@ -3,11 +3,19 @@
 import * as vscode from 'vscode';
 import { LanguageClient } from 'vscode-languageclient/node';
 import { findBinary } from './binary';
+import { adopt, selector } from './documents';
+import { messageOf } from './messages';
 import { statusChanged } from './protocol';
 import type { StatusItem } from './status';
 
 export class Server {
   private readonly log = vscode.window.createOutputChannel('cllint', { log: true });
+  /** The server also looks for itself, but seldom in a large workspace. */
+  private readonly watcher = vscode.workspace.createFileSystemWatcher(
+    '**/{*.cl,*.clh,*.ocl,*.opencl,cllint.toml}',
+    false,
+    true,
+  );
   /** Restarts wait for each other, so that there is never a second server. */
   private running: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
 
@@ -15,7 +23,7 @@ export class Server {
     private readonly context: vscode.ExtensionContext,
     private readonly status: StatusItem,
   ) {
-    context.subscriptions.push(this.log);
+    context.subscriptions.push(this.log, this.watcher);
   }
 
   async client(): Promise<LanguageClient> {
@@ -24,8 +32,17 @@ export class Server {
     return client;
   }
 
+  /** For work that the user has not asked for, whose failure is only logged. */
+  async ifRunning(work: (client: LanguageClient) => Promise<void>): Promise<void> {
+    const client = await this.running;
+    if (client?.isRunning())
+      await work(client).catch((error: unknown) => this.log.warn(`${error}`));
+  }
+
   async restart(): Promise<void> {
     this.running = this.stop().then(() => this.start());
+    for (const document of vscode.workspace.textDocuments)
+      void this.ifRunning((client) => adopt(client, document));
     await this.running;
   }
 
@@ -42,7 +59,7 @@ export class Server {
       await client.start();
       return client;
     } catch (error) {
-      const problem = error instanceof Error ? error.message : String(error);
+      const problem = messageOf(error);
       this.status.reset(problem);
       void offerSettings(problem);
       return undefined;
@@ -51,17 +68,13 @@ export class Server {
 
   private create(command: string): LanguageClient {
     const settings = vscode.workspace.getConfiguration('cllint');
-    const languages = ['opencl', ...settings.get<string[]>('hostLanguages', [])];
     return new LanguageClient(
       'cllint',
       { command, args: ['lsp'] },
       {
-        documentSelector: languages.flatMap((language) => [
-          { language, scheme: 'file' },
-          { language, scheme: 'untitled' },
-        ]),
+        documentSelector: selector(settings.get<string[]>('hostLanguages', [])),
         initializationOptions: { ...settings, trusted: vscode.workspace.isTrusted },
-        synchronize: { configurationSection: 'cllint' },
+        synchronize: { configurationSection: 'cllint', fileEvents: this.watcher },
         outputChannel: this.log,
       },
     );

@@ -30,6 +30,7 @@ const USER_SETTINGS = {
   'chat.disableAIFeatures': true,
   'telemetry.telemetryLevel': 'off',
   'extensions.autoCheckUpdates': false,
+  'files.autoSave': 'off',
   'editor.minimap.enabled': false,
   'security.workspace.trust.startupPrompt': 'never',
   'security.workspace.trust.banner': 'never',
@@ -65,6 +66,7 @@ export class Editor {
       (route) => route.abort(),
     );
     await this.page.goto(`${address}?folder=${this.workspace}`);
+    await this.see('.explorer-folders-view .monaco-list-row', 'cllint.toml');
   }
 
   private async serve(): Promise<string> {
@@ -147,8 +149,8 @@ export class Editor {
   }
 
   async open(file: string): Promise<void> {
-    const row = await this.see('.explorer-folders-view .monaco-list-row', file);
-    await this.provoke('.tab.active', file, () => row.click());
+    await (await this.type(file, file)).click();
+    await this.see('.tab.active', file);
   }
 
   async goTo(line: number, column: number): Promise<void> {
@@ -168,6 +170,22 @@ export class Editor {
       await this.page.keyboard.press('F1');
       await this.page.locator('.quick-input-box input').fill(text);
     });
+  }
+
+  /** Waits for a row of the Problems panel, which shows only a few without a filter. */
+  async problem(filter: string, row: string | RegExp): Promise<void> {
+    await this.command('Problems: Focus on Problems View');
+    await this.page.getByPlaceholder(/^Filter/).fill(filter);
+    await this.see('.markers-panel .monaco-list-row', row);
+  }
+
+  /** Applies the quick fix that is offered first at a place. */
+  async fix(line: number, column: number, title: string): Promise<void> {
+    await this.goTo(line, column);
+    await this.provoke('.action-widget .monaco-list-row.focused', title, () =>
+      this.page.keyboard.press('Control+.'),
+    );
+    await this.page.keyboard.press('Enter');
   }
 
   async pick(entry: string): Promise<void> {

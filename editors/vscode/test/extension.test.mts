@@ -7,7 +7,7 @@ import { after, before, test } from 'node:test';
 
 import { Editor } from './editor.mts';
 
-const PROBLEM = '.markers-panel .monaco-list-row';
+const LINE = '.view-line';
 const STATUS = '.statusbar-item';
 
 const editor = new Editor();
@@ -41,8 +41,7 @@ test('a missing binary gets advice, and the server starts once that is followed'
 });
 
 test('a fault is listed, and a builtin has a hover', async () => {
-  await editor.command('Problems: Focus on Problems View');
-  await editor.see(PROBLEM, 'image-access');
+  await editor.problem('fill.cl', 'image-access');
   await editor.goTo(5, 11);
   await editor.provoke('.monaco-hover', /write_imagef\(.*image2d_t/, () =>
     editor.command('Show or Focus Hover'),
@@ -52,19 +51,69 @@ test('a fault is listed, and a builtin has a hover', async () => {
 });
 
 test('the quick fix removes the fault', async () => {
-  await editor.goTo(5, 19);
-  await editor.provoke('.action-widget .monaco-list-row.focused', 'write_only', () =>
-    editor.page.keyboard.press('Control+.'),
-  );
-  await editor.page.keyboard.press('Enter');
-  await editor.see('.view-line', /write_only\simage2d_t\sout/);
+  await editor.fix(5, 19, 'write_only');
+  await editor.see(LINE, /write_only\simage2d_t\sout/);
   await editor.page.locator('.squiggly-error').waitFor({ state: 'detached' });
+});
+
+test('a file that is not open has its problem listed', async () => {
+  await editor.problem('norm.h', /swizzle.*Ln 3/);
+});
+
+test("a kernel's header has its problems and hover", async () => {
+  await editor.open('norm.h');
+  await editor.goTo(3, 5);
+  await editor.page.keyboard.insertText('REAL q = nope; ');
+  await editor.problem('norm.h', /nope.*Ln 3/);
+  await editor.goTo(1, 2);
+  await editor.provoke('.monaco-hover', /#define\sREAL\sfloat/, () =>
+    editor.command('Show or Focus Hover'),
+  );
+  await editor.command('File: Revert File');
+});
+
+test('two settings fixes in a row count before they are saved', async () => {
+  await editor.open('lengths.cl');
+  await editor.fix(6, 63, 'GAIN');
+  await editor.fix(7, 12, 'OFFSET');
+  await editor.problem('lengths.cl', /^lengths\.cl.*1$/);
+  await editor.open('cllint.toml');
+  await editor.see(LINE, /^external\s=\s\["GAIN",\s"OFFSET"\]$/);
+});
+
+test('the status item leads to the target and the coverage', async () => {
+  await editor.open('untidy.cl');
+  await (await editor.see(STATUS, 'cllint: CL1.2')).click();
+  await editor.pick('Select the target');
+  await editor.pick('CL1.1');
+  await editor.see(STATUS, 'cllint: CL1.1');
+  await editor.command('cllint: Select the Target');
+  await editor.pick('CL1.2');
+  await editor.see(STATUS, 'cllint: CL1.2');
+  await editor.command('cllint: Show the Coverage');
+  await editor.pick('the host supplies');
+  await editor.see('.tab.active', 'lengths.cl');
+});
+
+test("a file is formatted in the project's style", async () => {
+  await editor.open('untidy.cl');
+  await editor.command('Format Document');
+  await editor.see(LINE, /^\s{3}out\[get_global_id\(0\)\]\s=\s0;$/);
 });
 
 test('a fault in a Python string is listed, also after a restart', async () => {
   await editor.command('cllint: Restart the Server');
   await editor.open('host.py');
-  await editor.see(PROBLEM, /get_globl_id.*Ln 4/);
+  await editor.problem('host.py', /get_globl_id.*Ln 4/);
+});
+
+test('a kernel string has the target, and suggestions as one types', async () => {
+  await editor.see(STATUS, 'cllint: CL1.2');
+  await editor.provoke('.suggest-widget .monaco-list-row', 'native_', async () => {
+    await editor.goTo(4, 5);
+    await editor.page.keyboard.type('nat', { delay: 100 });
+  });
+  await editor.command('File: Revert File');
 });
 
 test('a chosen device shows what only its driver sees', async () => {
@@ -73,7 +122,7 @@ test('a chosen device shows what only its driver sees', async () => {
   await editor.pick('Portable Computing Language');
   await editor.awaitSetting('cllint.device');
   await editor.command('cllint: Build with the Driver');
-  await editor.see(PROBLEM, /only_the_driver_sees_this.*Ln 5/);
+  await editor.problem('vendor.cl', /only_the_driver_sees_this.*Ln 5/);
 });
 
 test('the rule of the finding at the cursor is explained', async () => {

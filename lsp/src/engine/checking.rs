@@ -4,10 +4,9 @@
 //! is checked in the last context first, and the search follows when there is nothing else to do.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use cllint_analyzer::project::ProjectError;
-use cllint_analyzer::{Finding, Program, Report, Session};
+use cllint_analyzer::{Finding, Loader, Program, Report, Session, Severity};
 
 use super::files::{Reads, Recorder};
 use super::subject::{self, Language, Subject};
@@ -38,6 +37,11 @@ impl Document {
         (self.stage, self.build) = (Stage::Unchecked, None);
     }
 
+    /// The kernel file as part of which a header is checked, even if it could stand alone.
+    pub(super) fn includer(&self) -> Option<&Path> {
+        self.context.as_deref().filter(|_| self.is_kernels_header)
+    }
+
     pub(super) fn reconsider_context(&mut self) {
         self.is_unclassified = true;
         self.stage = self.stage.min(Stage::Unsettled);
@@ -65,11 +69,18 @@ impl Engine {
         if !self.has_work() && std::mem::take(&mut self.needs_refresh) {
             self.abilities.refreshes_tokens.then(|| self.send(Notice::RefreshTokens));
             self.abilities.refreshes_hints.then(|| self.send(Notice::RefreshHints));
+            self.abilities.refreshes_lenses.then(|| self.send(Notice::RefreshLenses));
         }
     }
 
+    /// For when there is nothing else to do.
+    pub fn look_around(&mut self) {
+        self.take_events();
+        self.notice_disk_changes();
+    }
+
     pub fn notice_disk_changes(&mut self) {
-        if self.workspace.refresh() {
+        if self.workspace.refresh(None) {
             self.recheck_all();
         }
         self.recheck_outdated(None);
@@ -82,7 +93,6 @@ impl Engine {
 
     pub(super) fn recheck_all(&mut self) {
         self.complaints.clear();
-        self.symbols = Arc::default();
         self.recheck_where(|_, _| true);
     }
 
@@ -101,7 +111,7 @@ impl Engine {
         }
     }
 
-    fn recheck(&mut self, path: &Path) {
+    pub(super) fn recheck(&mut self, path: &Path) {
         self.documents.get_mut(path).into_iter().for_each(Document::outdate);
         self.sessions.invalidate();
         self.needs_refresh = true;
@@ -120,11 +130,16 @@ impl Engine {
     }
 
     fn check(&mut self, path: &Path) {
-        if self.workspace.refresh() {
+        let open = Vec::from_iter(self.documents.keys().map(PathBuf::as_path));
+        if self.workspace.refresh(Some(&open)) {
             self.recheck_all();
         }
         self.classify(path, &|| false);
-        self.check_in_last_context(path);
+        if !self.check_in_last_context(path) {
+            self.workspace.forget_includers();
+            self.classify(path, &|| false);
+            self.check_in_last_context(path);
+        }
         // With no last context to go by, the errors of the file alone may well be false.
         let must_seek = self.documents.get(path).is_some_and(|document| {
             !document.has_sought_context
@@ -136,12 +151,13 @@ impl Engine {
         }
     }
 
-    fn check_in_last_context(&mut self, path: &Path) {
+    /// Says whether a header's includer still reads it. If not, that is forgotten.
+    fn check_in_last_context(&mut self, path: &Path) -> bool {
         let language = self.language(path);
-        let Some(document) = self.documents.get_mut(path) else { return };
+        let Some(document) = self.documents.get_mut(path) else { return true };
         // Set first, so that a panic is not repeated without end.
         (document.stage, document.analysis) = (Stage::Unpublished, None);
-        let Some(file) = self.files.buffer(path) else { return };
+        let Some(file) = self.files.buffer(path) else { return true };
         let loader = Recorder::new(&self.files);
         let (mut programs, mut is_provisional) = (0, false);
         let mut check = |program: &Program| {
@@ -155,15 +171,34 @@ impl Engine {
             self.sessions.check(program, &loader)
         };
         let project = self.workspace.project(path);
-        let (subject, problem) = match Subject::check(file, language, project, &loader, &mut check)
-        {
+        let includer = document.includer().map(|includer| loader.load(includer).ok());
+        let included = includer.map(|it| subject::in_includer(file, it, project, &mut check));
+        let (is_included, is_lost) =
+            (matches!(included, Some(Some(_))), matches!(included, Some(None)));
+        let result = match included.flatten() {
+            Some(subject) => Ok(subject),
+            None if document.is_settings => project.settings(path).map(|_| Subject::Nothing),
+            None => Subject::check(file, language, project, &loader, &mut check),
+        };
+        let (subject, problem) = match result {
             Ok(subject) => (subject, None),
             Err(problem) => (subject::without_settings(file, language), Some(problem)),
         };
         let findings = if problem.is_none() { subject.findings() } else { Vec::new() };
+        if is_included {
+            // A header keeps an includer that has once suited it, whatever is typed later.
+            document.has_sought_context |= findings.iter().all(|it| it.severity < Severity::Error);
+            is_provisional = !document.has_sought_context;
+        }
+        let is_lost = is_lost && problem.is_none();
+        if is_lost {
+            (document.context, document.has_sought_context) = (None, false);
+            document.is_unclassified = true;
+        }
         let reads = loader.finish();
         document.analysis = Some(Analysis { subject, findings, problem, is_provisional, reads });
         self.sessions.trim(programs);
+        !is_lost
     }
 
     fn settle(&mut self, path: &Path, is_interrupted: Interrupt<'_>) {
@@ -172,7 +207,12 @@ impl Engine {
             self.recheck(path);
         } else if is_interrupted() {
             self.set_stage(path, Stage::Unsettled);
-        } else if self.analysis(path).is_some_and(|it| matches!(it.subject, Subject::Source(_))) {
+        } else if self.analysis(path).is_some_and(|it| matches!(it.subject, Subject::Source(_)))
+            && self
+                .documents
+                .get(path)
+                .is_some_and(|it| it.includer().is_none() || !it.has_sought_context)
+        {
             self.seek_context(path, is_interrupted);
         }
     }
@@ -189,7 +229,9 @@ impl Engine {
             _ => scratch.check(program, &self.files),
         };
         let checked = self.workspace.project(path).check(file, &self.files, &mut check);
+        // Text that a host joins is no file, and is found without a search.
         let context = checked.ok().and_then(|checked| Some(checked.context?.path().to_owned()));
+        let context = context.filter(|context| self.files.load(context).is_ok());
         let Some(document) = self.documents.get_mut(path) else { return };
         document.has_sought_context = true;
         if is_interrupted() {

@@ -1,70 +1,139 @@
-//! Searches the project's files. That can take seconds, so it works on a copy of what the engine
-//! knows, and on a thread of its own.
-//!
-//! There is no index of names to keep fresh: a search checks just the files whose text holds one.
+//! A copy of what the engine knows, for work that takes long and so runs on a thread of its own.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cllint_analyzer::editor::Search;
-use cllint_analyzer::project::is_header;
+use cllint_analyzer::project::{Checked, identity, is_header};
 use cllint_analyzer::{Program, Session, SourceFile};
-use tower_lsp_server::ls_types::Uri;
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::files::Files;
+use super::index::{Index, Round};
 use super::subject::Language;
 use super::workspace::Workspace;
-use super::{Engine, Interrupt};
+use super::{Engine, Interrupt, Notice};
+use crate::progress::Progress;
+
+/// A search of fewer files is over before its progress could be read.
+const FEWEST_FOR_PROGRESS: usize = 8;
 
 pub(super) struct Explorer {
     pub workspace: Workspace,
     pub files: Files,
-    /// The documents in OpenCL C.
-    pub open: BTreeMap<PathBuf, Uri>,
+    pub open: BTreeMap<PathBuf, Language>,
+    pub index: Arc<Index>,
+    outbox: UnboundedSender<Notice>,
+    shows_progress: bool,
 }
 
 impl Engine {
     pub(super) fn explorer(&self) -> Explorer {
-        let open =
-            self.documents.iter().filter(|(path, _)| self.language(path) == Language::OpenCl);
         Explorer {
             workspace: self.workspace.clone(),
             files: self.files.detached(),
-            open: open.map(|(path, document)| (path.clone(), document.uri.clone())).collect(),
+            open: self.documents.keys().map(|path| (path.clone(), self.language(path))).collect(),
+            index: self.index.clone(),
+            outbox: self.outbox.clone(),
+            shows_progress: self.abilities.shows_progress,
         }
     }
 }
 
 impl Explorer {
+    pub fn send(&self, notice: Notice) {
+        // Nobody listens once the conversation is over.
+        let _ = self.outbox.send(notice);
+    }
+
+    /// Nothing is shown for a single file.
+    pub fn progress(&self, title: &'static str, files: usize) -> Progress {
+        let (progress, display) = Progress::new(title);
+        if self.shows_progress && files > 1 {
+            self.send(Notice::Progress(display));
+        }
+        progress
+    }
+
+    /// Hands out the items until the search is cancelled, and shows how far it has come.
+    fn in_turn<'a, T: 'a>(
+        &self,
+        items: Vec<T>,
+        is_cancelled: Interrupt<'a>,
+    ) -> impl Iterator<Item = T> + use<'a, T> {
+        let total = items.len();
+        let progress = (total >= FEWEST_FOR_PROGRESS).then(|| self.progress("Searching", total));
+        items.into_iter().take_while(|_| !is_cancelled()).enumerate().map(move |(done, item)| {
+            progress.iter().for_each(|progress| progress.report(done, total));
+            item
+        })
+    }
+
     /// The open documents and kernel files, and then the headers, of the workspace and of the
-    /// projects that hold `members`.
-    pub fn source_files<'a>(&self, members: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    /// projects that hold an open document.
+    pub fn source_files(&self) -> Vec<PathBuf> {
         let workspace = &self.workspace;
-        let roots =
-            members.map(|path| workspace.root(path)).chain(workspace.folders().map(Path::to_owned));
-        let roots = BTreeSet::from_iter(roots);
+        let open = self.open.iter().filter(|(_, language)| **language == Language::OpenCl);
+        let open = open.map(|(path, _)| path.clone());
+        let roots = open.clone().map(|path| workspace.root(&path));
+        let roots = BTreeSet::from_iter(roots.chain(workspace.folders().map(Path::to_owned)));
         let walked = roots.iter().flat_map(|root| workspace.project(root).walk(root)).flatten();
-        let is_kernel =
-            |path: &Path| workspace.project(path).settings(path).is_ok_and(|it| it.is_kernel(path));
-        let sources = walked.filter(|path| is_header(path) || is_kernel(path));
-        let all = sources.chain(self.open.keys().cloned()).map(|path| (is_header(&path), path));
+        let sources = walked.filter(|path| is_header(path) || workspace.is_kernel(path));
+        let all = sources.chain(open).map(|path| (is_header(&path), path));
         BTreeSet::from_iter(all).into_iter().map(|(_, path)| path).collect()
     }
 
-    /// Adds the other programs to a search that began in `origin`.
-    pub fn widen(&self, search: &mut Search, origin: &PathBuf, is_cancelled: Interrupt<'_>) {
-        let Some(first) = self.files.peek(origin) else { return };
+    pub fn begin_round(&self) -> Round<'_> {
+        self.index.begin_round(self.workspace.setup(), &self.files, true)
+    }
+
+    /// The index, with every file in it whose text `concerns` a search.
+    pub fn index_where(
+        &self,
+        concerns: impl Fn(&SourceFile) -> bool,
+        is_cancelled: Interrupt<'_>,
+    ) -> Round<'_> {
+        let mut round = self.begin_round();
+        let (headers, programs): (Vec<_>, Vec<_>) =
+            self.source_files().into_iter().partition(|path| is_header(path));
+        for (mut paths, are_headers) in [(programs, false), (headers, true)] {
+            let covered = if are_headers { round.covered() } else { HashSet::new() };
+            paths.retain(|path| {
+                !is_cancelled()
+                    && !round.has(path)
+                    && !covered.contains(&identity(path))
+                    && self.files.peek(path).is_some_and(|file| concerns(&file))
+            });
+            for path in self.in_turn(paths, is_cancelled) {
+                if !round.has(&path) {
+                    // A file that cannot be checked is entered too, and the engine is told why.
+                    let _ = round.check(&path);
+                }
+            }
+        }
+        round
+    }
+
+    /// Adds the other programs to a search that began in `origin`, by checking each anew.
+    /// Gives a file that uses the name and has no declaration of it.
+    pub fn widen(
+        &self,
+        search: &mut Search,
+        origin: &Path,
+        is_cancelled: Interrupt<'_>,
+    ) -> Option<PathBuf> {
         // The file's other variants and targets count even for a local name.
-        let mut files = vec![first];
-        if !search.is_local() {
-            let paths = self.source_files([origin].into_iter()).into_iter();
+        let (mut files, is_local) = (vec![self.files.peek(origin)?], search.is_local());
+        if !is_local {
+            let paths = self.source_files().into_iter();
             let all = paths.take_while(|_| !is_cancelled()).flat_map(|path| self.files.peek(&path));
             files.extend(all.filter(|file| search.concerns(file)));
             // A session keeps its work on the headers that consecutive programs start with.
             files[1..].sort_by_cached_key(|file| (is_header(file.path()), directives(file)));
         }
-        let (mut session, mut covered) = (Session::default(), HashSet::new());
-        for file in files.into_iter().take_while(|_| !is_cancelled()) {
+        let (mut session, mut covered, mut stranger) = (Session::default(), HashSet::new(), None);
+        for file in self.in_turn(files, is_cancelled) {
             if covered.contains(file.path()) {
                 continue;
             }
@@ -75,9 +144,21 @@ impl Explorer {
                 report
             };
             // Files whose settings are broken cannot be read with any certainty.
-            let _ = self.workspace.project(file.path()).check(&file, &self.files, &mut check);
+            let checked = self.workspace.project(file.path()).check(&file, &self.files, &mut check);
+            if !is_local
+                && !is_header(file.path())
+                && checked.is_ok_and(|it| lacks(&it, search.name()))
+            {
+                stranger.get_or_insert(file.path().to_owned());
+            }
         }
+        stranger
     }
+}
+
+fn lacks(checked: &Checked, name: &str) -> bool {
+    let reports = checked.builds.iter().map(|build| &build.report);
+    reports.flat_map(|it| it.undeclared.iter().chain(&it.externals_used)).any(|it| it == name)
 }
 
 fn directives(file: &SourceFile) -> String {

@@ -1,6 +1,7 @@
 //! The text that checks see: the editor's for open files, and the disk's for the rest.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -52,6 +53,18 @@ impl Files {
     pub fn detached(&self) -> Self {
         Self { open: self.open.clone(), disk: DiskLoader::default() }
     }
+
+    pub fn take_buffers_of(&mut self, newer: &Self) {
+        self.open.clone_from(&newer.open);
+    }
+}
+
+/// A hash of the lines that may be an `#include`.
+pub(super) fn includes_of(file: &SourceFile) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let lines = file.text().lines().filter(|line| line.contains("include"));
+    lines.for_each(|line| line.hash(&mut hasher));
+    hasher.finish()
 }
 
 impl Loader for Files {
@@ -70,6 +83,10 @@ impl Loader for Files {
 pub(super) struct Reads(HashMap<PathBuf, Option<Arc<SourceFile>>>);
 
 impl Reads {
+    pub fn fingerprints(self) -> impl Iterator<Item = (PathBuf, Option<u64>)> {
+        self.0.into_iter().map(|(path, file)| (path, file.map(|file| file.fingerprint())))
+    }
+
     /// With a `changed` file, only paths that could lead to it are looked at.
     pub fn are_current(&self, files: &Files, changed: Option<&Path>) -> bool {
         let target = changed.map(identity);

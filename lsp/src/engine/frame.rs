@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cllint_analyzer::editor::View;
+use cllint_analyzer::project::Build;
 use cllint_analyzer::{Location, Program, SourceFile};
 use cllint_hosts::Kernel;
 use tower_lsp_server::ls_types as lsp;
@@ -46,7 +47,7 @@ pub(super) fn lift(kernel: Option<&Kernel>, location: Location) -> Location {
 }
 
 impl Engine {
-    /// Shows `ask` each wanted part of the document, as the first build that reads it sees it.
+    /// Shows `ask` each wanted part of the document, as the build that is shown sees it.
     fn visit(
         &mut self,
         uri: &lsp::Uri,
@@ -55,14 +56,14 @@ impl Engine {
     ) -> Option<()> {
         let path = self.path_of(uri)?;
         self.analysis(&path);
-        let subject = &self.documents.get(&path)?.analysis.as_ref()?.subject;
+        let open = self.documents.get(&path)?;
+        let subject = &open.analysis.as_ref()?.subject;
         let (document, encoding) = (self.files.buffer(&path)?, self.encoding);
         // A session may still hold the same text as it read it from disk, by another path.
         let is_document = |file: &Arc<SourceFile>| self.files.key_of(file) == path;
         for (checked, kernel) in subject.parts() {
-            let mut readers =
-                checked.builds.iter().filter(|build| build.report.files.iter().any(is_document));
-            let program = &readers.next().or(checked.builds.first())?.program;
+            let reads = |build: &Build| build.report.files.iter().any(is_document);
+            let program = &open.shown_build(checked, reads)?.program;
             let frame = Frame { document, kernel, program, encoding };
             if is_wanted(&frame) {
                 let mut views = self.sessions.current(program, &self.files).views();
@@ -106,6 +107,6 @@ impl Engine {
         uri: &lsp::Uri,
         ask: impl Fn(&View<'_>, &Frame<'_>) -> Vec<T>,
     ) -> Option<Vec<T>> {
-        if self.is_own(&self.path_of(uri)?) { self.gather(uri, ask) } else { None }
+        if self.is_opencl(&self.path_of(uri)?) { self.gather(uri, ask) } else { None }
     }
 }

@@ -3,70 +3,108 @@
 
 use std::cmp::Reverse;
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use cllint_analyzer::project::{identity, is_header};
-use cllint_analyzer::{Report, Session};
+use cllint_analyzer::Session;
+use cllint_analyzer::project::{Build, identity};
+use tower_lsp_server::ls_types::Uri;
 
-use super::subject::Language;
+use super::subject::{Language, Subject};
 use super::{Engine, Interrupt};
+use crate::uri;
 
 /// Each try checks a whole program, and a thousand kernels may include a namesake of the header.
 const MOST_TRIES: usize = 8;
 
-impl Engine {
-    /// Whether it is OpenCL C by its id or its name, so that no other server looks after it.
-    pub(super) fn is_own(&self, path: &Path) -> bool {
-        self.documents.get(path).is_some_and(|it| it.language_sent == Language::OpenCl)
-            || self.workspace.project(path).settings(path).is_ok_and(|it| it.is_kernel(path))
-    }
+/// What reads a header.
+enum Reader {
+    KernelFile(PathBuf),
+    /// A string, or a document that is itself part of another.
+    Other,
+}
 
+impl Engine {
     /// The language in which an open document is checked.
     pub(super) fn language(&self, path: &Path) -> Language {
         match self.documents.get(path) {
-            Some(document) if !document.is_kernels_header && !self.is_own(path) => {
+            Some(document) if !document.is_kernels_header && !self.workspace.is_kernel(path) => {
                 document.language_sent
             }
             _ => Language::OpenCl,
         }
     }
 
-    /// Finds out whether a header that was sent as C or C++ is a kernel's. Says if that is news.
+    /// Checks the document first, since that may show it to be a kernel's header.
+    pub(super) fn is_opencl(&mut self, path: &Path) -> bool {
+        self.analysis(path);
+        self.language(path) == Language::OpenCl
+    }
+
+    /// For a file that the editor would not send otherwise.
+    pub fn is_included(&mut self, uri: Uri) -> bool {
+        uri::file_path(&uri).is_some_and(|path| {
+            self.workspace.is_kernel(&path) || self.reader_of(&path, &|| false).is_some()
+        })
+    }
+
+    /// Finds out whether a document that is no kernel file is a kernel's. Says if that is news.
     pub(super) fn classify(&mut self, path: &Path, is_interrupted: Interrupt<'_>) -> bool {
         let Some(document) = self.documents.get_mut(path) else { return false };
-        let is_sent_as_c = matches!(document.language_sent, Language::Host("c" | "cpp"));
+        let may_be_c =
+            matches!(document.language_sent, Language::OpenCl | Language::Host("c" | "cpp"));
+        // It is the check in a known context that shows when that no longer reads the file.
+        let is_known = document.is_kernels_header && document.context.is_some();
         // Cleared first, so that a panic is not repeated without end.
-        if !(mem::take(&mut document.is_unclassified) && is_sent_as_c && is_header(path)) {
+        if !mem::take(&mut document.is_unclassified)
+            || !may_be_c
+            || is_known
+            || uri::file_path(&document.uri).is_none()
+            || self.workspace.is_kernel(path)
+        {
             return false;
         }
-        let is_read = self.is_read_by_a_kernel(path, is_interrupted);
+        let reader = self.reader_of(path, is_interrupted);
         let Some(document) = self.documents.get_mut(path) else { return false };
         if is_interrupted() {
             document.is_unclassified = true;
             return false;
         }
-        mem::replace(&mut document.is_kernels_header, is_read) != is_read
+        let was_read = mem::replace(&mut document.is_kernels_header, reader.is_some());
+        match reader {
+            Some(Reader::KernelFile(kernel)) => {
+                document.context = Some(kernel);
+                true
+            }
+            reader => was_read != reader.is_some(),
+        }
     }
 
     /// An `#include` line proves nothing: it may be inactive, or name another folder's file.
-    fn is_read_by_a_kernel(&self, header: &Path, is_interrupted: Interrupt<'_>) -> bool {
+    fn reader_of(&self, header: &Path, is_interrupted: Interrupt<'_>) -> Option<Reader> {
         let wanted = identity(header);
-        let reads = |report: &Report| report.files.iter().any(|file| file.identity() == wanted);
+        let reads = |build: &Build| build.report.files.iter().any(|it| it.identity() == wanted);
         let others = self.documents.iter().filter(|(path, _)| *path != header);
-        let analyses = others.filter_map(|(_, document)| document.analysis.as_ref());
-        if analyses.flat_map(|it| it.subject.builds()).any(|build| reads(&build.report)) {
-            return true;
-        }
-        let project = self.workspace.project(header);
-        let mut kernels = project.includers_of(header).unwrap_or_default();
-        kernels.sort_by_cached_key(|kernel| {
-            Reverse(kernel.iter().zip(header).take_while(|(a, b)| a == b).count())
+        let open = others.filter_map(|(path, it)| Some((path, &it.analysis.as_ref()?.subject)));
+        let open = Vec::from_iter(open.filter(|(_, subject)| subject.builds().any(reads)));
+        let whole = open.iter().filter(|(path, subject)| {
+            matches!(subject, Subject::Source(_)) && self.workspace.is_kernel(path)
         });
+        let project = self.workspace.project(header);
+        let includers = std::iter::once_with(|| {
+            let mut kernels = project.includers_of(header).unwrap_or_default();
+            kernels.sort_by_cached_key(|kernel| {
+                Reverse(kernel.iter().zip(header).take_while(|(a, b)| a == b).count())
+            });
+            kernels.into_iter().take(MOST_TRIES)
+        });
+        let known = whole.map(|(path, _)| *path).chain(self.readers.get(&wanted)).cloned();
         let mut session = Session::default();
-        let tried = kernels.iter().take(MOST_TRIES).take_while(|_| !is_interrupted());
-        tried.filter_map(|kernel| self.files.peek(kernel)).any(|kernel| {
+        let mut tried = known.chain(includers.flatten()).take_while(|_| !is_interrupted());
+        let kernel = tried.find(|path| {
+            let Some(kernel) = self.files.peek(path) else { return false };
             let checked = project.check_in(&kernel, None, &mut |it| session.check(it, &self.files));
-            checked.is_ok_and(|checked| checked.builds.iter().any(|build| reads(&build.report)))
-        })
+            checked.is_ok_and(|checked| checked.builds.iter().any(reads))
+        });
+        kernel.map(Reader::KernelFile).or((!open.is_empty()).then_some(Reader::Other))
     }
 }

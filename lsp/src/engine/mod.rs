@@ -1,25 +1,35 @@
 //! All of the server's state, and what each notification does to it.
 
 mod actions;
+mod background;
+mod board;
 mod building;
 mod checking;
+mod closed;
 mod explorer;
 mod files;
+mod formatting;
 mod frame;
+mod hosts;
+mod index;
 mod language;
 mod navigation;
 mod publishing;
 mod queries;
+mod remedies;
+mod settings_file;
+mod setup;
+mod status;
 mod subject;
 mod symbols;
 mod workspace;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
-use cllint_analyzer::SourceFile;
 use cllint_analyzer::project::link;
+use cllint_analyzer::{BuildOptions, DiskLoader, SourceFile};
 use cllint_hosts::{Sessions, is_host_path};
 use ropey::Rope;
 use serde_json::Value;
@@ -29,14 +39,19 @@ use tower_lsp_server::ls_types as lsp;
 use crate::capabilities::{self, Abilities};
 use crate::extensions::Status;
 use crate::positions::Encoding;
-use crate::settings::{Layers, Settings};
+use crate::progress::{Display, Progress};
+use crate::settings::{Layers, SECTION, Settings};
 use crate::uri;
+use background::Message;
+use board::Board;
 pub(crate) use building::{BuildJob, Running};
 use checking::{Analysis, Stage};
-use files::Files;
+use files::{Files, includes_of};
+use index::{Event, Index, Listing};
 pub(crate) use navigation::Found;
 use subject::Language;
-use workspace::Workspace;
+pub(crate) use symbols::Direction;
+use workspace::{Setup, Workspace};
 
 /// What the engine tells or asks the client of its own accord.
 pub(crate) enum Notice {
@@ -45,6 +60,12 @@ pub(crate) enum Notice {
     Message(lsp::MessageType, String),
     RefreshTokens,
     RefreshHints,
+    RefreshLenses,
+    Register(Vec<lsp::Registration>),
+    Progress(Display),
+    /// The background check has ended a round.
+    Checked(Progress),
+    End(Progress),
     AskConfiguration,
     Build(lsp::Uri),
 }
@@ -55,9 +76,11 @@ pub(crate) type Interrupt<'a> = &'a dyn Fn() -> bool;
 struct Document {
     uri: lsp::Uri,
     version: i32,
+    language_id: String,
+    is_settings: bool,
     /// What its language id says. [`Engine::language`] has the last word.
     language_sent: Language,
-    /// It is a header that was sent as C or C++, and a kernel reads it.
+    /// It is no kernel file, and a kernel reads it.
     is_kernels_header: bool,
     /// Whether that is so has to be found out, or found out again.
     is_unclassified: bool,
@@ -65,13 +88,13 @@ struct Document {
     stage: Stage,
     /// `None` before the first check, and after one that panicked.
     analysis: Option<Analysis>,
-    /// The file that includes this one, if it cannot stand alone.
+    /// The file that includes this one, if it is a header or cannot stand alone.
     context: Option<PathBuf>,
     has_sought_context: bool,
     /// As they were when it was opened or last saved.
-    saved_includes: String,
-    /// What was last published for it, and for the files that it includes.
-    shown: publishing::Shown,
+    saved_includes: u64,
+    /// The label of the build that the user wants queries to follow.
+    variant: Option<String>,
     status: Option<Status>,
     build: Option<Running>,
 }
@@ -88,9 +111,18 @@ pub(crate) struct Engine {
     /// By the path of their text in `files`.
     documents: BTreeMap<PathBuf, Document>,
     last_edited: Option<PathBuf>,
-    /// The diagnostics that the client holds for files that are not open.
-    published: BTreeMap<PathBuf, Vec<lsp::Diagnostic>>,
-    symbols: symbols::Index,
+    /// As the client spells them.
+    folders: Vec<lsp::Uri>,
+    board: Board,
+    index: Arc<Index>,
+    events: mpsc::Receiver<Event>,
+    /// `None` until the client is ready.
+    background: Option<mpsc::Sender<Message>>,
+    listing: Option<Arc<Listing>>,
+    /// By a header's identity: a kernel file that has read it in the background.
+    readers: HashMap<PathBuf, PathBuf>,
+    /// The document filters for which formatting is registered.
+    formatted: HashSet<String>,
     complaints: HashSet<String>,
     /// Something other than an edit has changed what a document's names mean.
     needs_refresh: bool,
@@ -101,6 +133,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(outbox: UnboundedSender<Notice>) -> Self {
+        let (sender, events) = mpsc::channel();
         Self {
             outbox,
             abilities: Abilities::default(),
@@ -112,8 +145,14 @@ impl Engine {
             sessions: Sessions::default(),
             documents: BTreeMap::new(),
             last_edited: None,
-            published: BTreeMap::new(),
-            symbols: symbols::Index::default(),
+            folders: Vec::new(),
+            board: Board::default(),
+            index: Arc::new(Index::new(sender)),
+            events,
+            background: None,
+            listing: None,
+            readers: HashMap::new(),
+            formatted: HashSet::new(),
             complaints: HashSet::new(),
             needs_refresh: false,
             builds_begun: 0,
@@ -126,8 +165,8 @@ impl Engine {
         self.encoding = Encoding::negotiate(&params.capabilities);
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         #[expect(deprecated, reason = "clients without workspace folders send only this")]
-        let folders = folders.chain(params.root_uri);
-        folders.filter_map(|uri| uri::file_path(&uri)).for_each(|path| self.workspace.add(path));
+        self.folders.extend(folders.chain(params.root_uri));
+        self.apply_folders();
         self.layers.initial = params.initialization_options.unwrap_or_default();
         capabilities::offered(self.encoding, self.abilities)
     }
@@ -135,6 +174,8 @@ impl Engine {
     pub fn start(&mut self) {
         self.apply_settings();
         self.ask_configuration();
+        self.offer_formatting(None);
+        self.background = Some(background::start(self.explorer(), self.settings.check_workspace));
     }
 
     pub fn ask_configuration(&mut self) {
@@ -150,44 +191,65 @@ impl Engine {
 
     fn apply_settings(&mut self) {
         let (settings, mut complaints) = self.layers.merge();
-        if settings.options != self.settings.options {
-            complaints.extend(self.workspace.set_options(&settings.options).err());
-            self.recheck_all();
-        }
+        // Options that cannot be read count as none.
+        let options = BuildOptions::parse(&settings.options).unwrap_or_else(|error| {
+            complaints.push(format!("the setting `{SECTION}.options`: {error}"));
+            BuildOptions::default()
+        });
         self.settings = settings;
+        self.change_setup(|setup| setup.options = options);
+        self.show_listing();
+        self.publish_closed();
         complaints.into_iter().for_each(|complaint| self.complain(complaint));
     }
 
+    fn change_setup(&mut self, change: impl FnOnce(&mut Setup)) {
+        if self.workspace.change(change) {
+            self.recheck_all();
+        }
+        self.update_background();
+    }
+
     pub fn change_folders(&mut self, change: &lsp::WorkspaceFoldersChangeEvent) {
-        let path = |folder: &lsp::WorkspaceFolder| uri::file_path(&folder.uri);
-        change.removed.iter().filter_map(path).for_each(|path| self.workspace.remove(&path));
-        change.added.iter().filter_map(path).for_each(|path| self.workspace.add(path));
-        self.recheck_all();
+        let removed = Vec::from_iter(change.removed.iter().map(|it| uri::file_path(&it.uri)));
+        self.folders.retain(|folder| !removed.contains(&uri::file_path(folder)));
+        self.folders.extend(change.added.iter().map(|folder| folder.uri.clone()));
+        self.apply_folders();
+    }
+
+    fn apply_folders(&mut self) {
+        let mut folders = Vec::new();
+        for path in self.folders.iter().filter_map(uri::file_path) {
+            folders.extend((!folders.contains(&path)).then_some(path));
+        }
+        self.change_setup(|setup| setup.folders = folders);
     }
 
     pub fn open(&mut self, item: lsp::TextDocumentItem) {
         self.close(&item.uri);
         let path = uri::document_path(&item.uri, &self.workspace.first_folder());
+        let file = SourceFile::new(&path, item.text);
         let document = Document {
             uri: item.uri,
             version: item.version,
-            language_sent: subject::language_of(&item.language_id),
+            is_settings: subject::is_settings(&item.language_id, &path),
+            language_sent: subject::language_of(&item.language_id, &path),
+            language_id: item.language_id,
             is_kernels_header: false,
             is_unclassified: true,
-            text: Rope::from_str(&item.text),
+            text: Rope::from_str(file.text()),
             stage: Stage::Unchecked,
             analysis: None,
             context: None,
             has_sought_context: false,
-            saved_includes: include_lines(&item.text),
-            shown: publishing::Shown::default(),
+            saved_includes: includes_of(&file),
+            variant: None,
             status: None,
             build: None,
         };
-        self.published.remove(&path);
-        self.documents.insert(path.clone(), document);
+        self.documents.insert(path, document);
         self.workspace.forget_includers();
-        self.set_text(path, item.text);
+        self.set_text(file);
     }
 
     pub fn change(&mut self, params: &lsp::DidChangeTextDocumentParams) {
@@ -198,13 +260,14 @@ impl Engine {
         }
         document.version = params.text_document.version;
         document.outdate();
-        let text = String::from(&document.text);
-        self.set_text(path, text);
+        let file = SourceFile::new(path, &document.text);
+        self.set_text(file);
     }
 
-    fn set_text(&mut self, path: PathBuf, text: String) {
-        self.files.open(Arc::new(SourceFile::new(&path, text)));
-        self.recheck_readers_of(&path);
+    fn set_text(&mut self, file: SourceFile) {
+        let path = file.path().to_owned();
+        self.files.open(Arc::new(file));
+        self.notice_text_of(&path);
         self.last_edited = Some(path);
         self.revision += 1;
     }
@@ -215,17 +278,33 @@ impl Engine {
         self.files.close(&path);
         self.sessions.forget(&path);
         self.withdraw(&path, document);
-        self.recheck_readers_of(&path);
+        self.notice_text_of(&path);
+        self.tell_background(Message::Closed(path));
+    }
+
+    /// For when a document is opened, changed, saved or closed.
+    fn notice_text_of(&mut self, path: &Path) {
+        self.recheck_readers_of(path);
+        let is_settings = self.documents.get(path).is_some_and(|document| document.is_settings);
+        let unsaved = self.files.buffer(path).filter(|open| {
+            is_settings && !DiskLoader::read(path).is_ok_and(|saved| saved.text() == open.text())
+        });
+        let unsaved = unsaved.map(|open| open.text().into());
+        self.change_setup(|setup| {
+            setup.unsaved.remove(path);
+            setup.unsaved.extend(unsaved.map(|text| (path.to_owned(), text)));
+        });
     }
 
     /// Finding out again which file includes which reads the whole project, so it needs a reason.
     fn notice_save(&mut self, uri: &lsp::Uri) {
         let Some(path) = self.path_of(uri) else { return self.rescan() };
+        self.notice_text_of(&path);
         let Some((document, file)) = self.documents.get_mut(&path).zip(self.files.buffer(&path))
         else {
             return;
         };
-        let lines = include_lines(file.text());
+        let lines = includes_of(file);
         let is_alike =
             std::mem::replace(&mut document.saved_includes, lines) == document.saved_includes;
         // A host file may now name other kernel files.
@@ -238,8 +317,27 @@ impl Engine {
 
     /// For when the client says that files have changed.
     pub fn rescan(&mut self) {
+        self.forget_layout();
+        self.tell_background(Message::Rescan);
+    }
+
+    /// Doubts all that depends on which files exist, and on which includes which.
+    fn forget_layout(&mut self) {
         self.workspace.forget_includers();
         self.notice_disk_changes();
+        // A glob that matched no file may do so now.
+        let problems = self.documents.iter().filter_map(|(path, document)| {
+            Some((path.clone(), document.analysis.as_ref()?.problem.clone()?))
+        });
+        let problems = Vec::from_iter(problems);
+        if !problems.is_empty() {
+            self.workspace.reload();
+        }
+        for (path, old) in problems {
+            if self.workspace.project(&path).settings(&path).err() != Some(old) {
+                self.recheck(&path);
+            }
+        }
         self.documents.values_mut().for_each(Document::reconsider_context);
     }
 
@@ -255,7 +353,7 @@ impl Engine {
         known.map(|(path, _)| path.clone()).or_else(respelled)
     }
 
-    /// The client's own spelling, if the file is open.
+    /// In the client's own spelling.
     fn uri_of(&self, path: &Path) -> Option<lsp::Uri> {
         self.uri_of_key(&self.files.key(path))
     }
@@ -263,7 +361,10 @@ impl Engine {
     fn uri_of_key(&self, key: &Path) -> Option<lsp::Uri> {
         match self.documents.get(key) {
             Some(document) => Some(document.uri.clone()),
-            None => uri::of_path(key),
+            None => {
+                let open = self.documents.values().take(1).map(|document| &document.uri);
+                uri::of_path_like(key, open.chain(&self.folders))
+            }
         }
     }
 
@@ -287,8 +388,4 @@ impl Engine {
         // Nobody listens once the conversation is over.
         let _ = self.outbox.send(notice);
     }
-}
-
-fn include_lines(text: &str) -> String {
-    text.lines().filter(|line| line.contains("include")).collect()
 }

@@ -1,14 +1,17 @@
 //! Definitions, references and renames, which may reach across the project.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use cllint_analyzer::editor::{Search, Usage};
+use cllint_analyzer::editor::{Occurrence, Search, Usage};
 use cllint_hosts::Kernel;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
+use super::explorer::Explorer;
 use super::frame::lift;
-use super::{Engine, Interrupt};
+use super::hosts::{HostUses, shown};
+use super::{Engine, Interrupt, Notice};
 use crate::extensions::refusal;
 use crate::limits::{MOST_EDITS, capped};
 
@@ -16,13 +19,35 @@ use crate::limits::{MOST_EDITS, capped};
 pub(crate) struct Found {
     search: Search,
     kernel: Option<Kernel>,
+    /// In OpenCL C.
+    places: Places,
+    hosts: HostUses,
+    /// A file that uses the name, and has no declaration of it.
+    stranger: Option<PathBuf>,
     revision: u64,
 }
 
 impl Found {
-    fn occurrences(&self) -> Places {
-        let all = self.search.occurrences().into_iter();
-        all.map(|one| (one.usage, lift(self.kernel.as_ref(), one.location))).collect()
+    /// The index serves all but a rename, which has to know more than that keeps.
+    fn complete(&mut self, explorer: &Explorer, is_rename: bool, is_cancelled: Interrupt<'_>) {
+        let search = &mut self.search;
+        let occurrences = if self.kernel.is_some() {
+            search.occurrences()
+        } else if is_rename || search.is_local() {
+            let origin = explorer.files.key_of(&search.origin().file);
+            self.stranger = explorer.widen(search, &origin, is_cancelled);
+            search.occurrences()
+        } else {
+            let round = explorer.index_where(|file| search.concerns(file), is_cancelled);
+            round.lookup().occurrences(search.name(), search.occurrences())
+        };
+        let lifted = |it: Occurrence| (it.usage, lift(self.kernel.as_ref(), it.location));
+        self.places = occurrences.into_iter().map(lifted).collect();
+        if search.is_of_kernel() {
+            let defined = self.places.iter().filter(|(usage, _)| *usage == Usage::Definition);
+            let defined = Vec::from_iter(defined.map(|(_, place)| place.clone()));
+            self.hosts = explorer.host_uses(&defined, search.name(), is_cancelled);
+        }
     }
 }
 
@@ -33,6 +58,14 @@ impl Engine {
         self.view_at(at, |view, frame, offset| {
             let all = view.declarations(offset).into_iter();
             Some(all.map(|one| (one.usage, lift(frame.kernel, one.location))).collect())
+        })
+        .or_else(|| {
+            let kernels = self.named_kernel(at)?.1.kernels;
+            let mut places =
+                Vec::from_iter(kernels.iter().map(|it| (Usage::Definition, it.location.clone())));
+            places.sort_by_cached_key(|(_, it)| (it.file.path().to_owned(), it.range.start));
+            places.dedup_by_key(|(_, it)| (it.file.path().to_owned(), it.range.start));
+            Some(places)
         })
     }
 
@@ -55,7 +88,7 @@ impl Engine {
     }
 
     pub fn definition_in(&mut self, found: Found) -> Option<GotoDefinitionResponse> {
-        let mut places = found.occurrences();
+        let mut places = found.places;
         places.retain(|(usage, _)| *usage == Usage::Definition);
         self.destinations(&places, Usage::Definition)
     }
@@ -66,20 +99,18 @@ impl Engine {
         at: &TextDocumentPositionParams,
         new_name: Option<&str>,
     ) -> impl FnOnce(Interrupt<'_>) -> Option<Found> + use<> {
-        let revision = self.revision;
         let begun = self.view_at(at, |view, frame, offset| {
-            Some(Found {
-                search: view.search(offset, new_name)?,
-                kernel: frame.kernel.cloned(),
-                revision,
-            })
+            Some((view.search(offset, new_name)?, frame.kernel.cloned()))
         });
-        let (explorer, origin) = (self.explorer(), self.path_of(&at.text_document.uri));
+        let named = self.named_kernel(at).map(|(_, site)| site.kernels[0].location.clone());
+        let (explorer, revision, new_name) =
+            (self.explorer(), self.revision, new_name.map(str::to_owned));
         move |is_cancelled| {
-            let mut found = begun?;
-            if found.kernel.is_none() {
-                explorer.widen(&mut found.search, &origin?, is_cancelled);
-            }
+            let (search, kernel) =
+                begun.or_else(|| explorer.search_at(&named?, new_name.as_deref()))?;
+            let (places, hosts, stranger) = Default::default();
+            let mut found = Found { search, kernel, places, hosts, stranger, revision };
+            found.complete(&explorer, new_name.is_some(), is_cancelled);
             Some(found)
         }
     }
@@ -93,7 +124,8 @@ impl Engine {
     }
 
     pub fn references(&mut self, (found, context): (Found, ReferenceContext)) -> Vec<Location> {
-        let mut places = found.occurrences();
+        let mut places = found.places;
+        places.extend(found.hosts.places().into_iter().map(|place| (Usage::Read, place)));
         places.retain(|(usage, _)| context.include_declaration || *usage > Usage::Declaration);
         capped(places.iter().filter_map(|(_, place)| self.location(place)))
     }
@@ -106,11 +138,13 @@ impl Engine {
             let search = view.search(offset, None)?;
             Some(search.rename().map(|_| frame.range(search.origin().range.clone())))
         });
+        let answer =
+            answer.or_else(|| self.named_kernel(&at).map(|(name, _)| Ok(self.range(&name))));
         Ok(answer.transpose().map_err(refusal)?.map(PrepareRenameResponse::Range))
     }
 
     pub fn rename(&mut self, (found, name): (Found, String)) -> Result<Option<WorkspaceEdit>> {
-        let Found { search, kernel, revision } = found;
+        let Found { search, kernel, hosts, stranger, revision, .. } = found;
         if revision != self.revision {
             return Err(Error::content_modified());
         }
@@ -118,10 +152,21 @@ impl Engine {
         if places.len() > MOST_EDITS {
             return Err(refusal(format!("the name stands in more than {MOST_EDITS} places")));
         }
-        if kernel.is_some() && !search.is_local() {
+        if kernel.is_some() && !search.is_local() && hosts.is_empty() {
             return Err(refusal("the host code or another string may use this name"));
         }
-        let places: Vec<_> = places.into_iter().map(|place| lift(kernel.as_ref(), place)).collect();
+        if let Some(path) = stranger {
+            return Err(refusal(format!(
+                "{} uses `{}` and has no declaration of it; the quick fix there says how the files are joined",
+                path.file_name().unwrap_or_default().display(),
+                search.name()
+            )));
+        }
+        if let Some(obstacle) = hosts.obstacle() {
+            return Err(refusal(obstacle));
+        }
+        let lifted = places.into_iter().map(|place| lift(kernel.as_ref(), place));
+        let places = Vec::from_iter(lifted.chain(hosts.places()));
         if places.iter().any(|place| place.text() != search.name()) {
             return Err(refusal("an escape or the end of a literal lies within the name"));
         }
@@ -130,6 +175,12 @@ impl Engine {
             return Err(refusal(format!(
                 "open {path} first: it is not UTF-8, so its columns are unsure"
             )));
+        }
+        if let Some(place) = hosts.look_alikes.first() {
+            let (old, at) = (search.name(), shown(place));
+            let text =
+                format!("cllint: \"{old}\" at {at} was not renamed; it may mean this kernel too");
+            self.send(Notice::Message(MessageType::WARNING, text));
         }
         Ok(Some(self.workspace_edit(places.iter().map(|place| (place, name.as_str())))))
     }

@@ -1,109 +1,75 @@
 //! Turns findings into diagnostics, and tells the client.
 //!
-//! An open file shows its own check. A closed header shows what the open files find in it.
+//! An open file shows its own check. A closed file shows what the checks of all files find in it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 
 use cllint_analyzer::project::ProjectError;
 use cllint_analyzer::{Finding, Location, Severity};
 use tower_lsp_server::ls_types as lsp;
 
+use super::board::Shown;
 use super::checking::{Analysis, Stage};
 use super::{Document, Engine, Notice};
 use crate::convert;
-use crate::extensions::Status;
 use crate::fallback::fold_related;
 use crate::limits::{MOST_RELATED, fitting, shortened};
 
 const MOST_PER_INCLUDE: usize = 10;
-const FAILURE: &str = "cllint failed on this text, which is a bug; its log has the details";
-
-/// A document's diagnostics in other files.
-pub(super) type Shown = BTreeMap<PathBuf, Vec<lsp::Diagnostic>>;
+pub(super) const FAILURE: &str =
+    "cllint failed on this text, which is a bug; its log has the details";
 
 impl Engine {
-    pub fn status(&mut self, uri: lsp::Uri) -> Option<Status> {
-        let path = self.path_of(&uri)?;
-        self.analysis(&path);
-        self.status_of(self.documents.get(&path)?).into()
-    }
-
-    fn status_of(&self, document: &Document) -> Status {
-        let analysis = document.analysis.as_ref();
-        let problem = analysis.and_then(|analysis| analysis.problem.as_ref());
-        let mut targets: Vec<String> = Vec::new();
-        for build in analysis.into_iter().flat_map(|analysis| analysis.subject.builds()) {
-            let name = &build.program.target.name;
-            targets.extend((!targets.contains(name)).then(|| name.clone()));
-        }
-        let settings = analysis.and_then(|it| it.subject.parts().first()?.0.settings.file.as_ref());
-        let settings = problem.map(|problem| &problem.file).or(settings);
-        Status {
-            uri: document.uri.clone(),
-            targets,
-            settings_file: settings.and_then(|path| self.uri_of(path)),
-            problem: problem.map(ProjectError::to_string),
-        }
-    }
-
     pub(super) fn publish(&mut self, path: &Path) {
         self.set_stage(path, Stage::Done);
         let Some(document) = self.documents.get(path) else { return };
         let (diagnostics, elsewhere) = match &document.analysis {
+            Some(analysis) if document.is_settings => {
+                let own = analysis.problem.iter().filter(|it| self.files.key(&it.file) == path);
+                (own.map(problem_in_place).collect(), Shown::new())
+            }
             Some(analysis) => self.diagnostics(path, analysis),
             None => (vec![notice(FAILURE.to_owned())], Shown::new()),
         };
         self.send_diagnostics(document.uri.clone(), diagnostics, Some(document.version));
-        let status = self.status_of(document);
-        status.problem.iter().for_each(|problem| self.complain(problem.clone()));
+        let status = self.status_of(path, document);
+        // Settings that are being typed are broken most of the time, and show that themselves.
+        let problem = document.analysis.as_ref().and_then(|it| it.problem.as_ref());
+        if let Some(problem) = problem.filter(|it| self.files.buffer(&it.file).is_none()) {
+            self.complain(problem.to_string());
+        }
+        self.board.replace(path, elsewhere);
+        self.publish_closed();
+        self.offer_formatting(Some(path));
 
         let Some(document) = self.documents.get_mut(path) else { return };
         let is_provisional = document.analysis.as_ref().is_some_and(|it| it.is_provisional);
         if is_provisional || document.is_unclassified {
             document.stage = Stage::Unsettled;
         }
-        let is_news = document.status.replace(status.clone()).as_ref() != Some(&status);
-        let before = std::mem::replace(&mut document.shown, elsewhere);
-        if before != document.shown {
-            let headers: Vec<_> =
-                before.into_keys().chain(document.shown.keys().cloned()).collect();
-            headers.iter().for_each(|header| self.publish_closed(header));
+        if document.status.replace(status.clone()).as_ref() != Some(&status) {
+            self.send(Notice::Status(status));
         }
-        is_news.then(|| self.send(Notice::Status(status)));
     }
 
     /// Takes back the diagnostics of a document that was closed.
     pub(super) fn withdraw(&mut self, path: &Path, document: Document) {
-        self.send_diagnostics(document.uri, Vec::new(), None);
-        document
-            .shown
-            .keys()
-            .map(PathBuf::as_path)
-            .chain([path])
-            .for_each(|file| self.publish_closed(file));
+        self.board.replace(path, Shown::new());
+        self.show_listing();
+        self.send_diagnostics(document.uri, self.board.of(path), None);
+        let mut changed = self.board.take_changed();
+        changed.remove(path);
+        changed.iter().for_each(|file| self.publish_if_closed(file));
     }
 
-    fn publish_closed(&mut self, path: &Path) {
-        if self.documents.contains_key(path) {
-            return;
-        }
-        let mut all: Vec<lsp::Diagnostic> = Vec::new();
-        for shown in self.documents.values().filter_map(|document| document.shown.get(path)) {
-            let earlier = all.len();
-            for new in shown {
-                let is_known = all[..earlier]
-                    .iter()
-                    .any(|old| old.range == new.range && old.message == new.message);
-                all.extend((!is_known).then(|| new.clone()));
-            }
-        }
-        let before = self.published.remove(path).unwrap_or_default();
-        if let Some(uri) = self.uri_of(path).filter(|_| before != all) {
-            self.send_diagnostics(uri, all.clone(), None);
-        }
-        if !all.is_empty() {
-            self.published.insert(path.to_owned(), all);
+    pub(super) fn publish_closed(&mut self) {
+        self.board.take_changed().iter().for_each(|file| self.publish_if_closed(file));
+    }
+
+    fn publish_if_closed(&self, path: &Path) {
+        if let Some(uri) = self.uri_of(path).filter(|_| self.files.buffer(path).is_none()) {
+            self.send_diagnostics(uri, self.board.of(path), None);
         }
     }
 
@@ -167,11 +133,10 @@ impl Engine {
 
     /// A header's finding on the `#include` line, or at the top for a file that options prepend.
     fn echo(&self, path: &Path, finding: &Finding) -> lsp::Diagnostic {
-        let line = finding.included_from.iter().rfind(|line| self.files.key_of(&line.file) == path);
         let name = finding.location.file.path().file_name().unwrap_or_default().display();
         let origin = self.related(&finding.location, &finding.message);
         lsp::Diagnostic {
-            range: line.map(|line| self.range(line)).unwrap_or_default(),
+            range: self.include_line(path, finding).unwrap_or_default(),
             message: format!(
                 "in included file {name}:{}: {}",
                 finding.location.start().line,
@@ -181,6 +146,12 @@ impl Engine {
             tags: None,
             ..self.diagnostic(finding)
         }
+    }
+
+    /// The line of the document that leads to a header's finding.
+    pub(super) fn include_line(&self, path: &Path, finding: &Finding) -> Option<lsp::Range> {
+        let line = finding.included_from.iter().rfind(|line| self.files.key_of(&line.file) == path);
+        line.map(|line| self.range(line))
     }
 
     fn related(&self, at: &Location, message: &str) -> Option<lsp::DiagnosticRelatedInformation> {
@@ -200,6 +171,13 @@ impl Engine {
             format!("this file is not checked, as its settings cannot be used: {problem}");
         lsp::Diagnostic { related_information: Some(Vec::from_iter(related)), ..notice(message) }
     }
+}
+
+/// On its own line of the file that has it.
+pub(super) fn problem_in_place(problem: &ProjectError) -> lsp::Diagnostic {
+    let line = problem.line.unwrap_or(1).saturating_sub(1);
+    let range = lsp::Range::new(lsp::Position::new(line, 0), lsp::Position::new(line + 1, 0));
+    lsp::Diagnostic { range, ..notice(shortened(&problem.message)) }
 }
 
 /// An error about a whole document.

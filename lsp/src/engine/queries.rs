@@ -22,6 +22,7 @@ impl Engine {
             let contents = HoverContents::Markup(markup(hover.markdown, shows_markdown));
             Some(Hover { contents, range: Some(frame.range(hover.range)) })
         })
+        .or_else(|| self.host_hover(&at))
     }
 
     pub fn completion(&mut self, params: CompletionParams) -> Option<CompletionResponse> {
@@ -118,6 +119,7 @@ impl Engine {
             let place = |offset| frame.range(offset..offset + 1).start;
             capped(hints.map(|it| convert::hint(place(it.offset), &it.parameter)))
         })?;
+        hints.extend(self.host_hints(&params.text_document.uri));
         hints.retain(|hint| {
             params.range.start <= hint.position && hint.position <= params.range.end
         });

@@ -1,118 +1,118 @@
-//! The search for a symbol in the whole workspace.
-//!
-//! A file is outlined when a query first occurs in its text, and again when that has changed.
+//! The requests that the index answers: the workspace's symbols, and the call hierarchy.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use cllint_analyzer::editor::index::{Call, Symbol, is_in_a_macro, may_declare};
+use cllint_analyzer::editor::{Kind, Usage};
+use cllint_analyzer::project::link::has_word;
+use cllint_analyzer::{Location, SourceFile};
+use tower_lsp_server::ls_types as lsp;
 
-use cllint_analyzer::editor::match_rank;
-use cllint_analyzer::project::is_header;
-use cllint_analyzer::{Program, Session, SourceFile};
-use tower_lsp_server::ls_types::{SymbolInformation, Uri};
-
-use super::explorer::Explorer;
 use super::{Engine, Interrupt};
 use crate::convert;
-use crate::positions::Encoding;
+use crate::limits::{MOST_SYMBOLS, capped};
 
-const MOST_SYMBOLS: usize = 256;
-
-/// Each file's symbols, with the fingerprint of the text that they are from.
-type Outlines = HashMap<PathBuf, (u64, Vec<SymbolInformation>)>;
-
-pub(super) type Index = Arc<Mutex<Outlines>>;
-
-fn fingerprint(file: &SourceFile) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(file.text())
-}
-
-fn is_outlined(outlines: &Outlines, path: &PathBuf, file: &SourceFile) -> bool {
-    outlines.get(path).is_some_and(|(then, _)| *then == fingerprint(file))
+/// Which calls of a function are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Incoming,
+    Outgoing,
 }
 
 impl Engine {
     pub fn symbol_search(
         &mut self,
         query: String,
-    ) -> impl FnOnce(Interrupt<'_>) -> Vec<SymbolInformation> + use<> {
-        let (explorer, index, encoding) = (self.explorer(), self.symbols.clone(), self.encoding);
+    ) -> impl FnOnce(Interrupt<'_>) -> Vec<Symbol> + use<> {
+        let explorer = self.explorer();
         move |is_cancelled| {
-            let outlines = &mut index.lock().unwrap_or_else(PoisonError::into_inner);
-            Finder { explorer, outlines, encoding, session: Session::default() }
-                .find(&query, is_cancelled)
+            let round = explorer.index_where(|file| may_declare(file, &query), is_cancelled);
+            round.lookup().symbols(&query, MOST_SYMBOLS)
         }
+    }
+
+    pub fn workspace_symbols(&mut self, symbols: Vec<Symbol>) -> Vec<lsp::SymbolInformation> {
+        let placed = symbols.into_iter().filter_map(|it| Some((self.location(&it.location)?, it)));
+        placed.map(|(location, symbol)| convert::workspace_symbol(symbol, location)).collect()
+    }
+
+    /// Finds the function that is named at a place.
+    pub fn function_search(
+        &mut self,
+        at: &lsp::TextDocumentPositionParams,
+    ) -> impl FnOnce(Interrupt<'_>) -> Option<Symbol> + use<> {
+        let declared = self.view_at(at, |view, frame, offset| {
+            let all = view.declarations(offset).into_iter().filter(|_| frame.kernel.is_none());
+            Some(all.min_by_key(|it| it.usage != Usage::Definition)?.location)
+        });
+        let declared =
+            declared.or_else(|| Some(self.named_kernel(at)?.1.kernels[0].location.clone()));
+        let explorer = self.explorer();
+        move |is_cancelled| {
+            let declared = declared.filter(|it| !it.range.is_empty())?;
+            let holds_name = |file: &SourceFile| has_word(file.text(), declared.text());
+            explorer.index_where(holds_name, is_cancelled).lookup().function(&declared)
+        }
+    }
+
+    pub fn call_search(
+        &mut self,
+        item: &lsp::CallHierarchyItem,
+        direction: Direction,
+    ) -> impl FnOnce(Interrupt<'_>) -> Option<Vec<Call>> + use<> {
+        let path = self.path_of(&item.uri).or_else(|| crate::uri::file_path(&item.uri));
+        let file = path.filter(|_| item.kind == lsp::SymbolKind::FUNCTION);
+        let at = file.and_then(|path| self.files.peek(&path)).map(|file| {
+            let range = self.encoding.offsets(&file, item.selection_range);
+            Location { file, range: range.start..range.end.max(range.start) }
+        });
+        let explorer = self.explorer();
+        move |is_cancelled| {
+            let (at, files) = (at?, &explorer.files);
+            let holds_name = |file: &SourceFile| has_word(file.text(), at.text());
+            if direction == Direction::Outgoing {
+                return Some(explorer.index_where(holds_name, is_cancelled).lookup().callees(&at));
+            }
+            let mut sources =
+                explorer.source_files().into_iter().flat_map(|path| files.peek(&path));
+            let is_wrapped = sources.any(|file| is_in_a_macro(&file, at.text()));
+            let round = explorer.index_where(|it| is_wrapped || holds_name(it), is_cancelled);
+            let lookup = round.lookup();
+            let mut calls = lookup.callers(&at);
+            if lookup.function(&at).is_some_and(|function| function.kind == Kind::Kernel) {
+                let hosts = explorer.host_uses(std::slice::from_ref(&at), at.text(), is_cancelled);
+                calls.extend(hosts.places().into_iter().map(host_call));
+            }
+            Some(calls)
+        }
+    }
+
+    pub fn hierarchy_item(&mut self, symbol: Symbol) -> Option<lsp::CallHierarchyItem> {
+        let lsp::Location { uri, range } = self.location(&symbol.location)?;
+        Some(lsp::CallHierarchyItem {
+            name: symbol.name,
+            kind: convert::symbol_kind(symbol.kind),
+            tags: None,
+            detail: (symbol.kind == Kind::Kernel).then(|| "kernel".to_owned()),
+            uri,
+            range: self.encoding.range(&symbol.location.file, &symbol.extent),
+            selection_range: range,
+            data: None,
+        })
+    }
+
+    /// Each function, with the places of the calls.
+    pub fn hierarchy_calls(
+        &mut self,
+        calls: Vec<Call>,
+    ) -> Vec<(lsp::CallHierarchyItem, Vec<lsp::Range>)> {
+        capped(calls.into_iter().filter_map(|Call { function, sites }| {
+            Some((self.hierarchy_item(function)?, capped(sites.iter().map(|it| self.range(it)))))
+        }))
     }
 }
 
-struct Finder<'a> {
-    explorer: Explorer,
-    outlines: &'a mut Outlines,
-    encoding: Encoding,
-    session: Session,
-}
-
-impl Finder<'_> {
-    fn find(&mut self, query: &str, is_cancelled: Interrupt<'_>) -> Vec<SymbolInformation> {
-        let mut found = Vec::new();
-        // Checking is slow, so it stops when there is plenty to show and a longer query is due.
-        let mut close_matches = 0;
-        let paths = self.explorer.source_files(self.explorer.open.keys());
-        for path in paths.into_iter().take_while(|_| !is_cancelled()) {
-            let Some(file) = self.explorer.files.peek(&path) else { continue };
-            if !is_outlined(self.outlines, &path, &file) {
-                self.outlines.remove(&path);
-                let mut words = file.text().split(|it: char| !it.is_alphanumeric() && it != '_');
-                if close_matches < MOST_SYMBOLS
-                    && words.any(|word| match_rank(query, word).is_some())
-                {
-                    self.outline(&file);
-                }
-            }
-            for symbol in self.outlines.get(&path).into_iter().flat_map(|(_, symbols)| symbols) {
-                let Some(rank) = match_rank(query, &symbol.name) else { continue };
-                close_matches +=
-                    usize::from(symbol.name.to_lowercase().contains(&query.to_lowercase()));
-                found.push((rank, symbol.clone()));
-            }
-        }
-        found.sort_by_key(|(rank, symbol)| (*rank, symbol.name.len()));
-        found.into_iter().take(MOST_SYMBOLS).map(|(_, symbol)| symbol).collect()
-    }
-
-    /// Outlines the file and its headers. A closed header that lacks names or includes in every
-    /// context is taken for the host's.
-    fn outline(&mut self, file: &Arc<SourceFile>) {
-        let Explorer { workspace, files, open } = &self.explorer;
-        let mut checks = 0;
-        let mut check = |program: &Program| {
-            checks += 1;
-            self.session.check(program, files)
-        };
-        let Ok(checked) = workspace.project(file.path()).check(file, files, &mut check) else {
-            return;
-        };
-        let Some(build) = checked.builds.first() else { return };
-        let is_clean =
-            build.report.undeclared.is_empty() && build.report.missing_includes.is_empty();
-        if is_header(file.path()) && !is_clean && !open.contains_key(file.path()) {
-            self.outlines.insert(file.path().to_owned(), (fingerprint(file), Vec::new()));
-            return;
-        }
-        if checks > 1 {
-            self.session.check(&build.program, files);
-        }
-        for view in self.session.views() {
-            let (file, path) = (view.file(), files.key(view.file().path()));
-            let uri = open.get(&path).cloned().or_else(|| Uri::from_file_path(&path));
-            let Some(uri) = uri.filter(|_| !is_outlined(self.outlines, &path, file)) else {
-                continue;
-            };
-            let nested =
-                convert::nested_symbols(view.outline(), &|range| self.encoding.range(file, &range));
-            self.outlines
-                .insert(path, (fingerprint(file), convert::flat_symbols(nested, &uri, None)));
-        }
-    }
+/// The host's functions are its own server's business, so the file stands for the caller.
+fn host_call(location: Location) -> Call {
+    let name = location.file.path().file_name().unwrap_or_default().display().to_string();
+    let (extent, sites) = (location.range.clone(), vec![location.clone()]);
+    Call { function: Symbol { name, kind: Kind::File, container: None, location, extent }, sites }
 }

@@ -88,6 +88,27 @@ impl Rule {
 
     /// What the rule finds and why, with examples, in Markdown.
     pub fn explanation(&self) -> String {
+        let mut lines = Vec::<String>::new();
+        for line in self.documentation().lines() {
+            // A reader cannot give options in a comment, as the tests of the examples do.
+            if let Some(options) = line.strip_prefix("// options: ") {
+                let setting = match options.strip_prefix("-cl-std=").filter(|it| !it.contains(' '))
+                {
+                    Some(version) => format!("targets = [\"{version}\"]"),
+                    None => format!("options = \"{options}\""),
+                };
+                let fence = lines.iter().rposition(|it| it.starts_with("```")).unwrap_or_default();
+                lines.insert(fence, format!("```toml\n# cllint.toml\n{setting}\n```"));
+            } else {
+                lines.push(line.to_owned());
+            }
+        }
+        lines.join("\n") + "\n"
+    }
+
+    /// The explanation as it is written, with each example's options in a comment.
+    #[doc(hidden)]
+    pub fn documentation(&self) -> String {
         let lines = self.doc_lines.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
         lines.flat_map(|line| [line, "\n"]).collect()
     }

@@ -6,7 +6,7 @@ declare_rules! {
     /// ```opencl,bad
     /// kernel void total(global int *x) { x[get_global_id(0)] = work_group_reduce_add(1); }
     /// ```
-    /// Give the option to the driver, and to cllint:
+    /// Give the driver `-cl-std=CL2.0`, and tell cllint so with `targets` or `--target CL2.0`:
     /// ```opencl,good
     /// // options: -cl-std=CL2.0
     /// kernel void total(global int *x) { x[get_global_id(0)] = work_group_reduce_add(1); }

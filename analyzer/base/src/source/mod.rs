@@ -5,6 +5,7 @@ mod ruler;
 mod wrapper;
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -40,6 +41,7 @@ pub struct SourceFile {
     path: PathBuf,
     identity: OnceLock<PathBuf>,
     text: String,
+    fingerprint: OnceLock<u64>,
     wrapper: OnceLock<Option<Wrapper>>,
     line_starts: OnceLock<Vec<u32>>,
     characters: Ruler,
@@ -59,6 +61,7 @@ impl SourceFile {
             path: path.into(),
             identity: OnceLock::new(),
             text: text.into(),
+            fingerprint: OnceLock::new(),
             wrapper: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters: Ruler::new(|text| text.chars().count()),
@@ -78,6 +81,13 @@ impl SourceFile {
     /// The same for every path and link that leads to the file.
     pub fn identity(&self) -> &Path {
         self.identity.get_or_init(|| crate::paths::identity(&self.path))
+    }
+
+    /// A hash of the text, to tell later whether a file has changed without keeping it.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> u64 {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        *self.fingerprint.get_or_init(|| hasher.hash_one(&self.text))
     }
 
     pub fn text(&self) -> &str {

@@ -136,3 +136,10 @@ fn signature_help_follows_the_arguments() {
     assert!(of("printf(\"\", 1, $0").unwrap().ends_with("[...])"));
     assert_eq!(of("g(1, 0); $0"), None);
 }
+
+#[test]
+fn a_vendors_names_wait_for_their_prefix() {
+    let crowd = labels("void f(void) { barr$0 }").into_iter().filter(|it| it.starts_with("intel_"));
+    assert_eq!(crowd.count(), 0);
+    offers("void f(void) { intel_sub_group_sh$0 }", "intel_sub_group_shuffle", "");
+}

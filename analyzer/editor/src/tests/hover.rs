@@ -109,3 +109,11 @@ fn typedef_names_are_kept() {
 fn qualifiers_are_explained() {
     says("void f($0__local int *p);", &["one work-group", "#local-or-local"]);
 }
+
+#[test]
+fn a_sampler_shows_its_flags_by_name() {
+    says(
+        "constant sampler_t $0s = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;",
+        &["CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST"],
+    );
+}

@@ -99,7 +99,10 @@ impl Run<'_> {
         let span = Span { file: hash.file, start: hash.offset, end };
         let fault = Diagnostic::new(&PREPROCESSOR, span, format!("#{text}"));
         self.report(if self.text(name) == "error" {
-            fault.kind(FindingKind::ErrorDirective)
+            fault.kind(FindingKind::ErrorDirective).help(
+                "if the host's options avoid this line, give them as `options` in cllint.toml; \
+                 `cllint init` looks for them",
+            )
         } else {
             fault.compiler_warning()
         });

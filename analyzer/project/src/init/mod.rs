@@ -16,6 +16,7 @@ mod trial;
 
 use std::path::Path;
 
+use cllint_base::options::MacroOption;
 use cllint_base::program::Program;
 use cllint_rules::session::Report;
 
@@ -45,6 +46,27 @@ pub fn propose(
     }
     let common = share::simplify(&mut search, &mut solutions);
     render::render(&tree, &common, &solutions)
+}
+
+/// What the settings of `folder` might add to one program: build options, and `external` names.
+#[doc(hidden)]
+pub fn additions_for(
+    folder: &Path,
+    program: &Program,
+    check: &mut dyn FnMut(&Program) -> Report,
+) -> Option<(String, Vec<String>)> {
+    let tree = Tree::read_with(folder, Some(&program.main));
+    let mut solution = Search::new(&tree, check).solve(tree.index_of(&program.main)?)?;
+    let (plan, known) = (&mut solution.plan, &program.options);
+    plan.version.take_if(|version| *version <= program.target.version);
+    plan.defines.retain(|new| {
+        let is_same = |old: &str| plan::macro_name(old) == plan::macro_name(new);
+        !known.macros.iter().any(|it| matches!(it, MacroOption::Define(old) if is_same(old)))
+    });
+    plan.folders.retain(|folder| !known.include_folders.contains(folder));
+    plan.prepended.retain(|&file| !known.prepended.contains(&tree.files[file].path));
+    solution.external.retain(|name| !program.external.contains(name));
+    Some((render::option_string(&tree, plan), Vec::from_iter(solution.external)))
 }
 
 #[cfg(test)]

@@ -100,7 +100,7 @@ fn globs(tree: &Tree, files: &[FileIndex]) -> Vec<String> {
     [globs, exceptions].concat()
 }
 
-fn option_string(tree: &Tree, plan: &Plan) -> String {
+pub(super) fn option_string(tree: &Tree, plan: &Plan) -> String {
     let version = plan.version.map(|version| format!("-cl-std=CL{version}"));
     let defines = plan.defines.iter().map(|define| ("-D", define.clone()));
     let folders = plan.folders.iter().map(|folder| ("-I", portable(folder)));

@@ -41,11 +41,19 @@ pub(super) struct File {
 
 impl Tree {
     pub fn read(folder: &Path) -> Self {
+        Self::read_with(folder, None)
+    }
+
+    /// `unsaved` stands for the file at its path.
+    pub fn read_with(folder: &Path, unsaved: Option<&SourceFile>) -> Self {
         let root = absolute(folder);
         let mut paths = Vec::from_iter(files_below(&root, None).flatten());
         paths.retain(|path| has_kernel_extension(path) || is_header(path) || is_c(path));
         paths.sort();
-        let sources = paths.iter().filter_map(|path| DiskLoader::read(path).ok());
+        let sources = paths.iter().filter_map(|path| match unsaved {
+            Some(file) if file.path() == path => Some(SourceFile::new(path, file.text())),
+            _ => DiskLoader::read(path).ok(),
+        });
         let mut usages = Usages::default();
         let mut files = Vec::from_iter(sources.filter(|it| !is_lisp(it.text())).map(|source| {
             let path = source.path().strip_prefix(&root).unwrap_or(source.path()).to_owned();

@@ -28,7 +28,7 @@ pub use builds::source_of;
 pub(crate) use cache::Cache;
 pub use join::{Calls, Holder, Join};
 pub use launches::describe;
-pub use scan::{has_word, may_matter};
+pub use scan::{has_word, may_matter, words_in};
 
 /// How far from a kernel file its host is sought.
 #[derive(Clone, Copy, PartialEq, Eq)]

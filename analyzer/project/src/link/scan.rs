@@ -87,7 +87,7 @@ pub fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// Where `word` stands in `text` as a whole name.
-pub(super) fn words_in<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
+pub fn words_in<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
     let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
     memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
         !word.is_empty()

@@ -7,7 +7,7 @@ use cllint_base::severity::Severity;
 use crate::testing::{findings, fixed};
 
 fn examples(rule: &Rule, kind: &str) -> Vec<String> {
-    let explanation = rule.explanation();
+    let explanation = rule.documentation();
     let blocks = explanation
         .split(&format!("```opencl,{kind}\n"))
         .skip(1)

@@ -36,10 +36,35 @@ end
 
 ---@param client vim.lsp.Client
 ---@return string?
-local function rule_on_line(client)
+local function rule_at_cursor(client)
   local namespace = vim.lsp.diagnostic.get_namespace(client.id)
-  local found = vim.diagnostic.get(0, { namespace = namespace, lnum = vim.fn.line('.') - 1 })[1]
+  local line, column = vim.fn.line('.') - 1, vim.fn.col('.') - 1
+  local on_line = vim.tbl_filter(function(found)
+    return found.code ~= nil
+  end, vim.diagnostic.get(0, { namespace = namespace, lnum = line }))
+  -- Of findings within each other, the innermost starts last.
+  local under = vim.iter(on_line):rfind(function(found)
+    return (found.lnum < line or found.col <= column)
+      and (found.end_lnum > line or column < found.end_col)
+  end)
+  local found = under or on_line[1]
   return found and tostring(found.code)
+end
+
+--- Calls `use` with the given choice, or else with one that the user picks.
+---@param given string?
+---@param prompt string
+---@param choices string[]
+---@param use fun(choice: string)
+local function choose(given, prompt, choices, use)
+  if given then
+    return use(given)
+  end
+  vim.ui.select(choices, { prompt = prompt, format_item = tostring }, function(choice)
+    if choice then
+      use(choice)
+    end
+  end)
 end
 
 --- The last build's request.
@@ -50,7 +75,7 @@ local build_id
 local commands = {}
 
 function commands.explain(client, rule)
-  rule = rule or rule_on_line(client)
+  rule = rule or rule_at_cursor(client)
   if not rule then
     return say('this line has no finding; name a rule', vim.log.levels.WARN)
   end
@@ -60,6 +85,52 @@ function commands.explain(client, rule)
       'markdown',
       { focus_id = 'cllint' }
     )
+  end)
+end
+
+function commands.init(client)
+  request(client, 'cllint/init', { uri = vim.uri_from_bufnr(0) }, function(result)
+    vim.cmd.split(vim.fn.fnameescape(vim.uri_to_fname(result.uri)))
+    say('wrote cllint.toml, with these guesses:\n' .. table.concat(result.guesses, '\n'))
+  end)
+end
+
+function commands.target(client, given)
+  local uri = vim.uri_from_bufnr(0)
+  request(client, 'cllint/targets', vim.empty_dict(), function(targets)
+    choose(given, 'Target of the project', targets, function(target)
+      request(client, 'cllint/setTarget', { uri = uri, target = target }, function(edit)
+        vim.lsp.util.apply_workspace_edit(edit, client.offset_encoding)
+        say(('the target is %s; :wall saves the settings'):format(target))
+      end)
+    end)
+  end)
+end
+
+function commands.variant(client, given)
+  local uri = vim.uri_from_bufnr(0)
+  request(client, 'cllint/variants', { uri = uri }, function(result)
+    choose(given, 'Variant to show', result.variants, function(variant)
+      request(client, 'cllint/variants', { uri = uri, show = variant }, function()
+        say('showing ' .. variant)
+      end)
+    end)
+  end)
+end
+
+function commands.coverage(client)
+  request(client, 'cllint/coverage', vim.empty_dict(), function(rows)
+    local items = vim.tbl_map(function(row)
+      local name = row.name ~= vim.NIL and row.name or '?'
+      local verdict = ('%s: %s, races %s'):format(name, row.status, row.races)
+      return {
+        filename = vim.uri_to_fname(row.location.uri),
+        lnum = row.location.range.start.line + 1,
+        text = table.concat({ verdict, unpack(row.reasons) }, '; '),
+      }
+    end, rows)
+    vim.fn.setqflist({}, ' ', { title = 'cllint coverage', items = items })
+    vim.cmd.copen()
   end)
 end
 
@@ -74,6 +145,7 @@ local function use_device(device)
     client.settings = vim.tbl_deep_extend('force', client.settings, chosen)
     client:notify('workspace/didChangeConfiguration', { settings = client.settings })
   end
+  say('real builds use ' .. device.name)
 end
 
 function commands.device(client)
@@ -85,10 +157,12 @@ function commands.device(client)
         vim.log.levels.WARN
       )
     end
+    local current = vim.tbl_get(client.settings, 'cllint', 'device')
     vim.ui.select(result.devices, {
       prompt = 'Device for real builds',
       format_item = function(device)
-        return ('%s (%s)'):format(device.name, device.platform)
+        local mark = device.selector == current and ', chosen' or ''
+        return ('%s (%s)%s'):format(device.name, device.platform, mark)
       end,
     }, use_device)
   end)

@@ -2,7 +2,7 @@
 local M = {}
 
 --- The languages whose strings the server searches for kernels.
-M.hosts = { 'python', 'c', 'cpp', 'rust' }
+M.hosts = { 'python', 'c', 'cpp', 'rust', 'java' }
 
 --- A Lisp file opens with a comment, a form or a reader macro, and C can start with none of them.
 ---@param buffer? integer
@@ -13,6 +13,24 @@ function M.of_cl_file(buffer)
   return (start:match('^[;(]') or start:match('^#[|+!-]')) and 'lisp' or 'opencl'
 end
 
+--- Whether a header lies in a project with settings, or near a kernel file.
+---@param path string
+---@return boolean
+local function may_be_included(path)
+  if not vim.list_contains({ 'h', 'hpp', 'inc', 'inl' }, path:match('%.(%w+)$')) then
+    return false
+  end
+  local folder = vim.fs.dirname(path)
+  local function has_kernel(place)
+    return vim.iter(vim.fs.dir(place)):any(function(name)
+      return vim.endswith(name, '.cl')
+    end)
+  end
+  return vim.fs.root(path, 'cllint.toml') ~= nil
+    or has_kernel(folder)
+    or has_kernel(vim.fs.dirname(folder))
+end
+
 --- Whether the server could find anything. Other host files are left to their own server.
 ---@param buffer integer
 ---@return boolean
@@ -21,7 +39,9 @@ function M.may_hold_kernel(buffer)
     return true
   end
   local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n'):lower()
-  return text:match('kernel') ~= nil or text:match('opencl') ~= nil
+  return text:match('kernel') ~= nil
+    or text:match('opencl') ~= nil
+    or may_be_included(vim.api.nvim_buf_get_name(buffer))
 end
 
 return M

@@ -4,6 +4,7 @@ local M = {}
 ---@class cllint.Status
 ---@field uri string
 ---@field targets string[]
+---@field variant? string
 
 ---@type table<string, cllint.Status>
 local statuses = {}
@@ -14,12 +15,12 @@ function M.remember_status(status)
   vim.cmd.redrawstatus()
 end
 
---- The targets that a buffer is checked against, for a status line.
+--- The targets that a buffer is checked against, or the variant that is shown, for a status line.
 ---@param buffer? integer The current one by default.
 ---@return string
 function M.status(buffer)
   local status = statuses[vim.uri_from_bufnr(buffer or 0)]
-  return status and table.concat(status.targets, ', ') or ''
+  return status and (status.variant or table.concat(status.targets, ', ')) or ''
 end
 
 --- The server's binary as configured, and what to do if it is missing.
