@@ -181,10 +181,10 @@ entry_id intern(enum entry kind, const word *words, size_t count, bool *is_new) 
     return own;
 }
 
-/* A length of 0 means that the part ends at its null character, as for a program's source. */
+/* A length of 0 means none, as for a program's source. Hosts often count the null character too. */
 static size_t length_of(const char *const *parts, const size_t *lengths, size_t index) {
     if (!parts[index]) return 0;
-    return lengths && lengths[index] ? lengths[index] : strlen(parts[index]);
+    return lengths && lengths[index] ? strnlen(parts[index], lengths[index]) : strlen(parts[index]);
 }
 
 entry_id intern_text(size_t count, const char *const *parts, const size_t *lengths) {

@@ -18,5 +18,6 @@ mod languages;
 mod links;
 mod navigation;
 mod protocol;
+mod record;
 mod setup;
 mod workspace;

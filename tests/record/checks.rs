@@ -127,6 +127,18 @@ fn each_refusal_is_explained_as_the_run_ends() {
 }
 
 #[test]
+fn several_refusals_give_a_finding_for_each_cause() {
+    let project = Project::with(&[("scale.cl", SCALE)]);
+    project.record_host(&format!(
+        "{RUN_SCALE} long 1 5 launch 1000 64 launch 999 64 launch 65536 65536"
+    ));
+    assert_eq!(
+        project.faults(""),
+        ["scale.cl:1 launch-size", "scale.cl:1 launch-size", "scale.cl:1 kernel-argument"]
+    );
+}
+
+#[test]
 fn a_kernel_that_the_host_only_tries_for_is_no_finding() {
     let project = Project::with(&[("scale.cl", SCALE)]);
     project.record_host(&format!("{RUN_SCALE} kernel with_doubles"));

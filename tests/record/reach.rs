@@ -1,7 +1,7 @@
 //! The recorder sees every host, and harms none.
 
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
@@ -120,6 +120,21 @@ fn a_signal_reaches_the_host_and_the_record_is_kept() {
     assert!(kill.unwrap().success());
     assert_eq!(child.wait().unwrap().signal(), Some(15));
     assert_saw_scale(&project);
+}
+
+#[test]
+fn a_signal_arrives_once_whether_it_is_for_cllint_or_for_its_group() {
+    let script = "
+import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+os.kill(os.getppid() if sys.argv[1] == 'parent' else 0, signal.SIGINT)
+print(bool(signal.sigtimedwait([signal.SIGINT], 30)), bool(signal.sigtimedwait([signal.SIGINT], 0.5)))
+";
+    let project = Project::with(&[("count.py", script)]);
+    for target in ["parent", "group"] {
+        let mut recorder = project.recorder(&format!("-- python3 count.py {target}"));
+        assert_eq!(Run::of(recorder.process_group(0), "").stdout, "True False\n", "{target}");
+    }
 }
 
 #[test]

@@ -225,11 +225,8 @@ impl Journal {
         String::from_utf8_lossy(&self.bytes(id).unwrap_or_default()).trim().to_owned()
     }
 
-    /// Hosts often count a string's null character in its length, or pass a padded buffer.
     fn source(&self, id: u64) -> Option<Arc<str>> {
-        let mut bytes = self.bytes(id)?;
-        bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(usize::MAX));
-        Some(SourceFile::decode("", &bytes).text().into())
+        Some(SourceFile::decode("", &self.bytes(id)?).text().into())
     }
 }
 

@@ -41,8 +41,9 @@ pub(crate) fn check(recording: &Recording, build: &mut Build) {
     }
     // Many launches have one fault, each with numbers of its own.
     let mut seen = FxHashSet::default();
-    found.retain(|it| {
-        seen.insert((it.rule.name, Arc::as_ptr(&it.location.file), it.location.range.clone()))
+    found.retain(|Finding { location, message, .. }| {
+        let words = message.replace(|it: char| it.is_ascii_digit(), "");
+        seen.insert((Arc::as_ptr(&location.file), location.range.clone(), words))
     });
     build.report.findings.extend(found);
 }
@@ -66,7 +67,7 @@ fn of_kernel(kernel: &Kernel, candidate: &Candidate) -> Vec<Finding> {
         let mut found = rules(Calls { arguments, launches: vec![id], ..Calls::default() });
         let mut note = format!("in the recorded launch {launch}");
         if let Some(refusal) = launch.refused {
-            if found.is_empty() && kernel.refused_arguments.is_empty() {
+            if found.is_empty() {
                 found.extend(refused_launch(launch, refusal, candidate));
             }
             note += &format!(", which the driver refused with {}", status_name(refusal.status));
