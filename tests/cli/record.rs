@@ -51,6 +51,20 @@ fn the_nearest_record_gives_options_and_calls() {
 }
 
 #[test]
+fn a_finding_names_its_recorded_programs_unless_it_holds_in_all() {
+    let program = |option| json!({"parts": [{"file": "k.cl"}], "options": [option]});
+    let record = json!({"cllint-record": 1, "programs": [program("-DT=int"), program("-DT=int2")]});
+    let kernel = "kernel void k(global T *v) {\n    v[0].y = 1;\n    v[1] = gone;\n}";
+    let findings = Folder::with(&[("k.cl", kernel), (RECORD, &record.to_string())])
+        .run("--format json")
+        .json();
+    assert_eq!(
+        [&findings[0]["variants"], &findings[1]["variants"]],
+        [&json!(["-DT=int"]), &json!([])]
+    );
+}
+
+#[test]
 fn a_named_record_wins() {
     let folder = project();
     folder.write("runs/other.json", record().to_string().replace("-DFACTOR=2", "-DFACTOR=x"));

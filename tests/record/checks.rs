@@ -105,7 +105,7 @@ fn each_refusal_is_explained_as_the_run_ends() {
         (
             "launch 65536 65536",
             "CL_INVALID_WORK_",
-            "a group of `scale` has 65536 work-items, but the device takes at most",
+            "a group of `scale` has 65536 work-items, but the driver's limit for it is",
         ),
         (
             "kernel scale buffer 0 8 launch 1 1",

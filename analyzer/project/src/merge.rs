@@ -42,7 +42,13 @@ fn combine(sightings: &Sightings<'_>, builds: &[Build]) -> Finding {
     if distinct(builds.iter().filter_map(target)).len() > 1 {
         finding.targets = distinct(holds().filter_map(target));
     }
-    finding.variants = distinct(holds().filter_map(|build| build.variant.clone()));
+    // The user named no variant of a record, so a list of them all would say nothing.
+    let is_recorded = |build: &Build| {
+        build.program.provenance.is_learnt && !build.program.provenance.recorded.is_empty()
+    };
+    if sightings.len() < builds.len() || !builds.iter().all(is_recorded) {
+        finding.variants = distinct(holds().filter_map(|build| build.variant.clone()));
+    }
     finding.notes.extend(finding.scope().map(|scope| format!("holds for {scope}")));
     let milder = sightings.iter().filter(|(_, other)| other.severity < finding.severity);
     let milder = distinct(milder.map(|&(index, other)| {

@@ -123,11 +123,12 @@ fn refused_launch(launch: &Launch, refusal: Refusal, kernel: &KernelInterface) -
         pairs.find(|(_, (global, local))| global.checked_rem(**local).is_some_and(|it| it > 0));
     let message = match (refusal.group_limit, uneven, &kernel.required_size) {
         _ if !refusal.is_about_sizes() => return None,
-        (Some(limit), ..) if items > limit => format!(
-            "a group of `{name}` has {items} work-items, but the device takes at most {limit}"
-        ),
         (_, Some((dimension, (global, local))), _) => format!(
             "the local size {local} does not divide the global size {global} in dimension {dimension}"
+        ),
+        // NVIDIA's driver takes more than it reports, so this is not the first guess.
+        (Some(limit), ..) if items > limit => format!(
+            "a group of `{name}` has {items} work-items, but the driver's limit for it is {limit}"
         ),
         (.., Some(required)) if local.is_empty() => {
             format!("`{name}` requires a local size of {:?}, but gets none", required.size)
