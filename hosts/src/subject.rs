@@ -1,5 +1,6 @@
 //! Checks one file, source or host, for the command line and the language server alike.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -105,11 +106,12 @@ impl Subject {
     }
 
     /// Each says what part of a record no longer holds.
-    pub fn outdated(&self) -> Vec<String> {
-        let mut all =
-            Vec::from_iter(self.builds().flat_map(|it| it.program.provenance.outdated.clone()));
+    pub fn outdated(&self) -> BTreeSet<String> {
+        let mut all = BTreeSet::from_iter(
+            self.builds().flat_map(|it| it.program.provenance.outdated.clone()),
+        );
         if let Self::Host(_, calls) = self {
-            all.extend_from_slice(&calls.outdated);
+            all.extend(calls.outdated.iter().cloned());
         }
         all
     }

@@ -1,5 +1,6 @@
 //! Checks one file.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,7 +27,7 @@ pub struct Outcome {
     /// Lines for standard error.
     pub remarks: Vec<String>,
     /// Each says what part of a record no longer holds.
-    pub outdated: Vec<String>,
+    pub outdated: BTreeSet<String>,
     /// What cllint could not do.
     pub failure: Option<String>,
     /// Under `--build`: for each program, whether the driver built it, if it was asked.

@@ -54,3 +54,17 @@ fn a_string_has_its_holes_filled() {
     client.replace("host.py", ".y", ".z");
     assert_eq!(client.errors("host.py"), ["2 swizzle"]);
 }
+
+#[test]
+fn a_changed_signature_gets_a_note() {
+    let launch = json!({"global": [8], "local": null, "arguments": []});
+    let kernel = json!({"name": "k", "signature": "()", "launches": [launch]});
+    let program = json!({"parts": [{"file": "k.cl"}], "options": [], "kernels": [kernel]});
+    let record = json!({"cllint-record": 1, "programs": [program]}).to_string();
+    let mut client = Client::start(&[("k.cl", "kernel void k() {}"), (RECORD, &record)]);
+    client.open("k.cl");
+    assert_eq!(client.diagnostics("k.cl").len(), 0);
+    client.replace("k.cl", "() {}", "(global int *v) { v[get_global_id(0)] = 0; }");
+    let note = client.diagnostics("k.cl").remove(0);
+    assert!(note["severity"] == 3 && note.to_string().contains("signature has changed"), "{note}");
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use cllint_base::paths::{absolute, is_same_file, portable};
 use cllint_base::source::{DiskLoader, SourceFile};
+use cllint_host_facts::record::RECORD_FILE;
 
 use crate::{CLANGD_FILE, Overrides, Project, SETTINGS_FILE, Settings, lock, modified};
 
@@ -42,7 +43,8 @@ impl Project {
     /// So its cost does not grow with the number of folders.
     pub fn is_stale_for(&self, files: &[&Path]) -> bool {
         let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
-        let sought = folders.flat_map(|it| [it.join(SETTINGS_FILE), it.join(CLANGD_FILE)]);
+        let sought = folders
+            .flat_map(|it| [SETTINGS_FILE, CLANGD_FILE, RECORD_FILE].map(|name| it.join(name)));
         let paths = Vec::from_iter(lock(&self.read).iter().cloned().chain(sought));
         let consulted = lock(&self.consulted);
         paths.iter().any(|path| consulted.get(path).is_some_and(|&time| modified(path) != time))

@@ -84,6 +84,9 @@ impl Engine {
     fn diagnostics(&self, path: &Path, analysis: &Analysis) -> (Vec<lsp::Diagnostic>, Shown) {
         let mut own =
             Vec::from_iter(analysis.problem.as_ref().map(|problem| self.problem(problem)));
+        let severity = Some(lsp::DiagnosticSeverity::INFORMATION);
+        let outdated = analysis.subject.outdated().into_iter();
+        own.extend(outdated.map(|note| lsp::Diagnostic { severity, ..notice(note) }));
         let mut elsewhere = Shown::new();
         let mut counts: HashMap<lsp::Position, usize> = HashMap::new();
         let mut findings: Vec<_> = analysis.findings.iter().collect();
