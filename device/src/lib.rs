@@ -24,6 +24,7 @@ mod doctor;
 mod drivers;
 mod export;
 mod fault;
+mod heap;
 mod inventory;
 mod log;
 mod matching;
@@ -42,6 +43,8 @@ pub use build::{BuildError, Builder};
 pub use doctor::{Check, Section, examine};
 pub use export::{Export, export};
 pub use fault::Fault;
+#[doc(hidden)]
+pub use heap::{limit_free_memory, release_free_memory};
 pub use inventory::{Device, Inventory, Platform, SelectError};
 pub use log::{LogError, LogPlace, read_log};
 pub use protocol::DeviceKind;

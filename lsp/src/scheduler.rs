@@ -18,6 +18,8 @@ use crate::engine::{Engine, Interrupt};
 
 /// How often files are looked at for changes that nobody announces.
 const DISK_INTERVAL: Duration = Duration::from_secs(1);
+/// Work that took longer has checked other programs, and leaves much free memory.
+const LONG_WORK: Duration = Duration::from_millis(100);
 pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 type Job = Box<dyn FnOnce(&mut Engine) + Send>;
@@ -71,10 +73,14 @@ impl Scheduler {
             // Without a thread the reply is dropped, which fails the request.
             let _ = thread("search").spawn(move || {
                 let is_cancelled = || reply.is_closed() || is_closed.load(Ordering::Relaxed);
+                let start = Instant::now();
                 let result = work(&is_cancelled);
                 let result =
                     if is_cancelled() { Err(Error::request_cancelled()) } else { Ok(result) };
                 let _ = reply.send(result);
+                if start.elapsed() > LONG_WORK {
+                    cllint_device::release_free_memory();
+                }
             });
         });
         answered(answer)

@@ -7,7 +7,7 @@ use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::token::{TokenId, TokenKind, TokenRange};
 
 use crate::syntax::errors;
-use crate::unit::Unit;
+use crate::unit::{Item, Unit};
 
 const CASTS: [&str; 4] = ["static_cast", "addrspace_cast", "reinterpret_cast", "const_cast"];
 
@@ -17,11 +17,11 @@ struct Sign(TokenId, &'static str);
 
 /// The one error for a program that is C++, as far as the tokens before `end` show.
 pub fn cpp_error(unit: Unit<'_>, end: Option<TokenId>) -> Option<Diagnostic> {
-    let mut diagnostics = unit.items.iter().flat_map(|item| &item.diagnostics);
-    diagnostics.find(|it| it.severity == Severity::Error)?;
     let is_named_so = unit.preprocessed.files[0].path().extension().is_some_and(|it| it == "clcpp");
     let mut habit: Option<Sign> = None;
-    for item in unit.items {
+    // No sign is valid C. Reading the other items too would slow down each edit that has an error.
+    let has_error = |item: &&Item| item.diagnostics.iter().any(|it| it.severity == Severity::Error);
+    for item in unit.items.iter().filter(has_error) {
         let tokens = Tokens { unit, range: item.range };
         let mut depth = 0_isize;
         for at in item.range.iter().take_while(|&at| end.is_none_or(|end| at < end)) {

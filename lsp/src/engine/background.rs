@@ -123,6 +123,7 @@ impl Worker {
             }
         }
         round.finish();
+        cllint_device::release_free_memory();
         // The engine ends the display, once it has published the last findings.
         self.explorer.send(Notice::Checked(progress));
         Ok(())

@@ -59,11 +59,11 @@ impl<'a> HeadFinder<'a> {
     pub fn find(&self, text: &str, range: Range<u32>) -> Vec<Head> {
         let text = &text[..range.end as usize];
         let mut heads = Vec::new();
-        if !self.has_sign(&text[range.start as usize..]) {
-            return heads;
-        }
+        let Some(last) = self.last_marker(&text[range.start as usize..]) else { return heads };
         let mut words = Words(Lexer::new(text, range.start as usize));
-        while let Some((kind, word)) = words.next() {
+        while let Some((kind, word)) = words.next()
+            && word.start - range.start <= last
+        {
             let start = word.start;
             let marker = self.marker(kind, &text[start as usize..word.end as usize]);
             let name = match marker {
@@ -74,6 +74,23 @@ impl<'a> HeadFinder<'a> {
             heads.extend(name.map(|name| Head { start, name }));
         }
         heads
+    }
+
+    /// An offset within the last word that may start a kernel. Most inactive text needs no lexing.
+    fn last_marker(&self, text: &str) -> Option<u32> {
+        const LONGEST_WORD: usize = 256;
+        let bytes = text.as_bytes();
+        let is_in_word =
+            |it: &&u8| it.is_ascii_alphanumeric() || matches!(it, b'_' | b'$' | 0x80..);
+        let is_marker = |&at: &usize| {
+            let before = bytes[..at].iter().rev().take(LONGEST_WORD).take_while(is_in_word).count();
+            let after = bytes[at..].iter().take(LONGEST_WORD).take_while(is_in_word).count();
+            let word = text.get(at - before..at + after).filter(|it| it.is_ascii());
+            before + after >= LONGEST_WORD
+                || word.is_none_or(|word| self.marker(TokenKind::Identifier, word).is_some())
+        };
+        let last = |sign: &&str| memchr::memmem::find_iter(bytes, sign).filter(is_marker).last();
+        self.signs.iter().filter_map(last).max().map(|at| at as u32)
     }
 
     fn has_sign(&self, text: &str) -> bool {
