@@ -19,7 +19,8 @@ declare_rules! {
     /// ```
     /// A name that the specification reserves but clang accepts gives one warning in a file:
     /// `uniform`, `quad`, `complex`, `imaginary`, and types such as `bool2` and `float4x4`. Members
-    /// are left alone, and so are the likes of `uint32`, which much working code defines.
+    /// are left alone, and so are the likes of `uint32`, which much working code defines. A function's
+    /// own `quad`, `complex` or `imaginary` is an info.
     RESERVED_NAME { name: "reserved-name", severity: Error, spec: "keywords" }
 
     /// Finds text that does not fit the grammar of OpenCL C. Such a program does not build.

@@ -18,13 +18,16 @@ declare_rules! {
     ///     out[get_global_id(0)] = sum;
     /// }
     /// ```
-    /// The rule also reports a variable that some branches of an `if` or a `switch` set and another
-    /// does not, when the read follows them all. A missing `default`, or a missing `else` after
-    /// `else if`, counts where a kernel's argument or a remainder is tested. The rule follows a
-    /// pointer to a private variable only from a kernel, and only until a condition stands in the
-    /// way. It skips private variables in functions with `goto`, and tells the elements of a `local`
-    /// array apart only under `reqd_work_group_size`, or where a check such as `i < n` leaves some unset
-    /// and nothing after it checks again.
+    /// The rule follows each element, member and component of a private variable through copies,
+    /// arithmetic, helpers and jumps. It reports a value that can reach an output, an address or a
+    /// branch, and not one that is only copied or overwritten.
+    ///
+    /// A value that only some branches set counts if a way past them all goes on to its use. A missing
+    /// last `else` or `default` is such a way where one argument of a kernel, one loaded value or a
+    /// remainder is tested. What a loop or a helper sets only at times counts as set.
+    ///
+    /// The elements of a `local` array are told apart only under `reqd_work_group_size`, or where a check
+    /// such as `i < n` leaves some unset and nothing after it checks again.
     UNINITIALIZED { name: "uninitialized", severity: Warning, spec: "local-or-local" }
 
     /// Finds an index that is outside its array. The proof uses constants, loop bounds, ids and
@@ -47,6 +50,16 @@ declare_rules! {
     /// silent where an argument or data decides. Without a required size, only work-item 0 and those
     /// that a condition names are certain to exist. The launch is assumed to have no global offset,
     /// and of a buffer only the start is known.
+    ///
+    /// Where no length is known, the rule finds a guard that does not fit its index:
+    /// - it admits the count, as `if (i > count) return;` does;
+    /// - it tests another id than the index has, one id twice, or a remainder and not the quotient;
+    /// - it limits the row by the width and the column by the height;
+    /// - it leaves out what the index adds, as `i < count` does for `level[i + 1]`;
+    /// - it is the condition of `select` or one side of `&`, which load either way;
+    /// - it is missing after a search that leaves -1 if it finds nothing.
+    ///
+    /// Names tell a count from a last index, and a table of offsets or edges from other buffers.
     OUT_OF_BOUNDS { name: "out-of-bounds", severity: Warning, spec: "" }
 
     /// Finds an unsigned index that goes below zero, and a test for that which can never succeed.
@@ -66,7 +79,8 @@ declare_rules! {
     /// ```
     /// A test, or a `max` or `clamp` at zero, is reported only if the function subtracts from the value
     /// or adds a signed one. `i >= 0 && i < n` is not: the second half catches the wrap. For indices
-    /// the rule assumes what `out-of-bounds` does.
+    /// the rule assumes what `out-of-bounds` does. It also finds a loop that counts down from a loaded
+    /// length less one, with no test that the length is not 0.
     UNSIGNED_WRAP { name: "unsigned-wrap", severity: Warning, spec: "usual-arithmetic-conversions" }
 
     /// Finds a function that can reach its end without returning a value. Its caller then gets
@@ -99,9 +113,13 @@ declare_rules! {
     /// ```opencl,good
     /// float4 next_four(global const float *days, int week) { return vload4(week, days + 1); }
     /// ```
-    /// The rule assumes that a parameter or an array starts aligned, and that an id or a loop's
+    /// The rule assumes that a buffer starts aligned, and that an id or a loop's
     /// counter takes every value unless the function tests it. It is silent where an unknown value
     /// could make up the difference, and on pointers that are assigned to.
+    ///
+    /// An array that a program declares has only the alignment of its elements. So the rule also finds
+    /// an array of scalars that is cast to vectors with no `aligned` attribute, and follows a `local` or
+    /// `constant` one into helpers.
     MISALIGNED_ACCESS { name: "misaligned-access", severity: Warning, spec: "alignment-of-types" }
 
     /// Finds a three-component vector laid over packed triples, or the reverse. A `float3` has the
@@ -280,6 +298,8 @@ declare_rules! {
     /// ```opencl,good
     /// void clear(global int *bins) { for (int bin = 0; bin < 256; bin++) bins[bin] = 0; }
     /// ```
+    /// The rule also finds a comparison with `NAN`, a value that its mask cannot give, as in
+    /// `(x & 4) == 1`, and two tests that none or all pass, as in `x < 0 && x > 9`.
     CONSTANT_COMPARISON { name: "constant-comparison", severity: Warning, spec: "operators-relational" }
 
     /// Finds a `++` or `--` of a variable that another operand or argument uses too. Their order
@@ -350,4 +370,107 @@ declare_rules! {
     /// ```
     /// A use whose value is the same either way, such as `1 + PITCH`, is left alone.
     MACRO_PARENTHESES { name: "macro-parentheses", severity: Warning, spec: "preprocessor-directives-and-macros" }
+
+    /// Finds arithmetic in a type that is too narrow for what is done with the result. The usual form
+    /// is a 32-bit product or shift that is widened only after it has overflowed.
+    /// ```opencl,bad
+    /// ulong start_of(uint row, uint pitch) { return (ulong)(row * pitch); }
+    /// ```
+    /// Widen an operand:
+    /// ```opencl,good
+    /// ulong start_of(uint row, uint pitch) { return (ulong)row * pitch; }
+    /// ```
+    /// The rule also finds `id * count / size` in 32 bits, a 64-bit value under the `~` of a `uint`,
+    /// `1 / 3` as a floating-point value, an 8-bit counter with a wider limit, and a global id, a limit
+    /// or a mask that an 8-bit or 16-bit type cannot hold. It is silent where types, masks and limits
+    /// keep the value small, and on a product that is only an argument, a `size_t` or a loop's index.
+    NARROWING { name: "narrowing", severity: Warning, spec: "usual-arithmetic-conversions" }
+
+    /// Finds a value that is stored and then replaced before anything reads it. The usual cause is a
+    /// pasted line that still names the last one's component or element.
+    /// ```opencl,bad
+    /// float4 turn(float4 p) { float4 r = p; r.x = -p.y; r.x = p.x; return r; }
+    /// ```
+    /// Store each part once:
+    /// ```opencl,good
+    /// float4 turn(float4 p) { float4 r = p; r.x = -p.y; r.y = p.x; return r; }
+    /// ```
+    /// The rule also finds a `case` that falls into another store of the same variable, and a loop with
+    /// `=` in the place of `+=`. A constant that is replaced is taken for a default, unless the part beside
+    /// it gets no value. Only a run of plain assignments is searched.
+    OVERWRITTEN_VALUE { name: "overwritten-value", severity: Warning, spec: "" }
+
+    /// Finds an id that is combined with the size of another dimension or kind. Such a kernel works
+    /// only while the two sizes happen to be equal.
+    /// ```opencl,bad
+    /// size_t row(void) { return get_group_id(1) * get_local_size(0) + get_local_id(1); }
+    /// ```
+    /// In `outer * size + inner`, the size is the number of values that `inner` takes:
+    /// ```opencl,good
+    /// size_t row(void) { return get_group_id(1) * get_local_size(1) + get_local_id(1); }
+    /// ```
+    /// The rule also finds a loop that starts at an id and steps by another size, and two coordinates
+    /// that ask for the same dimension. Sizes that `reqd_work_group_size` makes equal are left alone.
+    ID_ARITHMETIC { name: "id-arithmetic", severity: Warning, spec: "work-item-functions" }
+
+    /// Finds an argument that a constant or a limit puts outside a math function's domain, so that the
+    /// result is NaN. It knows `sqrt`, the logarithms, `pow`, `powr` and the inverse trigonometric and
+    /// hyperbolic functions, and follows `min`, `max`, `clamp` and arithmetic with constants.
+    /// ```opencl,bad
+    /// float curve(float level, float gamma) { return pow(fmax(level, -1.0f), gamma); }
+    /// ```
+    /// Put the limit at the edge of the domain:
+    /// ```opencl,good
+    /// float curve(float level, float gamma) { return pow(fmax(level, 0.0f), gamma); }
+    /// ```
+    /// The rule also finds `clamp` and `smoothstep` with their limits crossed and, as an info, `acos` of
+    /// the `dot` of two unit vectors. It is silent on a value with no limit, or one that a guard tests.
+    MATH_DOMAIN { name: "math-domain", severity: Warning, spec: "math-functions" }
+
+    /// Finds pasted code in which one component, index or name was not advanced with the others. It
+    /// compares three or more statements, arguments or terms of the same shape.
+    /// ```opencl,bad
+    /// float along(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.y; }
+    /// ```
+    /// Advance it:
+    /// ```opencl,good
+    /// float along(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+    /// ```
+    /// The rule also finds a parameter such as `y1` or `height` that is never read, while `x1` or `width`
+    /// is read in its place, and a vector that is built from one component of another whose next is never
+    /// read. The fix is unsafe, since it changes the result.
+    COPY_PASTE { name: "copy-paste", severity: Warning, spec: "" }
+
+    /// Finds two operands, branches or conditions that are the same, where the code only makes sense
+    /// if they differ. That is `a - a`, `a && a`, `min(a, a)` and their kin, equal branches of an `if`
+    /// or a `?:`, and an `else if` that repeats an earlier condition.
+    /// ```opencl,bad
+    /// bool is_inside(int2 at) { return at.x >= 0 && at.x >= 0; }
+    /// ```
+    /// Change the one that is meant to differ:
+    /// ```opencl,good
+    /// bool is_inside(int2 at) { return at.x >= 0 && at.y >= 0; }
+    /// ```
+    /// The two must be written the same, so what a macro makes equal is left alone. So is `x != x` on
+    /// floating-point values, which tests for NaN.
+    IDENTICAL_CODE { name: "identical-code", severity: Warning, spec: "" }
+
+    /// Finds a `for` loop that steps a variable to no purpose. It steps another than it tests, steps
+    /// away from its limit, takes over the counter of the loop around it, or steps one that nothing reads.
+    /// ```opencl,bad
+    /// void add_up(global float *sums, global const float *row, int n) {
+    ///     for (int i = 0; i < 4; i++)
+    ///         for (int j = 0; j < n; j++) sums[i] += row[i];
+    /// }
+    /// ```
+    /// Use the loop's own variable:
+    /// ```opencl,good
+    /// void add_up(global float *sums, global const float *row, int n) {
+    ///     for (int i = 0; i < 4; i++)
+    ///         for (int j = 0; j < n; j++) sums[i] += row[j];
+    /// }
+    /// ```
+    /// A loop may repeat its body without naming its counter. The rule reports that only where the body is
+    /// one assignment, with another counter in a subscript.
+    LOOP_COUNTER { name: "loop-counter", severity: Warning, spec: "" }
 }

@@ -3,7 +3,7 @@
 declare_rules! {
     /// Finds an asynchronous copy that is never waited for, a use of its buffers before the wait,
     /// and a wait for the wrong number of events. Only `wait_group_events` finishes a copy; a
-    /// barrier does not.
+    /// barrier does not. It also finds a stride of 0.
     /// ```opencl,bad
     /// kernel void look_up(global const int *table, global int *out, local int *s) {
     ///     event_t done = async_work_group_copy(s, table, 8, 0);

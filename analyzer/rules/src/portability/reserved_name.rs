@@ -1,4 +1,4 @@
-use cllint_base::diagnostic::Diagnostic;
+use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::RESERVED_NAME;
 use cllint_front::sema::model::Decl;
 use cllint_front::unit::{Context, Unit};
@@ -14,7 +14,13 @@ fn check_globals(unit: &Unit<'_>, found: &mut Vec<Diagnostic>) {
 }
 
 fn check_locals(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    found.extend(cx.model.locals.iter().filter_map(|it| reserved(it, cx.text(it.name.symbol))));
+    for decl in &cx.model.locals {
+        let name = cx.text(decl.name.symbol);
+        // A function's own variable may hide a type's name.
+        let is_word = ["quad", "complex", "imaginary"].contains(&name);
+        let severity = if is_word { Severity::Info } else { Severity::Warning };
+        found.extend(reserved(decl, name).map(|it| it.severity(severity)));
+    }
 }
 
 fn reserved(decl: &Decl, name: &str) -> Option<Diagnostic> {
@@ -58,6 +64,8 @@ typedef struct { int quad, int6; } Cell;
 int f(int uniform, int quad_count) { int bool2 = uniform; return bool2 + quad_count; }
 //        ^^^^^^^ warning: reserved-name
 //                                       ^^^^^ warning: reserved-name
+int h(int quad) { return quad; }
+//        ^^^^ info: reserved-name
 int g(int uniform, int bool1) { return uniform + bool1; }",
         );
     }

@@ -81,6 +81,32 @@ impl Definitions<'_> {
         self.address_within(pointer, DEPTH)
     }
 
+    /// The constant factors, in bytes, of the varying terms that are added to a pointer.
+    pub fn strides(&self, pointer: ExprId) -> Vec<u64> {
+        let (cx, mut strides, mut pointer) = (self.cx, Vec::new(), pointer);
+        for _ in 0..DEPTH {
+            let expr = self.source(pointer);
+            let (base, index) = match cx.ast[expr].kind {
+                ExprKind::Binary(BinaryOp::Add, base, index) => (base, index),
+                ExprKind::Index(base, index) if cx.type_of(expr).is_array() => (base, index),
+                ExprKind::Unary(UnaryOp::AddressOf, object) => match cx.shape(object) {
+                    ExprKind::Index(base, index) => (base, index),
+                    _ => break,
+                },
+                _ => break,
+            };
+            let Some(element) = cx.type_of(base).pointee().and_then(|it| cx.layout(it)) else {
+                break;
+            };
+            let index = self.polynomial(index);
+            let terms = index.terms().iter().filter(|it| it.factors.len() == 1);
+            strides
+                .extend(terms.map(|it| it.coefficient.unsigned_abs().saturating_mul(element.size)));
+            pointer = base;
+        }
+        strides
+    }
+
     fn offset_within(&self, integer: ExprId, depth: u8) -> Offset {
         let (cx, expr) = (self.cx, self.source(integer));
         if let Some(constant) = cx.integer(expr) {

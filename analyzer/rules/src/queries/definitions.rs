@@ -10,6 +10,7 @@ use cllint_front::unit::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counters::{self, Counter};
+use super::exits::{Exit, exits};
 use super::parents::{Node, Parents};
 use crate::queries::Queries;
 
@@ -22,6 +23,7 @@ pub(crate) struct Definitions<'a> {
     counters: OnceCell<FxHashMap<DeclId, Counter>>,
     tested: OnceCell<FxHashSet<DeclId>>,
     parents: OnceCell<Parents>,
+    exits: OnceCell<Vec<Exit>>,
 }
 
 impl<'a> Definitions<'a> {
@@ -33,6 +35,7 @@ impl<'a> Definitions<'a> {
             counters: OnceCell::new(),
             tested: OnceCell::new(),
             parents: OnceCell::new(),
+            exits: OnceCell::new(),
         }
     }
 
@@ -64,6 +67,10 @@ impl<'a> Definitions<'a> {
         let variable = self.cx.named(expr)?;
         let counter = self.counters.get_or_init(|| counters::counters(self)).get(&variable);
         counter.copied().filter(|_| !self.is_tested(variable))
+    }
+
+    pub(super) fn exits(&self) -> &[Exit] {
+        self.exits.get_or_init(|| exits(self.cx))
     }
 
     pub fn is_tested(&self, variable: DeclId) -> bool {

@@ -7,20 +7,34 @@ mod address;
 mod conversions;
 mod counters;
 mod definitions;
+mod exits;
+mod guards;
+mod ids;
+mod loops;
+mod origins;
 mod parents;
+mod polynomial;
+mod ranges;
 mod reach;
 mod regions;
+
+use std::hash::{Hash, Hasher};
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
-use cllint_front::types::{Kind, Type};
+use cllint_front::types::{Kind, Length, Type, TypeEnvironment};
 use cllint_front::unit::{BuiltinCall, Context};
 
 pub(crate) use address::{Address, Offset};
 pub(crate) use conversions::for_each_conversion;
 pub(crate) use definitions::Definitions;
-pub(crate) use parents::Node;
+pub(crate) use guards::Guard;
+pub(crate) use ids::{Id, IdKind};
+pub(crate) use loops::{Stepped, stepped_by};
+pub(crate) use parents::{Node, operands};
+pub(crate) use polynomial::{Atom, Key, Polynomial, Term};
+pub(crate) use ranges::Range;
 pub(crate) use regions::Regions;
 
 #[extend::ext(name = Queries)]
@@ -56,6 +70,56 @@ pub(crate) impl Context<'_> {
     fn are_alike(&self, a: ExprId, b: ExprId) -> bool {
         let [a, b] = [a, b].map(|it| self.range(self.ast.without_parens(it)));
         self.have_same_tokens(a, b)
+    }
+
+    /// Whether the user wrote them the same but for blanks, before macros are expanded.
+    fn have_same_text(&self, a: TokenRange, b: TokenRange) -> bool {
+        let text = |range| self.written_text(range).split_whitespace().flat_map(str::chars);
+        text(a).eq(text(b))
+    }
+
+    fn is_written_alike(&self, a: ExprId, b: ExprId) -> bool {
+        self.have_same_text(self.range(a), self.range(b))
+    }
+
+    fn written_text(&self, range: TokenRange) -> &str {
+        let span = self.preprocessed.span(range);
+        &self.preprocessed.file(span.file).text()[span.start as usize..span.end as usize]
+    }
+
+    /// Whether no token of the expression comes from a macro's body.
+    fn is_written(&self, expr: ExprId) -> bool {
+        !self.range(expr).iter().any(|token| self.preprocessed.is_from_macro_body(token))
+    }
+
+    /// Whether other options may give other code here.
+    fn has_directive(&self, range: TokenRange) -> bool {
+        self.written_text(range).lines().any(|line| {
+            let name = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+            ["if", "el", "endif"].iter().any(|start| name.starts_with(start))
+        })
+    }
+
+    /// A hash that is the same for expressions that are alike.
+    fn spelling(&self, expr: ExprId) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        for token in self.range(self.ast.without_parens(expr)).iter() {
+            self.preprocessed.tokens[token.index()].symbol.hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    /// How many lanes, elements or members a type has.
+    fn part_count(&self, ty: Type) -> Option<u64> {
+        match ty.kind {
+            Kind::Vector(_, lanes) => Some(lanes.into()),
+            Kind::Array(array) => match array.length {
+                Length::Known(length) => Some(length),
+                _ => None,
+            },
+            Kind::Record(tag) => Some(self.tag(tag)?.fields.len() as u64),
+            _ => None,
+        }
     }
 
     fn operator_after(&self, left: ExprId) -> TokenId {

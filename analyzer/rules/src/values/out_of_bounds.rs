@@ -9,7 +9,17 @@ use crate::work_items::wording;
 pub(super) const CHECKS: Checks = Checks::of(&OUT_OF_BOUNDS, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.overruns.iter().filter(|it| !it.wraps()).map(|it| report(cx, it)));
+    // A faulty guard says more than the index that it lets through, unless that index wraps around.
+    let mut guards = super::bounds::find(cx);
+    for overrun in &flow.overruns {
+        let is_same = |it: &Diagnostic| it.place == overrun.site.range.into();
+        if overrun.wraps() {
+            guards.retain(|it| !is_same(it));
+        } else if !guards.iter().any(is_same) {
+            found.push(report(cx, overrun));
+        }
+    }
+    found.extend(guards);
     found.extend(flow.mixed_ids.iter().map(|it| report_ids(cx, it)));
 }
 

@@ -1,6 +1,6 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::UNINITIALIZED;
-use cllint_flow::{Flow, Gap, Hole, UnsetMemory, UnsetPrivate};
+use cllint_flow::{Flow, Hole, UnsetMemory};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
@@ -10,32 +10,10 @@ use crate::work_items::wording;
 pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.unset_privates.iter().map(|unset| report_private(cx, unset)));
+    let mut privates = super::unset::find(cx);
+    privates.retain(|(declared, _)| flow.unset_memory.iter().all(|it| it.object != *declared));
+    found.extend(privates.into_iter().map(|(_, diagnostic)| diagnostic));
     found.extend(flow.unset_memory.iter().map(|unset| report_memory(cx, unset)));
-}
-
-fn report_private(cx: &Context<'_>, unset: &UnsetPrivate) -> Diagnostic {
-    let declared = cx.model.locals[unset.variable].name;
-    let (read, name) = (cx.range(unset.read), cx.text(declared.symbol));
-    let value = if cx.preprocessed.is_from_macro_body(read.first) {
-        name.to_owned()
-    } else {
-        cx.snippet(read)
-    };
-    let verb = if unset.gap.is_some() { "may be" } else { "is" };
-    let diagnostic =
-        UNINITIALIZED.at(read, format!("`{value}` {verb} read before it is given a value"));
-    let diagnostic = match unset.gap {
-        None => diagnostic,
-        Some(Gap::Branch(condition, truth)) => {
-            diagnostic.related(cx.range(condition), format!("it gets none if this is {truth}"))
-        }
-        Some(Gap::NoCase(value)) => {
-            diagnostic.related(cx.range(value), "it gets none if no `case` matches this")
-        }
-        Some(Gap::Case(label)) => diagnostic.related(label, "it gets none in this case"),
-    };
-    diagnostic.related(declared.token, format!("`{name}` is declared here without one"))
 }
 
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {
@@ -78,19 +56,18 @@ mod tests {
             r"
 typedef struct { int a, b; } Pair;
 int parts(int c) {
-    int4 v; Pair p; int list[4], counts[4], x, y, z;
+    int4 v; Pair p; int list[4], counts[4], x, y;
     v.xy = 0; p.a = 0; list[0] = 0;
     counts[c]++;
     // expect: warning: uninitialized
     x = x + 1;
     //  ^ warning: uninitialized
+    if (x) return 0;
     if (c) y = 1; else c = y;
     //                     ^ warning: uninitialized
-    if (c > 1) z = 1;
-    c += z;
-    //   ^ warning: uninitialized
-    c += p.b;
-    //   ^^^ warning: uninitialized
+    if (c > 1) return 2;
+    if (v.y + p.b) return 1;
+    //        ^^^ warning: uninitialized
     return v.x + p.a + list[0] + list[1];
     //                           ^^^^^^^ warning: uninitialized
 }
@@ -108,6 +85,7 @@ int lanes(void) { int2 v; v.x = 1; return v.y; }
         for branches in [
             "if (mode == 0) v = 1; else if (mode == 1) v = 2;",
             "if (x < 0) v = -1; else if (x > 0) v = 1;",
+            "if (x == 0) v = 1; else if (x == 1) v = 2;",
             "if (x < 0) v = 1; else if (x < 9) x = 2; else v = 3;",
             "if (x < 0) v = 1; else if (x < 9) v = 2; else x = 3;",
             "switch (mode) { case 0: v = 1; break; case 1: v = 2; }",
@@ -119,7 +97,6 @@ int lanes(void) { int2 v; v.x = 1; return v.y; }
         }
         for branches in [
             "if (x < 0) v = -1; else if (x >= 0) v = 1;",
-            "if (x == 0) v = 1; else if (x == 1) v = 2;",
             "if (mode == 0) v = 1; else if (mode == 1) v = 2; else return;",
             "if (mode == 0) v = 1; else if (mode == 1) return; else v = 2;",
             "if (mode > 1) return; switch (mode) { case 0: v = 1; break; case 1: v = 2; }",

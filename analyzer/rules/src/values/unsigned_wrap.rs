@@ -6,12 +6,12 @@ use cllint_base::rules::UNSIGNED_WRAP;
 use cllint_flow::Flow;
 use cllint_front::sema::model::{DeclId, DeclKind, LocalId};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
-use cllint_front::types::Scalar;
+use cllint_front::types::{Scalar, Space};
 use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
 use crate::check::{Check, Checks};
-use crate::queries::Queries;
+use crate::queries::{Definitions, Guard, Queries, stepped_by};
 use crate::work_items::wording;
 
 pub(super) const CHECKS: Checks = Checks::of(&UNSIGNED_WRAP, &[Check::Flow(check)]);
@@ -33,6 +33,7 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
             found.push(diagnostic);
         }
     }
+    found.extend(countdowns_from_data(cx));
     // An index that wraps behind a useless test is the same mistake.
     if found.len() == before {
         found.extend(flow.overruns.iter().filter(|overrun| overrun.wraps()).map(|overrun| {
@@ -45,6 +46,35 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
                 .label(format!("{} wraps around to a huge number", overrun.index))
         }));
     }
+}
+
+/// `for (uint i = length - 1; i > 0; i--)` starts at a huge number if the length is 0. No host
+/// launches a kernel for no elements, but a length that is loaded may be anything.
+fn countdowns_from_data(cx: &Context<'_>) -> Vec<Diagnostic> {
+    let values = Definitions::new(cx);
+    let loops = cx.ast.stmts.indices().flat_map(|it| stepped_by(cx, it));
+    let faults = loops.filter(|it| it.is_down).filter_map(|stepped| {
+        let (first, test) = (stepped.first?, cx.ast.without_parens(stepped.condition?));
+        let ExprKind::Binary(BinaryOp::Subtract, length, less) = cx.shape(first) else {
+            return None;
+        };
+        let bound = Guard { test, holds: true }.ordering(cx)?;
+        let end =
+            cx.integer(bound.low).filter(|_| cx.named(bound.high) == Some(stepped.variable))?;
+        let is_loaded = |it| cx.facts(it).is_lvalue && cx.type_of(it).space == Some(Space::Global);
+        let is_faulty = cx.type_of(bound.high).arithmetic().is_some_and(is_unsigned)
+            && (bound.is_strict || end > 0)
+            && values.range(length)?.low < cx.integer(less)?.into()
+            && values.depends_on(length, is_loaded)
+            && !values.is_guarded(length);
+        let message = format!(
+            "`{}` wraps around if `{}` is 0, and the loop starts there",
+            cx.quoted(first),
+            cx.quoted(length)
+        );
+        is_faulty.then(|| UNSIGNED_WRAP.at(cx.range(first), message).help("count in a signed type"))
+    });
+    faults.collect()
 }
 
 fn is_unsigned(scalar: Scalar) -> bool {
@@ -203,6 +233,13 @@ kernel void shifts(global const int *in, global int *out, int by) {
     size_t from = get_global_id(0) + by;
     out[get_global_id(0)] = from < 0 ? 0 : in[from];
     //                      ^^^^^^^^ warning: unsigned-wrap
+}
+kernel void trims(global const uint *lengths, global int *text, uint n) {
+    uint length = lengths[get_global_id(0)];
+    for (uint k = length - 1; k > 0; k--) n += text[k];
+    //            ^^^^^^^^^^ warning: unsigned-wrap
+    for (uint k = n - 1; k > 0; k--) n += text[k];
+    if (length) for (uint k = length - 1; k > 0; k--) n += text[k];
 }
 kernel void steps_back(global const int *in, global int *out) {
     uint i = get_global_id(0);

@@ -1,15 +1,25 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::ASYNC_COPY;
 use cllint_flow::{CopyFault, Flow};
-use cllint_front::unit::Context;
+use cllint_front::unit::{BuiltinCall, Context};
 
 use super::wording;
 use crate::check::{Check, Checks};
 
-pub(super) const CHECKS: Checks = Checks::of(&ASYNC_COPY, &[Check::Flow(check)]);
+pub(super) const CHECKS: Checks =
+    Checks::of(&ASYNC_COPY, &[Check::Flow(check), Check::BuiltinCall(check_stride)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.copy_faults.iter().map(|fault| report(cx, fault)));
+}
+
+fn check_stride(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
+    let ("async_work_group_strided_copy", &[_, _, _, stride, _]) = (call.name, call.arguments)
+    else {
+        return None;
+    };
+    let message = "a strided copy is undefined with a stride of 0";
+    (cx.integer(stride) == Some(0)).then(|| ASYNC_COPY.at(cx.range(stride), message))
 }
 
 fn report(cx: &Context<'_>, fault: &CopyFault) -> Diagnostic {
@@ -57,6 +67,18 @@ fn report(cx: &Context<'_>, fault: &CopyFault) -> Diagnostic {
 #[cfg(test)]
 mod tests {
     use crate::testing::check;
+
+    #[test]
+    fn a_stride_must_not_be_zero() {
+        check(
+            r"
+kernel void k(global int *a, local int *s) {
+    event_t done = async_work_group_strided_copy(s, a, 4, 0, 0);
+    //                                                    ^ warning: async-copy
+    wait_group_events(1, &done);
+}",
+        );
+    }
 
     #[test]
     fn follows_each_event() {

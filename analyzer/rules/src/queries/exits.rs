@@ -1,0 +1,34 @@
+//! Early exits, such as `if (i >= n) return;`.
+
+use cllint_base::token::TokenId;
+use cllint_flow::can_complete;
+use cllint_front::syntax::ast::{ExprId, StmtId, StmtKind};
+use cllint_front::unit::Context;
+
+/// An `if` of which one branch leaves, so that the rest of its block knows the condition.
+pub(super) struct Exit {
+    pub block: StmtId,
+    pub end: TokenId,
+    pub test: ExprId,
+    pub holds: bool,
+}
+
+pub(super) fn exits(cx: &Context<'_>) -> Vec<Exit> {
+    let mut exits = Vec::new();
+    for (block, statement) in cx.ast.stmts.iter_enumerated() {
+        let StmtKind::Compound(list) = statement.kind else { continue };
+        for &first in &cx.ast[list] {
+            let (mut link, end) = (Some(first), cx.ast[first].range.last);
+            while let Some(StmtKind::If { condition, then, otherwise }) =
+                link.map(|it| cx.ast[it].kind)
+            {
+                let holds = can_complete(cx, then);
+                if !holds || otherwise.is_some_and(|it| !can_complete(cx, it)) {
+                    exits.push(Exit { block, end, test: condition, holds });
+                }
+                link = otherwise.filter(|_| !holds);
+            }
+        }
+    }
+    exits
+}
