@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use cllint_analyzer::coverage::KernelCoverage;
+use cllint_analyzer::coverage::{KernelCoverage, Races};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
@@ -16,7 +16,7 @@ pub fn json(out: &mut impl Write, kernels: &[KernelCoverage], paths: &PathStyle)
             "file": paths.show(kernel.location.file.path()),
             "line": kernel.location.start().line,
             "status": kernel.status(),
-            "races": races(kernel),
+            "races": kernel.races(),
             "reasons": reasons(kernel),
         })
     });
@@ -30,12 +30,15 @@ pub fn table(
 ) -> io::Result<()> {
     let row = |kernel: &KernelCoverage| {
         let (file, line) = (kernel.location.file.path(), kernel.location.start().line);
-        let gaps = Vec::from_iter(kernel.gaps.iter().map(ToString::to_string));
+        let mut gaps = Vec::from_iter(kernel.gaps.iter().map(ToString::to_string));
+        if gaps.is_empty() && kernel.races() == Races::Unknown {
+            gaps.extend(kernel.race_reason().map(str::to_owned));
+        }
         let cells = [
             kernel.name.as_deref().unwrap_or("?"),
             &format!("{}:{line}", paths.show(file)),
             &kernel.status().to_string(),
-            races(kernel),
+            &kernel.races().to_string(),
             &gaps.join("; "),
         ];
         cells.map(|cell| printable(cell).into_owned())
@@ -54,16 +57,9 @@ pub fn table(
     Ok(())
 }
 
-fn races(kernel: &KernelCoverage) -> &'static str {
-    if kernel.has_race { "found" } else { "unknown" }
-}
-
 fn reasons(kernel: &KernelCoverage) -> Vec<String> {
-    let mut reasons = Vec::from_iter(kernel.gaps.iter().map(|gap| sentence(&gap.to_string())));
-    if reasons.is_empty() && !kernel.has_race {
-        reasons.push("No race was found, but the search tries only some launches.".to_owned());
-    }
-    reasons
+    let gaps = kernel.gaps.iter().map(|gap| sentence(&gap.to_string()));
+    gaps.chain(kernel.race_reason().map(sentence)).collect()
 }
 
 fn sentence(clause: &str) -> String {

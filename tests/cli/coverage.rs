@@ -28,7 +28,7 @@ fn a_row_has_the_kernel_its_status_and_its_races() {
     let text = kernel("a", "") + &kernel("b", BARRIER) + "#if SUM\n" + &kernel("c", "?") + "#endif";
     let rows = rows(&Folder::with(&[("k.cl", &text)]), "--write-baseline known.json");
     let reason = "It is in no checked variant, as no option sets `SUM`.";
-    assert_eq!((&rows[0]["status"], &rows[0]["races"]), (&json!("checked"), &json!("unknown")));
+    assert_eq!((&rows[0]["status"], &rows[0]["races"]), (&json!("checked"), &json!("free")));
     assert_eq!((&rows[1]["races"], &rows[1]["reasons"]), (&json!("found"), &json!([])));
     assert_eq!(
         rows[2],

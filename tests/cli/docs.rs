@@ -81,6 +81,11 @@ fn the_settings_examples_hold() {
 }
 
 #[test]
+fn the_flow_examples_hold() {
+    assert_examples_hold("flow-analysis.md");
+}
+
+#[test]
 fn the_fix_examples_hold() {
     assert_examples_hold("fixes.md");
 }

@@ -12,6 +12,7 @@ mod generated;
 mod hostile;
 mod hosts;
 mod init;
+mod launches;
 #[cfg(feature = "external-tools")]
 mod meaning;
 mod record;

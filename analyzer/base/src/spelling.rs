@@ -53,3 +53,26 @@ pub fn looks_like_macro(name: &str) -> bool {
         && !name.contains(char::is_lowercase)
         && !name.starts_with("CLK_")
 }
+
+/// `*` stands for any run of characters.
+pub fn matches_pattern(pattern: &str, name: &str) -> bool {
+    let Some((head, last)) = pattern.rsplit_once('*') else { return pattern == name };
+    let mut parts = head.split('*');
+    let rest = name.strip_suffix(last).and_then(|rest| rest.strip_prefix(parts.next()?));
+    rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+/// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
+pub fn reword_unknown_key(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let hint = match quoted.next() {
+        Some(word) if message.starts_with("unknown") => did_you_mean(word, quoted),
+        _ => String::new(),
+    };
+    let message = message.replacen("field", "key", 1);
+    match message.split_once(", expected") {
+        Some((fault, _)) if !hint.is_empty() => format!("{fault}{hint}"),
+        _ => message,
+    }
+}

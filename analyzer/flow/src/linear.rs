@@ -7,7 +7,7 @@ use crate::dependencies::Dependencies;
 use crate::term::{Node, Query, Term, Terms};
 
 #[derive(Default)]
-pub(crate) struct Linear {
+pub struct Linear {
     pub constant: i64,
     /// Terms that are not affine themselves, with their factors. One may recur.
     pub atoms: SmallVec<[(Term, i64); 4]>,
@@ -25,7 +25,7 @@ impl Linear {
                 Node::Constant(value) | Node::Address(_, value) => {
                     form.constant = form.constant.wrapping_add(times(value));
                 }
-                Node::Convert(ty, inner) if ty.size() >= 2 => pending.push((inner, factor)),
+                Node::Convert(ty, inner) if ty.size() >= 4 => pending.push((inner, factor)),
                 Node::Within(inner, _) => pending.push((inner, factor)),
                 Node::Binary(op, _, a, b) => match (op, terms[a], terms[b]) {
                     (Op::Add, ..) => pending.extend([(a, factor), (b, factor)]),
@@ -51,12 +51,15 @@ impl Linear {
         let own = step.atoms.iter().position(|&atom| atom == (carried, 1))?;
         step.atoms.remove(own);
         let iteration = Dependencies::iteration(depth.into());
-        step.atoms.iter().all(|&(atom, _)| !terms.dependencies(atom).any(iteration)).then_some(step)
+        step.atoms
+            .iter()
+            .all(|&(atom, _)| !terms.dependencies(atom).intersects(iteration))
+            .then_some(step)
     }
 }
 
 /// The comparisons in a condition, each as the difference of its sides and with its dependencies.
-pub(crate) fn comparisons(terms: &Terms, condition: Term) -> Vec<(Linear, Dependencies)> {
+pub fn comparisons(terms: &Terms, condition: Term) -> Vec<(Linear, Dependencies)> {
     const MOST_STEPS: usize = 16;
     let (mut found, mut pending) = (Vec::new(), vec![condition]);
     for _ in 0..MOST_STEPS {
@@ -79,14 +82,16 @@ pub(crate) fn comparisons(terms: &Terms, condition: Term) -> Vec<(Linear, Depend
 }
 
 /// The dimension of the global id that an address grows with, if nothing in it can make up for that.
-pub(crate) fn global_id_in(terms: &Terms, address: Term) -> Option<usize> {
+pub fn global_id_in(terms: &Terms, address: Term) -> Option<usize> {
     let dependencies = terms.dependencies(address);
-    if !dependencies.any(Dependencies::GROUP_IDS) || dependencies.any(Dependencies::INPUT) {
+    if !dependencies.intersects(Dependencies::GROUP_IDS)
+        || dependencies.intersects(Dependencies::INPUT)
+    {
         return None;
     }
     let form = Linear::of(terms, address);
     let mut grouped =
-        form.atoms.iter().filter(|it| terms.dependencies(it.0).any(Dependencies::GROUP_IDS));
+        form.atoms.iter().filter(|it| terms.dependencies(it.0).intersects(Dependencies::GROUP_IDS));
     let dimension = |&(atom, factor): &(Term, i64)| match terms[atom] {
         Node::Query(Query::GlobalId, dimension) if factor > 0 => Some(usize::from(dimension)),
         _ => None,
@@ -96,7 +101,7 @@ pub(crate) fn global_id_in(terms: &Terms, address: Term) -> Option<usize> {
 }
 
 /// The constant that a comparison sets against a local id, with the id's dimension.
-pub(crate) fn local_id_bound(terms: &Terms, difference: &Linear) -> Option<(usize, i64)> {
+pub fn local_id_bound(terms: &Terms, difference: &Linear) -> Option<(usize, i64)> {
     let [(atom, 1 | -1)] = difference.atoms[..] else { return None };
     let Node::Query(Query::LocalId, dimension) = terms[atom] else { return None };
     Some((dimension.into(), difference.constant.saturating_abs()))

@@ -7,12 +7,12 @@ use cllint_base::symbol::Symbol;
 use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::sema::model::LocalId;
 use cllint_front::syntax::ast::{ExprId, ExprKind, Name, StmtKind};
-use cllint_front::types::{Kind, Length};
+use cllint_front::types::{Access, Kind, Length, Space, Type};
 use cllint_front::unit::Context;
 use rustc_hash::FxHashMap;
 
+use crate::builtin_effects::BuiltinEffect;
 use crate::noreturn::is_halt;
-use crate::roles::BuiltinEffect;
 use crate::variable_uses::{Use, variable_uses};
 
 /// The cache of one declaration. A program's are kept in a list, by `ItemId`.
@@ -29,30 +29,46 @@ pub(crate) struct Effects {
     pub has_collective: bool,
     pub has_atomic: bool,
     pub asks_id: bool,
+    /// Whether it may read, and write, memory that work-items share.
+    pub reads: bool,
+    pub writes: bool,
 }
 
 impl Effects {
-    pub const ALL: Self = Self { has_collective: true, has_atomic: true, asks_id: true };
+    pub const ALL: Self =
+        Self { has_collective: true, has_atomic: true, asks_id: true, reads: true, writes: true };
 
     pub fn of(cx: &Context<'_>, summaries: &[Summary]) -> Self {
         *summaries[cx.id.index()].effects.get_or_init(|| {
             let mut effects = Self::default();
             for call in cx.builtin_calls() {
-                match BuiltinEffect::of(call.name) {
-                    BuiltinEffect::Barrier(_)
-                    | BuiltinEffect::Collective(..)
-                    | BuiltinEffect::Convergent(_)
-                    | BuiltinEffect::Copy { .. }
-                    | BuiltinEffect::Wait => {
-                        effects.has_collective = true;
-                    }
-                    BuiltinEffect::Atomic(_) => effects.has_atomic = true,
+                let effect = BuiltinEffect::of(call.name);
+                effects.has_collective |= effect.is_collective();
+                effects.has_atomic |= matches!(effect, BuiltinEffect::Atomic(_));
+                effects.asks_id |= matches!(
+                    effect,
                     BuiltinEffect::Query(_)
-                    | BuiltinEffect::LinearId(_)
-                    | BuiltinEffect::Varies(_) => effects.asks_id = true,
-                    _ => {}
+                        | BuiltinEffect::LinearId(_)
+                        | BuiltinEffect::Elect
+                        | BuiltinEffect::Unknown
+                );
+                for (&argument, parameter) in call.arguments.iter().zip(&call.overload.parameters) {
+                    if cx.type_of(argument).decayed().pointee().is_some_and(is_shared) {
+                        effects.reads = true;
+                        effects.writes |= parameter.pointee().is_none_or(|it| !it.is_const());
+                    }
+                    effects.writes |= is_writable_image(*parameter);
                 }
             }
+            for (id, expr) in cx.ast.all_exprs() {
+                effects.reads |= is_shared(cx.type_of(id));
+                effects.writes |= match expr.kind {
+                    ExprKind::Assign(_, target, _) => is_shared(cx.type_of(target)),
+                    ExprKind::Unary(op, target) => op.is_step() && is_shared(cx.type_of(target)),
+                    kind => matches!(kind, ExprKind::Block(..)),
+                };
+            }
+            effects.writes |= cx.ast.stmts.iter().any(|it| matches!(it.kind, StmtKind::Asm { .. }));
             effects
         })
     }
@@ -62,8 +78,19 @@ impl Effects {
             has_collective: self.has_collective || other.has_collective,
             has_atomic: self.has_atomic || other.has_atomic,
             asks_id: self.asks_id || other.asks_id,
+            reads: self.reads || other.reads,
+            writes: self.writes || other.writes,
         }
     }
+}
+
+/// Whether an object of this type may be one that other work-items can write.
+pub(crate) fn is_shared(ty: Type) -> bool {
+    matches!(ty.space, Some(Space::Global | Space::Local | Space::Generic))
+}
+
+pub(crate) fn is_writable_image(ty: Type) -> bool {
+    matches!(ty.kind, Kind::Image(_, access) if access != Access::ReadOnly)
 }
 
 #[derive(Debug)]
@@ -95,10 +122,6 @@ impl Variables {
                 last_gotos: gotos(cx).map(|it| (it.symbol, it.token)).collect(),
             }
         })
-    }
-
-    pub fn may_change(&self, variable: LocalId) -> bool {
-        self.has_pointer[variable.index()] || self.writes.iter().any(|it| it.1 == variable)
     }
 
     pub fn written_in(&self, range: TokenRange) -> Vec<LocalId> {

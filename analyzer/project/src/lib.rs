@@ -26,6 +26,7 @@ pub mod recorded;
 mod schema;
 mod settings;
 mod settings_file;
+mod stated_launches;
 mod suppression;
 mod unused_suppression;
 mod walk;
@@ -206,7 +207,9 @@ impl Project {
         let builds = self.check_builds(context.as_ref().unwrap_or(file), reach, loader, check)?;
         let joined = builds.iter().find(|build| build.program.provenance.is_joined);
         let context = context.or_else(|| joined.map(|build| build.program.main.clone()));
-        Ok(Checked { file: file.clone(), settings: self.settings(file.path())?, builds, context })
+        let settings = self.settings(file.path())?;
+        settings.expect_launches_to_fit(file.path(), &builds)?;
+        Ok(Checked { file: file.clone(), settings, builds, context })
     }
 
     /// The kernel files that might read `header`: by an `#include`, directly or not, or by an

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
+use cllint_base::launch::Launch;
 use cllint_base::options::{BuildOptions, MacroOption};
 use cllint_base::paths::{absolute, is_same_file, repository};
 use cllint_base::program::Program;
@@ -18,6 +19,7 @@ use cllint_rules::session::Report;
 use crate::Build;
 use crate::error::ProjectError;
 use crate::glob::{Glob, GlobIndex};
+use crate::stated_launches::StatedLaunch;
 
 const KERNEL_EXTENSIONS: [&str; 4] = ["cl", "clh", "ocl", "opencl"];
 
@@ -48,6 +50,7 @@ pub struct Settings {
     /// `None` turns the rule off.
     pub(crate) levels: Vec<(&'static Rule, Option<Severity>)>,
     pub(crate) groups: Vec<Group>,
+    pub(crate) launches: Vec<StatedLaunch>,
     /// Gives indices into `groups`.
     pub(crate) group_index: GlobIndex,
     pub(crate) overrides: Overrides,
@@ -106,12 +109,33 @@ impl Settings {
                     let folder = self.folder().or(self.working_folder.as_deref());
                     program.working_folder = folder.map(Path::to_owned).unwrap_or_default();
                     program.rules_off = Rule::all().filter(|rule| !self.is_on(rule)).collect();
+                    program.launches = self.launches_in(main.path());
                     let variant = variant.map(|(text, _)| text.clone());
                     builds.push(Build { program, variant, report: Report::default() });
                 }
             }
         }
         Ok(builds)
+    }
+
+    /// The entries of `[[launches]]` that are for the kernels in `file`.
+    pub(crate) fn launches_in(&self, file: &Path) -> Vec<Launch> {
+        self.launches.iter().filter(|it| it.covers(file)).map(|it| it.launch.clone()).collect()
+    }
+
+    /// Refuses a launch that names a kernel or a parameter which does not exist.
+    pub(crate) fn expect_launches_to_fit(
+        &self,
+        file: &Path,
+        builds: &[Build],
+    ) -> Result<(), ProjectError> {
+        let (Some(settings), Some(folder)) = (&self.file, self.folder()) else { return Ok(()) };
+        for launch in self.launches.iter().filter(|it| it.covers(file)) {
+            if let Some(fault) = launch.fault(folder, builds.iter().map(|it| &it.report)) {
+                return Err(ProjectError::new(settings, Some(launch.line), fault));
+            }
+        }
+        Ok(())
     }
 
     /// Whether a folder's walk takes `file` for OpenCL C: by its extension, or because

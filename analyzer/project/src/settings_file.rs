@@ -6,9 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cllint_base::diagnostic::Severity;
+use cllint_base::launch::Table;
 use cllint_base::options::BuildOptions;
 use cllint_base::source::SourceFile;
-use cllint_base::spelling::did_you_mean;
+use cllint_base::spelling::reword_unknown_key;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -16,6 +17,7 @@ use crate::error::ProjectError;
 use crate::glob::{Glob, GlobIndex, first_unmatched};
 use crate::option_files;
 use crate::settings::{Group, Settings, load_target, rule_named};
+use crate::stated_launches::StatedLaunch;
 
 type Text = Spanned<String>;
 
@@ -45,6 +47,38 @@ pub(crate) struct Document {
     rules: BTreeMap<Text, Level>,
     /// Groups of files, and how the host builds them.
     programs: Vec<Entry>,
+    /// How the host launches kernels. A kernel is checked under each entry that names it.
+    #[cfg_attr(test, schemars(with = "Vec<LaunchEntry>"))]
+    launches: Vec<Spanned<LaunchEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct LaunchEntry {
+    /// Names of kernels, in which `*` stands for any text.
+    kernels: Vec<String>,
+    /// Globs from this file's folder. Without them, the entry is for all files.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    files: Vec<Text>,
+    /// The global size in each dimension: a number, or "any".
+    #[cfg_attr(test, schemars(with = "Option<Vec<serde_json::Value>>"))]
+    global: Option<Vec<toml::Value>>,
+    /// The work-group size in each dimension: a number, or "any".
+    #[cfg_attr(test, schemars(with = "Option<Vec<serde_json::Value>>"))]
+    local: Option<Vec<toml::Value>>,
+    /// The size of a sub-group.
+    sub_group: Option<u32>,
+    /// So many consecutive work-items are promised to run in step.
+    lock_step: Option<u32>,
+    /// The values of scalar arguments, by the parameter's name.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, f64>"))]
+    arguments: BTreeMap<String, toml::Value>,
+    /// The bytes behind `global`, `constant` and `local` pointers, by the parameter's name.
+    #[serde(default)]
+    buffers: BTreeMap<String, u64>,
 }
 
 #[derive(Deserialize)]
@@ -112,7 +146,10 @@ pub(crate) fn parse(
         if is_caused_by_backslash(source, offset) {
             return reader.error(offset, BACKSLASH.to_owned());
         }
-        reader.error(offset, reword(error.message()))
+        reader.error(
+            offset,
+            reword_unknown_key(error.message()).replacen("unknown variant", "unknown level", 1),
+        )
     })?;
     let target = |text: &str| load_target(text, &|path| read(&reader.folder.join(path)));
     let rules = reader.each(document.rules.keys(), rule_named)?;
@@ -128,6 +165,11 @@ pub(crate) fn parse(
         external: reader.each(&document.external, external_name)?,
         exclude: reader.each(&document.exclude, |text| exclusion(reader.folder, text))?,
         levels: rules.into_iter().zip(document.rules.values().map(|it| it.severity())).collect(),
+        launches: document
+            .launches
+            .into_iter()
+            .map(|it| reader.launch(it))
+            .collect::<Result<_, _>>()?,
         group_index: GlobIndex::new(listed()),
         groups,
         ..Settings::default()
@@ -151,6 +193,26 @@ impl Reader<'_> {
             external: self.each(&entry.external, external_name)?,
             variants: entry.variants.iter().map(|it| self.variant(it)).collect::<Result<_, _>>()?,
         })
+    }
+
+    fn launch(&self, entry: Spanned<LaunchEntry>) -> Result<StatedLaunch, ProjectError> {
+        let start = entry.span().start;
+        let LaunchEntry { kernels, files, global, local, sub_group, lock_step, arguments, buffers } =
+            entry.into_inner();
+        if kernels.is_empty() {
+            return Err(self.error(start, "`kernels` names no kernel".to_owned()));
+        }
+        let globs = self.each(&files, |text| Glob::new(self.folder, text))?;
+        if let Some(at) = first_unmatched(&Vec::from_iter(&globs)) {
+            return Err(self.error(files[at].span().start, globs[at].mismatch(files[at].get_ref())));
+        }
+        let launch =
+            Table { global, local, sub_group, lock_step, arguments, buffers }.into_launch(kernels);
+        Ok(StatedLaunch::new(
+            launch.map_err(|fault| self.error(start, fault))?,
+            globs,
+            self.source.line(start as u32),
+        ))
     }
 
     /// `globs` are those of the entries' `files`, without the exceptions.
@@ -236,20 +298,5 @@ fn exclusion(folder: &Path, text: &str) -> Result<Glob, String> {
         Ok(glob)
     } else {
         Glob::new(folder, &format!("**/{text}"))
-    }
-}
-
-/// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
-fn reword(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let hint = match quoted.next() {
-        Some(word) if message.starts_with("unknown") => did_you_mean(word, quoted),
-        _ => String::new(),
-    };
-    let message =
-        message.replacen("field", "key", 1).replacen("unknown variant", "unknown level", 1);
-    match message.split_once(", expected") {
-        Some((fault, _)) if !hint.is_empty() => format!("{fault}{hint}"),
-        _ => message,
     }
 }

@@ -5,6 +5,7 @@
 mod check;
 pub mod coverage;
 mod images;
+mod launches;
 mod lint;
 mod portability;
 mod queries;

@@ -26,6 +26,16 @@ const LINEAR: Algorithm = Algorithm {
 };
 const SQUARE: Algorithm = Algorithm { is_2d: true, ..LINEAR };
 
+/// These two have no text: `random` writes it.
+pub const AFFINE: Algorithm = Algorithm {
+    name: "random affine",
+    needs_integers: true,
+    fence: "CLK_LOCAL_MEM_FENCE + CLK_GLOBAL_MEM_FENCE",
+    arrays: &[("s", |side| vec![2 * side])],
+    ..LINEAR
+};
+pub const DATA_DRIVEN: Algorithm = Algorithm { name: "random data-driven", ..AFFINE };
+
 pub const ALGORITHMS: &[Algorithm] = &[
     Algorithm {
         name: "halving reduction",

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::algorithms::{ALGORITHMS, Algorithm};
+use crate::algorithms::{AFFINE, ALGORITHMS, Algorithm, DATA_DRIVEN};
 use crate::mutation::{INDEX, Mutation};
 
 pub const BUFFER_ELEMENTS: u32 = 1024;
@@ -13,33 +13,42 @@ pub const ROUNDS: u32 = 3;
 /// `run(in, out, n, rounds, local arrays...)`
 pub struct Kernel {
     pub source: String,
-    pub algorithm: &'static str,
-    pub mutation: Option<Mutation>,
+    pub family: &'static str,
+    pub is_meant_to_work: bool,
     pub element: &'static str,
     pub group: [u32; 2],
     /// The value of `n`: the global size in the first dimension.
     pub count: u32,
-    /// The number of elements of each `local` argument.
-    pub local_arguments: Vec<u32>,
+    /// Each `local` argument, with its number of elements.
+    pub local_arguments: Vec<(&'static str, u32)>,
 }
 
 impl Kernel {
     pub fn generate(seed: u64) -> Self {
         let random = &mut Rng::with_seed(seed);
-        let algorithm = &ALGORITHMS[random.usize(..ALGORITHMS.len())];
+        let algorithm = match seed % 4 {
+            0 => &AFFINE,
+            1 => &DATA_DRIVEN,
+            _ => &ALGORITHMS[random.usize(..ALGORITHMS.len())],
+        };
         let mutation = Mutation::choose(random);
         let side = if algorithm.is_2d { 4 << random.u32(..2) } else { 16 << random.u32(..3) };
         let mut kernel = Self {
             source: String::new(),
-            algorithm: algorithm.name,
-            mutation,
+            family: algorithm.name,
+            is_meant_to_work: mutation.is_none() && !algorithm.text.is_empty(),
             element: if algorithm.needs_integers || random.bool() { "int" } else { "float" },
             group: [side, if algorithm.is_2d { side } else { 1 }],
             count: 2 * side,
             local_arguments: Vec::new(),
         };
-        let text =
-            mutation.map_or(algorithm.text.to_owned(), |it| it.apply(algorithm.text, random));
+        let text = match mutation {
+            _ if algorithm.text.is_empty() => {
+                crate::random::body(random, algorithm.name == DATA_DRIVEN.name)
+            }
+            Some(mutation) => mutation.apply(algorithm.text, random),
+            None => algorithm.text.to_owned(),
+        };
         let text = kernel.assemble(algorithm, &text, random);
         kernel.source = choose_alternatives(&text, random).replace(INDEX, "");
         kernel
@@ -69,10 +78,11 @@ impl Kernel {
             )
             .unwrap();
         }
+        let (parameters, declarations) = self.local_arrays(algorithm, random);
+        writeln!(source, "{}", self.launch_comment()).unwrap();
         if random.bool() {
             writeln!(source, "__attribute__((reqd_work_group_size({side}, {height}, 1)))").unwrap();
         }
-        let (parameters, declarations) = self.local_arrays(algorithm, random);
         let second_ids =
             if algorithm.is_2d { "I m = get_local_id(1), j = get_global_id(1);\n" } else { "" };
         writeln!(
@@ -86,6 +96,26 @@ impl Kernel {
         source
     }
 
+    /// Two groups in each dimension.
+    pub fn range(&self) -> [u32; 2] {
+        self.group.map(|side| if side > 1 { 2 * side } else { 1 })
+    }
+
+    fn launch_comment(&self) -> String {
+        let buffers = [("in", BUFFER_ELEMENTS), ("out", BUFFER_ELEMENTS)]
+            .into_iter()
+            .chain(self.local_arguments.clone());
+        let buffers =
+            Vec::from_iter(buffers.map(|(name, elements)| format!("{name} = {}", 4 * elements)));
+        format!(
+            "// cllint: launch global = {:?}, local = {:?}, arguments = {{ n = {}, rounds = {ROUNDS} }}, buffers = {{ {} }}",
+            self.range(),
+            self.group,
+            self.count,
+            buffers.join(", ")
+        )
+    }
+
     /// Each array is a parameter or a variable of the kernel.
     fn local_arrays(&mut self, algorithm: &Algorithm, random: &mut Rng) -> (String, String) {
         let (mut parameters, mut declarations) = (String::new(), String::new());
@@ -93,7 +123,7 @@ impl Kernel {
             match extents(self.group[0])[..] {
                 [elements] if random.u8(..3) == 0 => {
                     write!(parameters, ", local T *{name}").unwrap();
-                    self.local_arguments.push(elements);
+                    self.local_arguments.push((name, elements));
                 }
                 ref extents => {
                     let extents: String = extents.iter().map(|it| format!("[{it}]")).collect();

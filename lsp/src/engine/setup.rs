@@ -120,8 +120,13 @@ impl Engine {
                 name: kernel.name.clone(),
                 location: self.location(&kernel.location)?,
                 status: kernel.status(),
-                races: if kernel.has_race { "found" } else { "unknown" }.to_owned(),
-                reasons: kernel.gaps.iter().map(ToString::to_string).collect(),
+                races: kernel.races().to_string(),
+                reasons: kernel
+                    .gaps
+                    .iter()
+                    .map(ToString::to_string)
+                    .chain(kernel.race_reason().map(str::to_owned))
+                    .collect(),
             })
         };
         kernels.iter().filter_map(row).collect()

@@ -20,8 +20,8 @@ declare_rules! {
     /// }
     /// ```
     /// Where the rule cannot tell which events a wait is given, as when a loop computes them, it
-    /// assumes all. Of a strided copy, or one whose length is an argument, it watches only the first
-    /// element.
+    /// assumes all. A copy that meets an earlier access, or another group's, is a `local-race` or a
+    /// `global-race`.
     ASYNC_COPY { name: "async-copy", severity: Warning, spec: "async-copies" }
 
     /// Finds a barrier that some work-items of a group reach and others do not, or not as often.
@@ -47,10 +47,11 @@ declare_rules! {
     ///     if (i < n) a[i] = s[l ^ 1];
     /// }
     /// ```
-    /// The rule assumes that an argument such as `n` can have any value, and that data which each
-    /// work-item loads from its own address differs. It cannot see that the host always passes a
-    /// multiple of the work-group size, nor follow a value through a private array with computed
-    /// subscripts.
+    /// Unless the launch is known, an argument such as `n` can have any value. If the host always
+    /// passes a multiple of the work-group size, say so with `// cllint: launch`. Data that each
+    /// work-item loads from its own address is taken to differ. It is an info if the fault needs a
+    /// launch that the kernel gives no sign of, such as groups of several rows where it asks only for
+    /// local id 0. The rule does not follow a value through a private array with computed subscripts.
     BARRIER_DIVERGENCE { name: "barrier-divergence", severity: Warning, spec: "synchronization-functions" }
 
     /// Finds a barrier whose flags leave out the memory that it is there to order. The work-items
@@ -85,11 +86,27 @@ declare_rules! {
     /// ```opencl,good
     /// kernel void add_up(global const int *a, global int *total) { atomic_add(total, a[get_global_id(0)]); }
     /// ```
-    /// The rule assumes that buffers are distinct, that a launch uses the dimensions whose ids the
-    /// kernel uses, and that it has several groups unless the kernel uses local ids alone. It does
-    /// not see a race that needs particular arguments, or one through an index that comes from data,
-    /// counters aside.
+    /// Images that are written count too, and so do asynchronous copies. The rule assumes that buffers
+    /// are distinct. Where the launch is not known, it is taken to have the dimensions whose ids the
+    /// kernel uses, a large range, and strides that keep rows apart. It is an info if only some such
+    /// launches have the race. `out[place[i]] = x` is not reported, as `place` may be a permutation.
     GLOBAL_RACE { name: "global-race", severity: Warning, spec: "synchronization-functions" }
+
+    /// Finds a `cllint: launch` comment that cannot be read, or that does not fit the function below it.
+    /// The kernel would be checked under another launch than the one that was meant.
+    /// ```opencl,bad
+    /// // cllint: launch local = [64], arguments = { size = 1000 }
+    /// kernel void clear(global int *a, int n) { if (get_global_id(0) < n) a[get_global_id(0)] = 0; }
+    /// ```
+    /// Name the parameter as the kernel does:
+    /// ```opencl,good
+    /// // cllint: launch local = [64], arguments = { n = 1000 }
+    /// kernel void clear(global int *a, int n) { if (get_global_id(0) < n) a[get_global_id(0)] = 0; }
+    /// ```
+    /// The text after `launch` is the inside of a TOML inline table, with the keys `global`, `local`,
+    /// `sub-group`, `lock-step`, `arguments` and `buffers`. It stands above the kernel, with only
+    /// comments and blank lines between.
+    LAUNCH_COMMENT { name: "launch-comment", severity: Warning, spec: "" }
 
     /// Finds two work-items that touch one `local` location, one of them writing, with no barrier
     /// between. Such code may work where work-items happen to run in lock-step, and gives wrong
@@ -110,10 +127,12 @@ declare_rules! {
     ///     a[i] = s[l ^ 1];
     /// }
     /// ```
-    /// The rule assumes the size in `reqd_work_group_size`, or else guesses one from the kernel's
-    /// arrays and strides and says which. It does not see a race that needs particular arguments or
-    /// data, one between two indices that both come from data (counters aside), or one in the middle
-    /// iterations of a long loop.
+    /// The rule takes the size in `reqd_work_group_size` or in a known launch, or else guesses one from
+    /// the kernel's arrays and strides and says which. It is an info if only some launches have the
+    /// race. If the device runs work-items in step, say so: `// cllint: launch lock-step = 32`. Two
+    /// indices that both come from data are taken to differ, unless the code counts with them.
+    /// The fix is offered where one barrier that all work-items reach removes the race. It is unsafe:
+    /// the index may be what is wrong.
     LOCAL_RACE { name: "local-race", severity: Warning, spec: "synchronization-functions" }
 
     /// Finds a loop that ends only when another work-item makes progress. OpenCL does not promise

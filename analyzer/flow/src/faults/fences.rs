@@ -1,13 +1,12 @@
 //! Barriers whose flags leave out the memory that they are there to order.
 //!
-//! Those for `local` and `global` memory turn up in the search for races; this finds the rest.
+//! Most turn up in the search for races. An image needs its flag even within one work-item.
 
 use cllint_base::token::TokenRange;
 use cllint_front::types::Space;
 use rustc_hash::FxHashMap;
 
 use super::races::Race;
-use crate::dependencies::Dependencies;
 use crate::trace::{Action, CollectiveKind, Site, Trace, fence};
 
 #[derive(Debug)]
@@ -23,7 +22,8 @@ pub struct WeakFence {
 
 impl WeakFence {
     pub(super) fn between(trace: &Trace, barrier: usize, race: &Race) -> Self {
-        Self::new(trace, barrier, Some(race.space), race.sides.map(|side| side.site))
+        let space = if race.is_image { None } else { Some(race.space) };
+        Self::new(trace, barrier, space, race.sides.map(|side| side.site))
     }
 
     fn new(trace: &Trace, barrier: usize, space: Option<Space>, accesses: [Site; 2]) -> Self {
@@ -44,9 +44,15 @@ pub(crate) fn find_for_images(trace: &Trace) -> Option<WeakFence> {
     let (mut written, mut weak) = (FxHashMap::default(), None);
     for (index, event) in trace.events.iter().enumerate() {
         match &event.action {
-            Action::Image { image, is_write: true, .. } => _ = written.insert(*image, index),
-            Action::Image { image, .. } if trace.dependencies(*image) == Dependencies::ARGUMENT => {
-                if let (Some(&write), Some(barrier)) = (written.get(image), weak)
+            Action::Access(access) => {
+                let Some(image) =
+                    trace.terms.object(access.address).filter(|&it| trace[it].is_image)
+                else {
+                    continue;
+                };
+                if access.kind.writes() {
+                    written.insert(image, index);
+                } else if let (Some(&write), Some(barrier)) = (written.get(&image), weak)
                     && write < barrier
                 {
                     return Some(WeakFence::new(
@@ -58,7 +64,7 @@ pub(crate) fn find_for_images(trace: &Trace) -> Option<WeakFence> {
                 }
             }
             Action::Collective(collective) => {
-                let CollectiveKind::Barrier(flags) = collective.kind else { continue };
+                let CollectiveKind::Barrier(flags, _) = collective.kind else { continue };
                 match trace.terms.as_constant(flags) {
                     Some(flags) if flags & fence::IMAGE == 0 => weak = Some(index),
                     _ => written.clear(),

@@ -29,7 +29,9 @@ pub(crate) fn find(trace: &Trace) -> Vec<MixedIds> {
         let picks_groups = || {
             let mut conditions =
                 trace.conditions(event.guard).map(|it| trace.dependencies(it.condition));
-            conditions.any(|it| it.any(Dependencies::GROUP_IDS) && !it.any(Dependencies::INPUT))
+            conditions.any(|it| {
+                it.intersects(Dependencies::GROUP_IDS) && !it.intersects(Dependencies::INPUT)
+            })
         };
         if let Some(dimension) = global_id_in(&trace.terms, address).filter(|_| !picks_groups()) {
             by_global_id.entry(object).or_insert((event.site, dimension));
@@ -40,8 +42,8 @@ pub(crate) fn find(trace: &Trace) -> Vec<MixedIds> {
         let &(site, dimension) = by_global_id.get(&object)?;
         let dependencies = trace.dependencies(address);
         let is_local = !dependencies
-            .any(Dependencies::GROUP_IDS | Dependencies::DATA | Dependencies::UNKNOWN)
-            && dependencies.any(Dependencies::asked_local_id(dimension));
+            .intersects(Dependencies::GROUP_IDS | Dependencies::DATA | Dependencies::UNKNOWN)
+            && dependencies.intersects(Dependencies::asked_local_id(dimension));
         (is_local && reported.insert(object)).then(|| MixedIds {
             object: trace[object].declared,
             by_global_id: site,

@@ -8,7 +8,3 @@ pub(crate) mod global_ids;
 pub(crate) mod polling;
 pub(crate) mod races;
 pub(crate) mod unset_memory;
-pub(crate) mod unset_private;
-
-/// The most faults of one kind that are reported for one function.
-const MOST_FAULTS: usize = 32;

@@ -38,7 +38,7 @@ enum Route {
 
 /// A poll on which the loop's end depends, if nothing else that it depends on ever changes.
 fn awaited(trace: &Trace, repeated: &Loop) -> Option<Site> {
-    if !trace.dependencies(repeated.running).any(Dependencies::DATA | Dependencies::ATOMIC)
+    if !trace.dependencies(repeated.running).intersects(Dependencies::DATA | Dependencies::ATOMIC)
         || trace.has_collective(repeated)
     {
         return None;
@@ -86,7 +86,7 @@ fn polls(trace: &Trace, repeated: &Loop) -> FxHashMap<Term, Site> {
     let is_poll = |access: &Access| {
         let is_fixed = !trace
             .dependencies(access.address)
-            .any(Dependencies::iteration(repeated.depth) | Dependencies::UNKNOWN);
+            .intersects(Dependencies::iteration(repeated.depth) | Dependencies::UNKNOWN);
         let is_left_alone = object(access)
             .is_some_and(|it| !trace[it].has_escaped && !trace[it].is_aliased)
             && !changed.contains(&object(access));

@@ -8,9 +8,6 @@ use crate::arithmetic::Op;
 use crate::dependencies::Dependencies;
 use crate::term::{Node, ObjectId, Query, Term};
 
-/// Objects lie this many bits apart.
-const OBJECT_BITS: u32 = 44;
-
 impl Replay<'_> {
     pub fn value(&mut self, term: Term) -> Lanes {
         const DEEPEST: u32 = 128;
@@ -19,10 +16,10 @@ impl Replay<'_> {
 
     /// The object that an address belongs to, and the offset in it.
     pub fn locate(&self, address: i64) -> Option<(ObjectId, i64)> {
-        let number = address.checked_add(1 << (OBJECT_BITS - 1))? >> OBJECT_BITS;
-        let index = u32::try_from(number - 1).ok()?;
-        let exists = (index as usize) < self.trace.objects.len();
-        exists.then(|| (ObjectId(index), address - (number << OBJECT_BITS)))
+        let number = address.checked_add(1 << (ObjectId::BITS - 1))? >> ObjectId::BITS;
+        let index = usize::try_from(number - 1).ok()?;
+        let exists = index < self.trace.objects.len();
+        exists.then(|| (ObjectId::new(index), address - (number << ObjectId::BITS)))
     }
 
     fn evaluate(&mut self, term: Term, depth: u32) -> Lanes {
@@ -53,17 +50,24 @@ impl Replay<'_> {
     }
 
     fn compute(&mut self, term: Term, node: Node, depth: u32) -> Lanes {
+        if let Some(&value) = self.scenario.values.get(&node) {
+            return Lanes::Same(value);
+        }
         match node {
             Node::Query(query, dimension) => self.query(query, dimension.into()),
-            Node::Argument(number) => Lanes::Same(
-                self.launch.argument(number).unwrap_or_else(|| self.input(term, number.into())),
-            ),
-            Node::Address(object, offset) => {
-                Lanes::Same((i64::from(object.0 + 1) << OBJECT_BITS).wrapping_add(offset))
+            Node::Argument { parameter, offset } => {
+                Lanes::Same(self.input(i64::from(parameter) + 7 * i64::from(offset / 4)))
             }
+            Node::External(_) => Lanes::Same(self.input(0)),
+            Node::Float(bits) => Lanes::Same(scramble(bits)),
+            Node::Element => Lanes::Same(0),
+            Node::Address(object, offset) => Lanes::Same(object.start().wrapping_add(offset)),
             Node::Binary(op, ty, a, b) => {
                 let operands = [a, b].map(|it| self.evaluate(it, depth));
                 self.binary(term, op, ty, [a, b], &operands)
+            }
+            Node::Convert(Scalar::Bool, value) => {
+                self.evaluate(value, depth).map(|it| negation(negation(it)))
             }
             Node::Convert(ty, value) if ty.bits() >= i64::BITS => self.evaluate(value, depth),
             Node::Convert(ty, value) => {
@@ -89,25 +93,14 @@ impl Replay<'_> {
     }
 
     pub(super) fn query(&self, query: Query, dimension: usize) -> Lanes {
-        let size = i64::from(self.launch.size[dimension]);
-        let (local, group) = match query {
-            Query::LocalSize => return Lanes::Same(size),
-            Query::GroupCount => return Lanes::Same(self.launch.group_count[dimension].into()),
-            Query::LocalId => (1, 0),
-            Query::GroupId => (0, 1),
-            Query::GlobalId => (1, size),
-        };
-        let ids = (0..self.launch.lanes()).map(|lane| {
-            let item = self.launch.work_item(lane);
-            local * i64::from(item.local[dimension]) + group * i64::from(item.group[dimension])
-        });
+        let ids =
+            self.scenario.items.iter().map(|item| self.scenario.answer(query, dimension, item));
         let known = &self.ids[query as usize][dimension];
         known.get_or_init(|| Lanes::Each(ids.collect()).simplified()).clone()
     }
 
-    fn load(&mut self, term: Term, address: Term, stored: Term, depth: u32) -> Lanes {
-        let stored = self.trace.dependencies(stored);
-        if stored.any(Dependencies::UNKNOWN) {
+    fn load(&mut self, term: Term, address: Term, stored: Dependencies, depth: u32) -> Lanes {
+        if stored.intersects(Dependencies::HIDDEN) {
             return Lanes::UNKNOWN;
         }
         let addresses = match self.trace.terms[address] {
@@ -126,15 +119,25 @@ impl Replay<'_> {
         [a, b]: &[Lanes; 2],
     ) -> Lanes {
         let dependencies = terms.map(|it| self.trace.dependencies(it));
-        let is_chosen_mask =
-            |it: Dependencies| it.any(Dependencies::INPUT) && !it.any(Dependencies::LOCAL_IDS);
+        let is_chosen_mask = |it: Dependencies| {
+            it.intersects(Dependencies::INPUT) && !it.intersects(Dependencies::LOCAL_IDS)
+        };
         match op {
             Op::Less | Op::Equal => self.compare(term, op, ty, terms, [a, b]).simplified(),
+            // `table[hash & 63]` is some entry, however the hash was computed from the data.
+            Op::BitAnd | Op::Remainder
+                if self.needs[term.index()] == Need::Address
+                    && dependencies[0].intersects(Dependencies::ITEM_DATA)
+                    && dependencies[1].is_empty()
+                    && *a == Lanes::UNKNOWN =>
+            {
+                self.fingerprint(term).map(|it| it & 1)
+            }
             // The host's masks and bit tables have a shape that made-up values lack.
             Op::BitAnd | Op::BitOr | Op::ShiftRight
                 if self.needs[term.index()] == Need::Address
                     && dependencies.into_iter().any(is_chosen_mask)
-                    && dependencies.iter().any(|it| it.any(Dependencies::IDS)) =>
+                    && dependencies.iter().any(|it| it.intersects(Dependencies::IDS)) =>
             {
                 Lanes::UNKNOWN
             }
@@ -155,10 +158,12 @@ impl Replay<'_> {
         terms: [Term; 2],
         [a, b]: [&Lanes; 2],
     ) -> Lanes {
-        let is_own_data = self.trace.dependencies(term).any(Dependencies::ITEM_DATA);
-        let has_constant = terms.iter().any(|&it| self.trace.terms.as_constant(it).is_some());
+        let is_own_data = self.trace.dependencies(term).intersects(Dependencies::ITEM_DATA);
+        let has_constant = terms
+            .iter()
+            .any(|&it| matches!(self.trace.terms[it], Node::Constant(_) | Node::Float(_)));
         // Data that equals a variable is often a key, which one work-item finds.
-        let may_toss = op == Op::Less || has_constant;
+        let may_toss = op == Op::Less || has_constant || self.scenario.finds_keys;
         if ty.is_integer() && !is_own_data {
             return a.zip_known(b, |a, b| op.apply(ty, a, b));
         }

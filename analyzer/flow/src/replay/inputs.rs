@@ -10,13 +10,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Lanes, Need, Replay, UNKNOWN};
 use crate::dependencies::Dependencies;
-use crate::launch::Inputs;
 use crate::term::{Node, Query, Term};
 
 /// Made-up data is at least this large.
 pub(super) const DATA: i64 = 1 << 24;
-/// Primes whose differences are large too.
-const LARGE: [i64; 8] = [1021, 1697, 2411, 3187, 3917, 4703, 5531, 6397];
 
 pub(super) fn scramble(parts: impl std::hash::Hash) -> i64 {
     let hash = FxBuildHasher.hash_one(parts);
@@ -30,8 +27,8 @@ impl Replay<'_> {
         while let Node::Convert(_, converted) = self.trace.terms[inner] {
             inner = converted;
         }
-        let is_simple = matches!(self.trace.terms[inner], Node::Load(..) | Node::Argument(_))
-            || !self.trace.dependencies(inner).any(Dependencies::INPUT);
+        let is_simple = matches!(self.trace.terms[inner], Node::Load(..) | Node::Argument { .. })
+            || !self.trace.dependencies(inner).intersects(Dependencies::INPUT);
         let value = if is_simple { self.value(inner) } else { Lanes::UNKNOWN };
         if value.any(|it| it == UNKNOWN) { self.fingerprint(inner) } else { value }
     }
@@ -45,10 +42,10 @@ impl Replay<'_> {
 
     fn by_work_item(&self, mut dependencies: Dependencies, seed: i64) -> Lanes {
         const ID_BITS: usize = 10;
-        if dependencies.any(Dependencies::DIFFERS_IN_SUB_GROUP) {
+        if dependencies.intersects(Dependencies::DIFFERS_IN_SUB_GROUP) {
             dependencies |= Dependencies::IDS;
         }
-        if !dependencies.any(Dependencies::IDS) {
+        if !dependencies.intersects(Dependencies::IDS) {
             return Lanes::Same(seed);
         }
         let mut packed = Lanes::Same(seed);
@@ -57,7 +54,7 @@ impl Replay<'_> {
                 (Query::LocalId, Dependencies::local_id(dimension), dimension),
                 (Query::GroupId, Dependencies::group_id(dimension), dimension + 3),
             ] {
-                if dependencies.any(source) {
+                if dependencies.intersects(source) {
                     let pack = |all, id: i64| all ^ (id % (1 << ID_BITS)) << (ID_BITS * place);
                     packed = packed.zip(&self.query(query, dimension), pack);
                 }
@@ -67,23 +64,18 @@ impl Replay<'_> {
     }
 
     /// A value that the host chooses.
-    pub(super) fn input(&self, term: Term, number: i64) -> i64 {
-        match (self.launch.switches, self.launch.inputs) {
-            (Some(value), _) if self.needs[term.index()] != Need::Address => value,
-            (_, Inputs::Near(base)) => base + number % 5,
-            (_, Inputs::PowersOfTwo(least)) => least << (number / 2).min(2),
-            (_, Inputs::Large) => LARGE[(number % 8) as usize] + 7002 * (number / 8 % 64),
-        }
+    pub(super) fn input(&self, number: i64) -> i64 {
+        self.scenario.inputs.value(number as usize)
     }
 
     fn made_up(&self, term: Term, identity: &Lanes) -> Lanes {
-        let is_own = self.trace.dependencies(term).any(Dependencies::ITEM_DATA);
+        let is_own = self.trace.dependencies(term).intersects(Dependencies::ITEM_DATA);
         let is_index = self.needs[term.index()] == Need::Address;
         identity.map(|it| match it {
             UNKNOWN => UNKNOWN,
             _ if is_own && is_index => it & 1,
             _ if is_own => DATA + it % (64 * DATA),
-            _ => self.input(term, it),
+            _ => self.input(it),
         })
     }
 
@@ -96,9 +88,9 @@ impl Replay<'_> {
     pub(super) fn unmodelled(&self, term: Term) -> Lanes {
         let dependencies = self.trace.dependencies(term);
         // A function of the ids alone may well single out one work-item.
-        let follows_ids =
-            dependencies.any(Dependencies::IDS) && !dependencies.any(Dependencies::DATA);
-        if follows_ids || dependencies.any(Dependencies::UNKNOWN) {
+        let follows_ids = dependencies.intersects(Dependencies::IDS)
+            && !dependencies.intersects(Dependencies::DATA);
+        if follows_ids || dependencies.intersects(Dependencies::HIDDEN) {
             return Lanes::UNKNOWN;
         }
         self.made_up(term, &self.fingerprint(term))

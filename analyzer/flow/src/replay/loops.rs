@@ -10,8 +10,8 @@ use crate::trace::Loop;
 
 /// Enough to halve the largest group, or a made-up argument, down to one.
 const MOST_ITERATIONS: usize = 14;
-/// The host may bound a counter by as little as this, so later values prove nothing.
-const TRUSTED_ITERATIONS: usize = 2;
+/// The iterations from which the progress of a loop is measured.
+const MEASURED: usize = 2;
 /// A loop with a constant bound is run in full up to this length.
 const SHORT: i64 = 8;
 
@@ -27,7 +27,7 @@ struct Variable {
     term: Term,
     next: Term,
     is_counter: bool,
-    /// Its values in the first iterations.
+    /// Its values in the latest iterations.
     history: Vec<Lanes>,
 }
 
@@ -39,21 +39,24 @@ impl Replay<'_> {
         results.iter().for_each(|&result| self.set(result, Lanes::UNKNOWN));
         let count = self.count(repeated);
         let limit = self.iteration_limit(repeated, count.is_some(), &variables);
+        let leading = self.scenario.iterations.max(MEASURED);
         let (outer, mut distances) = (self.repeating, Vec::new());
         for iteration in 0..limit {
-            if self.fuel <= 0 || !self.value(repeated.running).any(is_true) {
+            if !self.is_running() || !self.value(repeated.running).any(is_true) {
                 break;
             }
             self.tick(repeated.depth);
             self.run(repeated.events.clone(), observer);
             self.record(&results, repeated);
-            if let Some(count) = count.as_ref().filter(|_| iteration < TRUSTED_ITERATIONS) {
+            if let Some(count) =
+                count.as_ref().filter(|_| (leading - MEASURED..leading).contains(&iteration))
+            {
                 let [a, b] = count.sides.map(|side| self.value(side));
                 distances.push(a.zip_known(&b, i64::checked_sub));
             }
             self.advance(&mut variables);
             self.repeating = outer + 1;
-            if let Some(count) = count.as_ref().filter(|_| iteration + 1 == TRUSTED_ITERATIONS)
+            if let Some(count) = count.as_ref().filter(|_| iteration + 1 == leading)
                 && let Some(length) = self.skippable(repeated, count, &distances)
             {
                 self.fast_forward(&variables, length);
@@ -104,9 +107,10 @@ impl Replay<'_> {
     fn advance(&mut self, variables: &mut [Variable]) {
         let values: Vec<_> = variables.iter().map(|variable| self.value(variable.next)).collect();
         for (variable, value) in variables.iter_mut().zip(values) {
-            if variable.history.len() <= TRUSTED_ITERATIONS {
-                variable.history.push(value.clone());
+            if variable.history.len() > MEASURED {
+                variable.history.remove(0);
             }
+            variable.history.push(value.clone());
             self.set(variable.term, value);
         }
     }
@@ -121,25 +125,26 @@ impl Replay<'_> {
         let Node::Binary(op, ty, a, b) = terms[comparison] else { return None };
         let is_affine = |side| {
             Linear::of(terms, side).atoms.iter().all(|&(atom, _)| {
-                !terms.dependencies(atom).any(Dependencies::iteration(repeated.depth))
+                !terms.dependencies(atom).intersects(Dependencies::iteration(repeated.depth))
                     || Linear::step(terms, atom).is_some()
             })
         };
         let dependencies = terms.dependencies(test);
         let counts = op.is_comparison() && ty.is_integer() && is_affine(a) && is_affine(b);
-        (counts && !dependencies.any(Dependencies::ITEM_DATA)).then_some(Count {
+        (counts && !dependencies.intersects(Dependencies::ITEM_DATA)).then_some(Count {
             sides: [a, b],
             is_inclusive: is_negated && op == Op::Less,
-            is_bound_by_host: dependencies.any(Dependencies::INPUT),
+            is_bound_by_host: dependencies.intersects(Dependencies::INPUT),
         })
     }
 
     fn iteration_limit(&self, repeated: &Loop, counts: bool, variables: &[Variable]) -> usize {
         let dependencies = self.trace.dependencies(repeated.only_test.unwrap_or(repeated.running));
         let has_counter = variables.iter().any(|variable| variable.is_counter);
-        let is_made_up = dependencies.any(Dependencies::ITEM_DATA)
-            || (has_counter && dependencies.any(Dependencies::INPUT));
-        if is_made_up && !counts { TRUSTED_ITERATIONS } else { MOST_ITERATIONS }
+        let is_made_up = dependencies.intersects(Dependencies::ITEM_DATA)
+            || (has_counter && dependencies.intersects(Dependencies::INPUT));
+        let leading = self.scenario.iterations.max(MEASURED);
+        if is_made_up && !counts { leading } else { leading + MOST_ITERATIONS - MEASURED }
     }
 
     /// How many iterations all work-items can skip. It is even, for the sake of double buffers.
@@ -155,7 +160,7 @@ impl Replay<'_> {
             *running.select(&last_iterations, &Lanes::Same(i64::MAX)).values().iter().min()?;
         let is_long =
             last != UNKNOWN && last != i64::MAX && (count.is_bound_by_host || last > SHORT);
-        is_long.then(|| (last - TRUSTED_ITERATIONS as i64) & !1).filter(|&length| length > 0)
+        is_long.then(|| (last - MEASURED as i64) & !1).filter(|&length| length > 0)
     }
 
     fn fast_forward(&mut self, variables: &[Variable], length: i64) {

@@ -1,4 +1,4 @@
-//! Runs a trace for the work-items of a made-up launch, to find a witness for a fault.
+//! Runs a trace for the work-items of a [`Scenario`], to find or confirm a witness for a fault.
 //!
 //! Only the events that an [`Observer`] wants are run, and only the terms that they need are
 //! computed. Long loops are cut to their first and last iterations, and a budget ends the rest.
@@ -12,13 +12,11 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 pub(crate) use self::lanes::{Lanes, UNKNOWN, is_true};
+use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;
-use crate::launch::Launch;
+use crate::scenario::Scenario;
 use crate::term::{Node, Term};
 use crate::trace::{Action, CollectiveKind, Event, Loop, Trace};
-
-/// How many values, one for each lane and term, a replay may compute.
-const FUEL: isize = 400_000;
 
 pub(crate) trait Observer {
     /// Sees one execution of a wanted event. `reached` may be false in every lane.
@@ -30,7 +28,7 @@ pub(crate) trait Observer {
 
 pub(crate) struct Replay<'a> {
     pub trace: &'a Trace,
-    pub launch: &'a Launch,
+    pub scenario: &'a Scenario,
     /// By event.
     is_wanted: Vec<bool>,
     /// By term.
@@ -38,7 +36,7 @@ pub(crate) struct Replay<'a> {
     /// By term: its value, and when that was computed.
     values: Vec<Option<(Lanes, u32)>>,
     /// The ids, by `Query` and dimension.
-    ids: [[OnceCell<Lanes>; 3]; 3],
+    ids: [[OnceCell<Lanes>; 3]; 9],
     /// Counts iterations.
     clock: u32,
     /// By depth: when the current iteration began.
@@ -46,6 +44,7 @@ pub(crate) struct Replay<'a> {
     /// The number of open loops that are past their first iteration.
     repeating: usize,
     fuel: isize,
+    is_stopped: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -56,24 +55,30 @@ enum Need {
     Address,
 }
 
-/// Shows `observer` the events with the indices `wanted`. Yields false if the budget ran out.
+/// Shows `observer` the events with the indices `wanted`, until the budget runs out.
 pub(crate) fn replay(
     trace: &Trace,
-    launch: &Launch,
+    scenario: &Scenario,
     wanted: &[usize],
     observer: &mut impl Observer,
-) -> bool {
+    budget: &mut Budget,
+) {
+    if budget.is_spent() {
+        return;
+    }
+    let fuel = budget.left().min(budgets::VALUES_OF_ONE_REPLAY) as isize;
     let mut replay = Replay {
         trace,
-        launch,
+        scenario,
         is_wanted: vec![false; trace.events.len()],
-        needs: vec![Need::None; trace.terms.len()],
-        values: vec![None; trace.terms.len()],
+        needs: vec![Need::None; trace.terms.count()],
+        values: vec![None; trace.terms.count()],
         ids: Default::default(),
         clock: 0,
         began: [0; Dependencies::DEEPEST_LOOP],
         repeating: 0,
-        fuel: FUEL,
+        fuel,
+        is_stopped: false,
     };
     for &index in wanted {
         replay.is_wanted[index] = true;
@@ -85,7 +90,7 @@ pub(crate) fn replay(
         }
     }
     replay.run(0..trace.events.len(), observer);
-    replay.fuel > 0
+    budget.spend((fuel - replay.fuel) as usize + trace.terms.count() / 4);
 }
 
 impl Replay<'_> {
@@ -99,17 +104,35 @@ impl Replay<'_> {
         self.fuel -= work as isize;
     }
 
+    /// Ends the replay, as the observer has seen enough.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
+    }
+
+    fn is_running(&self) -> bool {
+        self.fuel > 0 && !self.is_stopped
+    }
+
     fn need_terms_of(&mut self, event: &Event) {
         self.need(self.trace.reached(event), Need::Value);
         match &event.action {
-            Action::Access(access) => self.need(access.address, Need::Address),
+            Action::Access(access) => {
+                for term in [access.address, access.rows[0], access.rows[1]] {
+                    self.need(term, Need::Address);
+                }
+                if access.kind.writes()
+                    && !self.trace.dependencies(access.value).intersects(Dependencies::INPUT)
+                {
+                    self.need(access.value, Need::Value);
+                }
+            }
             Action::Subscript(subscript) => self.need(subscript.position, Need::Address),
             Action::Collective(collective) => {
                 let is_copy = matches!(collective.kind, CollectiveKind::Copy(_));
                 let need = if is_copy { Need::Address } else { Need::Value };
                 collective.uniform.iter().for_each(|&(argument, _)| self.need(argument, need));
             }
-            Action::Loop(_) | Action::Return | Action::Image { .. } => {}
+            Action::Loop(_) | Action::Return | Action::Sample(_) => {}
         }
     }
 
@@ -140,7 +163,7 @@ impl Replay<'_> {
     fn run(&mut self, events: Range<usize>, observer: &mut impl Observer) {
         let trace = self.trace;
         let mut index = events.start;
-        while index < events.end && self.fuel > 0 {
+        while index < events.end && self.is_running() {
             self.fuel -= 1;
             let event = &trace.events[index];
             if let Action::Loop(repeated) = event.action {

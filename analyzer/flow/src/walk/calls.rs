@@ -1,35 +1,28 @@
 //! Calls to the program's own functions: expanded in place within a budget, else summarised.
 
 use cllint_base::limits::with_stack;
+use cllint_base::token::TokenRange;
 use cllint_front::sema::model::{DeclId, Meaning};
 use cllint_front::syntax::ast::ExprId;
-use cllint_front::types::{Space, Type};
+use cllint_front::types::{Kind, Space, Type};
 use cllint_front::unit::Context;
 use smallvec::SmallVec;
 
 use super::places::Lvalue;
 use super::{Frame, Walker};
-use crate::summary::{Effects, Variables};
+use crate::budgets;
+use crate::summary::{Effects, Variables, is_shared, is_writable_image};
 use crate::term::Term;
-use crate::trace::{Action, Collective, CollectiveKind, Scope};
-
-/// How many expressions of helpers one analysis may expand, by what a helper can add to it.
-const BUDGET_FOR_COLLECTIVES: usize = 60_000;
-const BUDGET_FOR_MEMORY: usize = 4_000;
-const BUDGET_FOR_VALUES: usize = 1_500;
-/// A larger helper that only computes a value will hardly yield an index.
-const LARGEST_VALUE_HELPER: usize = 200;
-
-/// How many functions one analysis may look into to learn their effects.
-const MOST_SURVEYED: usize = 2_048;
-/// A helper's own analysis gets this fraction of each budget: its callers go over it again.
-const HELPER_SHARE: usize = 32;
+use crate::trace::{Action, Collective, CollectiveKind, Scope, Unfollowed};
 
 impl<'a> Walker<'a> {
     pub(super) fn call(&mut self, expr: ExprId, arguments: &[ExprId]) -> Term {
         let cx = self.cx;
         if let Some(call) = cx.builtin_call(expr) {
             return self.builtin(&call);
+        }
+        if let Some(result) = self.builtin_on_externals(expr, arguments) {
+            return result;
         }
         let callee = match cx.facts(expr).meaning {
             Meaning::Decl(DeclId::Global(id)) => cx.definition(id).filter(is_sound),
@@ -45,7 +38,7 @@ impl<'a> Walker<'a> {
     }
 
     fn share_of(&self, budget: usize) -> usize {
-        if self.trace.is_kernel { budget } else { budget / HELPER_SHARE }
+        if self.trace.is_kernel { budget } else { budget / budgets::HELPER_SHARE }
     }
 
     /// The effects of a function and of all that it calls.
@@ -53,7 +46,7 @@ impl<'a> Walker<'a> {
         if let Some(&known) = self.effects.get(&function.id) {
             return known;
         }
-        if self.effects.len() >= self.share_of(MOST_SURVEYED) {
+        if self.effects.len() >= self.share_of(budgets::SURVEYED_FUNCTIONS) {
             return Effects::ALL;
         }
         let mut effects = Effects::of(function, self.summaries);
@@ -76,14 +69,18 @@ impl<'a> Walker<'a> {
     ) -> bool {
         let size = callee.ast.exprs.len();
         let shares_memory = |&argument: &ExprId| {
-            self.cx.type_of(argument).pointee().is_some_and(|it| it.space != Some(Space::Private))
+            self.cx
+                .type_of(argument)
+                .decayed()
+                .pointee()
+                .is_some_and(|it| it.space != Some(Space::Private))
         };
         let budget = if effects.has_collective {
-            BUDGET_FOR_COLLECTIVES
-        } else if effects.has_atomic || effects.asks_id || arguments.iter().any(shares_memory) {
-            BUDGET_FOR_MEMORY
-        } else if size <= LARGEST_VALUE_HELPER {
-            BUDGET_FOR_VALUES
+            budgets::EXPANDED_FOR_COLLECTIVES
+        } else if effects.writes || effects.asks_id || arguments.iter().any(shares_memory) {
+            budgets::EXPANDED_FOR_MEMORY
+        } else if size <= budgets::LARGEST_VALUE_HELPER {
+            budgets::EXPANDED_FOR_VALUES
         } else {
             0
         };
@@ -117,9 +114,15 @@ impl<'a> Walker<'a> {
         let value =
             |&it: &ExprId| if may_be_macro { self.macro_argument(it) } else { self.value(it) };
         let values: SmallVec<[Term; 8]> = arguments.iter().map(value).collect();
-        let types = arguments.iter().map(|&argument| self.cx.type_of(argument));
+        let types = arguments.iter().map(|&argument| self.type_of(argument).decayed());
         let types: SmallVec<[Type; 8]> = types.collect();
         let result = self.unmodelled(&values, &types, self.cx.type_of(call));
+        let range = self.cx.range(call);
+        if self.is_live() && (effects.has_collective || effects.writes) {
+            self.miss(Unfollowed::Call, range);
+        } else if effects.reads {
+            self.note_reads(&values, &types, range);
+        }
         if effects.has_collective {
             let hidden = Collective {
                 scope: Scope::WorkGroup,
@@ -130,6 +133,33 @@ impl<'a> Walker<'a> {
         }
         let is_pure = !(effects.has_collective || effects.has_atomic || effects.asks_id);
         if is_pure { result } else { self.terms().maybe_opaque(result, result) }
+    }
+
+    /// Notes that code which is not followed reads through these arguments.
+    fn note_reads(&mut self, arguments: &[Term], types: &[Type], range: TokenRange) {
+        let site = Some(self.site(range));
+        self.read_by_call = self.read_by_call.or(site);
+        for (&argument, ty) in arguments.iter().zip(types) {
+            match self.trace.terms.targets(argument) {
+                _ if !ty.pointee().is_some_and(is_shared) => {}
+                Some(_) => self.lose_track_of(argument),
+                None => self.read_anywhere = self.read_anywhere.or(site),
+            }
+        }
+    }
+
+    /// Notes what a builtin that is not modelled may do to shared memory through its arguments.
+    pub(super) fn note_uses(&mut self, arguments: &[Term], types: &[Type], range: TokenRange) {
+        let writes = |(&argument, ty): (&Term, &Type)| {
+            let is_private = self.trace.space_of(argument) == Some(Space::Private);
+            is_writable_image(*ty)
+                || !is_private && ty.pointee().is_some_and(|it| is_shared(it) && !it.is_const())
+        };
+        if self.is_live() && arguments.iter().zip(types).any(writes) {
+            self.miss(Unfollowed::Call, range);
+        } else if types.iter().any(|it| it.pointee().is_some_and(is_shared)) {
+            self.note_reads(arguments, types, range);
+        }
     }
 
     /// An unknown macro need not read its argument, and may assign to it: `CLEAR(sum[i])`.
@@ -145,7 +175,7 @@ impl<'a> Walker<'a> {
                 self.forget(slot);
                 old
             }
-            Lvalue::Memory(address) => {
+            Lvalue::Memory(address) | Lvalue::Components(address, _) => {
                 self.lose_track_of(address);
                 self.terms().maybe_opaque(address, address)
             }
@@ -165,6 +195,12 @@ impl<'a> Walker<'a> {
         }
         for (&argument, ty) in arguments.iter().zip(types) {
             let may_write = ty.pointee().is_some_and(|pointee| !pointee.is_const());
+            // A struct may hold a pointer to any variable that has escaped.
+            if matches!(ty.pointee().unwrap_or(*ty).kind, Kind::Record(_) | Kind::Pointer(_)) {
+                self.clobber();
+            } else if let Some(pointee) = ty.pointee().filter(|_| may_write) {
+                self.note_blind_store(argument, pointee);
+            }
             let Some(object) = self.object_of(argument).filter(|_| may_write) else { continue };
             object.has_escaped = true;
             if let Some(slot) = object.slot {

@@ -37,7 +37,7 @@ impl Walker<'_> {
         // Loaded vectors are mostly the state of hashes, which would only swell the trace.
         let is_followed = |&(value, ty): &Operand| {
             (ty.is_integer() || shape(ty).is_some())
-                && !self.trace.dependencies(value).any(Dependencies::ITEM_DATA)
+                && !self.trace.dependencies(value).intersects(Dependencies::ITEM_DATA)
         };
         if !operands.iter().all(is_followed) {
             return None;
@@ -45,13 +45,29 @@ impl Walker<'_> {
         (0..length).try_fold(Term::ZERO, |whole, index| {
             let part = part(element, index);
             let own = operands.iter().map(|&(value, ty)| match ty.is_vector() {
-                true => self.terms().extract(value, part),
+                true => {
+                    let component = self.terms().extract(value, part);
+                    self.typed(component, Type::scalar(shape(ty).map_or(element, |it| it.0)))
+                }
                 false => value,
             });
             let own: SmallVec<[Term; 3]> = own.collect();
             let component = compute(self, element, &own)?;
             Some(self.terms().add(Node::Insert(whole, part, component)))
         })
+    }
+
+    /// The components of a position, which may be a scalar.
+    pub(super) fn components(&mut self, (value, ty): Operand) -> Option<SmallVec<[Term; 4]>> {
+        if ty.is_integer() {
+            return Some(SmallVec::from_slice(&[value]));
+        }
+        let (element, length) = shape(ty)?;
+        let component = |index| {
+            let component = self.terms().extract(value, part(element, index));
+            self.typed(component, Type::scalar(element))
+        };
+        Some((0..length).map(component).collect())
     }
 
     /// A scalar in every component.

@@ -1,6 +1,7 @@
 //! The values of expressions. Integers and pointers are modelled; the rest only keeps its dependencies.
 
 use cllint_base::limits::with_stack;
+use cllint_front::sema::fold;
 use cllint_front::sema::model::{Constant, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar, Type};
@@ -8,28 +9,31 @@ use cllint_front::types::{Kind, Scalar, Type};
 use super::Walker;
 use crate::arithmetic::Op;
 use crate::term::{Node, Part, Term};
-use crate::trace::Idiom;
+use crate::trace::{Idiom, Unfollowed};
 
 /// A value with its type.
 pub(super) type Operand = (Term, Type);
 
 impl Walker<'_> {
     pub(super) fn value(&mut self, expr: ExprId) -> Term {
-        match (self.cx.facts(expr).constant, self.cx.ast[expr].kind) {
+        let value = match (self.cx.facts(expr).constant, self.cx.ast[expr].kind) {
             (Some(Constant::Int(value)), _) => self.terms().constant(value),
             (Some(Constant::Float(value)), _) => self.float(value),
+            (None, ExprKind::Name(name)) if self.is_external_number(expr) => {
+                self.terms().add(Node::External(name))
+            }
             (None, ExprKind::Name(_)) => self.stored_value(expr),
             (None, _) => with_stack(|| self.computed_value(expr)),
-        }
+        };
+        self.typed(value, self.type_of(expr))
     }
 
     fn float(&mut self, value: f64) -> Term {
-        // Without the sign in its place, which would count as a subtraction.
-        self.terms().constant((value.to_bits() >> 1) as i64)
+        self.terms().add(Node::Float(value.to_bits()))
     }
 
     fn stored_value(&mut self, expr: ExprId) -> Term {
-        if self.cx.type_of(expr).is_array() {
+        if self.type_of(expr).is_array() {
             return self.address(expr);
         }
         let place = self.place(expr);
@@ -45,7 +49,7 @@ impl Walker<'_> {
     }
 
     fn computed_value(&mut self, expr: ExprId) -> Term {
-        let (ast, ty) = (self.cx.ast, self.cx.type_of(expr));
+        let (ast, ty) = (self.cx.ast, self.type_of(expr));
         match ast[expr].kind {
             ExprKind::Index(..) | ExprKind::Member { .. } | ExprKind::Unary(UnaryOp::Deref, _) => {
                 self.stored_value(expr)
@@ -90,32 +94,62 @@ impl Walker<'_> {
                 _ => Term::UNKNOWN,
             },
             ExprKind::Statements(body) => {
+                let jumps = self.jumps.len();
                 self.statement(body);
+                if self.jumps.len() != jumps {
+                    self.miss(Unfollowed::Jump, ast[expr].range);
+                }
                 Term::UNKNOWN
             }
             ExprKind::Block(..) => {
                 // What a block does with the variables that it captures is not followed.
-                self.trace.objects.iter_mut().for_each(|object| object.has_escaped = true);
+                for object in &mut self.trace.objects {
+                    object.has_escaped = true;
+                }
+                self.miss(Unfollowed::Block, ast[expr].range);
                 Term::UNKNOWN
             }
             _ => Term::UNKNOWN,
         }
     }
 
-    fn operand(&mut self, expr: ExprId) -> Operand {
-        (self.value(expr), self.cx.type_of(expr))
+    pub(super) fn operand(&mut self, expr: ExprId) -> Operand {
+        (self.value(expr), self.type_of(expr))
     }
 
     /// A term that is zero where the condition fails.
     pub(super) fn truth(&mut self, condition: ExprId) -> Term {
         let (value, ty) = self.operand(condition);
-        match ty.arithmetic().filter(|scalar| scalar.is_float()) {
-            Some(scalar) if self.trace.terms.as_constant(value).is_none() => {
-                let is_zero = self.terms().binary(Op::Equal, scalar, value, Term::ZERO);
-                self.terms().not(is_zero)
-            }
-            _ => value,
+        self.as_truth(value, ty)
+    }
+
+    fn as_truth(&mut self, value: Term, ty: Type) -> Term {
+        if ty.is_pointer() {
+            return self.or_null(value);
         }
+        let is_zero = match ty.arithmetic() {
+            Some(scalar) if scalar.is_float() => {
+                let zero = self.float(0.0);
+                self.compare_floats(BinaryOp::Equal, scalar, value, zero)
+            }
+            // `x` is read as `x != 0` is.
+            Some(scalar) if !self.trace.terms.is_boolean(value) => {
+                self.terms().binary(Op::Equal, scalar.promoted(), value, Term::ZERO)
+            }
+            _ => return value,
+        };
+        self.terms().not(is_zero)
+    }
+
+    fn compare_floats(&mut self, op: BinaryOp, ty: Scalar, a: Term, b: Term) -> Term {
+        if let (Node::Float(a), Node::Float(b)) = (self.trace.terms[a], self.trace.terms[b])
+            && let [Some(a), Some(b)] =
+                [a, b].map(|it| Constant::Float(f64::from_bits(it)).convert(ty, ty))
+            && let Some(Constant::Int(holds)) = fold::binary(op, a, b, ty)
+        {
+            return self.terms().constant(holds);
+        }
+        self.arithmetic(op, ty, a, b)
     }
 
     pub(super) fn converted(&mut self, expr: ExprId, to: Type) -> Term {
@@ -126,15 +160,20 @@ impl Walker<'_> {
     pub(super) fn convert(&mut self, (value, from): Operand, to: Type) -> Term {
         match (from.arithmetic(), to.arithmetic()) {
             (Some(from), Some(to)) if from == to || (from.is_float() && to.is_float()) => value,
+            (Some(_), Some(Scalar::Bool)) => self.as_truth(value, from),
             (Some(from), Some(to)) if from.is_integer() && to.is_integer() => {
                 self.terms().convert(to, value)
             }
             (Some(from), Some(_)) => match self.trace.terms.as_constant(value) {
-                Some(constant) if from.is_integer() => self.float(constant as f64),
+                Some(constant) if from.is_integer() => self.float(from.widen(constant) as f64),
                 _ => self.terms().opaque(value, value),
             },
             (Some(_), None) if to.is_vector() => {
                 self.splat((value, from), to).unwrap_or_else(|| self.terms().opaque(value, value))
+            }
+            (None, Some(Scalar::Bool)) if from.is_pointer() => {
+                let is_set = self.or_null(value);
+                self.terms().convert(Scalar::Bool, is_set)
             }
             (None, Some(_)) => {
                 self.lose_track_of(value);
@@ -171,10 +210,10 @@ impl Walker<'_> {
 
     /// `target op= amount`. Yields the old value and the new.
     fn update(&mut self, op: BinaryOp, target: ExprId, amount: Operand) -> (Term, Term) {
-        let (ty, range) = (self.cx.type_of(target), self.cx.range(target));
+        let (ty, range) = (self.type_of(target), self.cx.range(target));
         let place = self.place(target);
-        let counts = op == BinaryOp::Add && self.trace.terms.as_constant(amount.0).is_some();
-        let idiom = if counts || self.is_bin(place) { Idiom::Count } else { Idiom::Plain };
+        let accumulates = matches!(op, BinaryOp::Add | BinaryOp::Subtract);
+        let idiom = if accumulates { Idiom::Accumulate } else { Idiom::Plain };
         let old = self.load_as(place, ty, range, idiom);
         let mut new = self.operate(op, (old, ty), amount);
         if let (Some(own), Some(other)) = (ty.arithmetic(), amount.1.arithmetic()) {
@@ -196,19 +235,20 @@ impl Walker<'_> {
             self.arithmetic(op, ty, left.0, right.0)
         } else if op.is_comparison() {
             let [left, right] = [left, right].map(|it| self.convert(it, Type::scalar(ty)));
-            self.arithmetic(op, ty, left, right)
+            self.compare_floats(op, ty, left, right)
         } else {
             self.terms().opaque(left.0, right.0)
         }
     }
 
     fn operate_on_others(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Term {
+        let [left, right] = [left, right].map(|(value, ty)| (value, ty.decayed()));
         let (pointer, index, element) = match (left.1.pointee(), right.1.pointee()) {
             (None, None) => {
                 let exact = self.operate_on_coordinates(op, left, right);
                 return exact.unwrap_or_else(|| self.combine(left.0, right.0, left.1));
             }
-            _ if op.is_comparison() => return self.arithmetic(op, Scalar::Long, left.0, right.0),
+            _ if op.is_comparison() => return self.compare_pointers(op, left.0, right.0),
             (Some(element), None) => (left.0, right.0, element),
             (None, Some(element)) => (right.0, left.0, element),
             (Some(_), Some(_)) => return self.terms().maybe_opaque(left.0, right.0),
@@ -223,7 +263,29 @@ impl Walker<'_> {
         }
     }
 
-    /// An unmodelled result of type `ty`. The lanes of an integer vector often hold unrelated
+    fn compare_pointers(&mut self, op: BinaryOp, a: Term, b: Term) -> Term {
+        let [a, b] = match (a, b) {
+            (Term::ZERO, _) | (_, Term::ZERO) => [a, b].map(|it| self.or_null(it)),
+            _ => [a, b],
+        };
+        self.arithmetic(op, Scalar::Long, a, b)
+    }
+
+    /// A term that is zero where a pointer is null. The host may pass null for a buffer.
+    fn or_null(&mut self, pointer: Term) -> Term {
+        let Some(object) = self.trace.terms.object(pointer) else { return pointer };
+        let Some(parameter) = self.trace[object].parameter else { return pointer };
+        match self.trace.terms[pointer] {
+            _ if self.trace[object].size.is_some() => pointer,
+            Node::Address(..) => {
+                let is_given = self.terms().add(Node::Argument { parameter, offset: 0 });
+                self.typed(is_given, Type::scalar(Scalar::Bool))
+            }
+            _ => self.terms().maybe_opaque(pointer, pointer),
+        }
+    }
+
+    /// An unmodelled result of type `ty`. The components of an integer vector often hold unrelated
     /// things, such as an id and a size, so the whole says nothing certain about one of them.
     pub(super) fn combine(&mut self, a: Term, b: Term, ty: Type) -> Term {
         match ty.kind {
@@ -271,7 +333,7 @@ impl Walker<'_> {
 
     fn conditional(&mut self, condition: ExprId, arms: [ExprId; 2], ty: Type) -> Term {
         let holds = self.truth(condition);
-        if self.cx.type_of(condition).is_vector() {
+        if self.type_of(condition).is_vector() {
             let [then, otherwise] = arms.map(|arm| self.value(arm));
             let either = self.combine(then, otherwise, ty);
             return self.combine(holds, either, ty);
@@ -292,7 +354,7 @@ impl Walker<'_> {
     fn aggregate(&mut self, parts: &[ExprId], ty: Type) -> Term {
         if let (&[only], Some((element, 2..))) = (parts, ty.lanes())
             && element.is_integer()
-            && self.cx.type_of(only).is_integer()
+            && self.type_of(only).is_integer()
         {
             return self.converted(only, ty);
         }

@@ -7,7 +7,7 @@ use cllint_front::syntax::ast::{ExprId, StmtId, StmtKind};
 use super::{Slot, Target, Walker};
 use crate::dependencies::Dependencies;
 use crate::term::{Node, Term};
-use crate::trace::{Action, GuardId, Loop};
+use crate::trace::{Action, GuardId, Loop, LoopId, Unfollowed};
 
 /// A variable that a loop changes.
 struct Changed {
@@ -79,7 +79,9 @@ impl Walker<'_> {
     fn narrow_by_loop(&mut self, condition: Term, written: Option<TokenRange>) {
         let known = self.trace.guards.len();
         self.narrow(self.guard, condition, written);
-        self.trace.guards[known..].iter_mut().for_each(|guard| guard.is_loop = true);
+        for guard in &mut self.trace.guards.raw[known..] {
+            guard.is_loop = true;
+        }
     }
 
     fn iteration(&mut self, body: StmtId) {
@@ -101,7 +103,7 @@ impl Walker<'_> {
     ) {
         let depth = self.open_loops.len();
         if depth == Dependencies::DEEPEST_LOOP {
-            return self.give_up();
+            return self.give_up(Unfollowed::Budget, whole);
         }
         if !self.is_live() {
             return;
@@ -110,7 +112,7 @@ impl Walker<'_> {
         let index = self.open_loop(whole);
         let running = self.trace.loops[index].running;
         let changed = self.carry_variables(repeated, index);
-        self.open_loops.push(running);
+        self.open_loops.push(index);
         let test = pass(self);
         self.trace.loops[index].only_test = test.filter(|_| self.jumps.len() == mark);
         self.trace.loops[index].events.end = self.trace.events.len();
@@ -125,13 +127,15 @@ impl Walker<'_> {
         }
         if depth == 0 {
             self.written_in_loops.clear();
-            self.terms().settle(running);
+            if !self.terms().settle(running) {
+                self.miss(Unfollowed::Budget, whole);
+            }
         }
         self.rejoin(if ends { entry } else { GuardId::NEVER }, mark);
     }
 
-    fn open_loop(&mut self, range: TokenRange) -> usize {
-        let (index, depth) = (self.trace.loops.len(), self.open_loops.len());
+    fn open_loop(&mut self, range: TokenRange) -> LoopId {
+        let (index, depth) = (self.trace.loops.next_idx(), self.open_loops.len());
         self.emit(Action::Loop(index), range);
         let first = self.reached();
         let running = self.terms().add(Node::Carried { depth: depth as u8, first, next: first });
@@ -139,10 +143,13 @@ impl Walker<'_> {
         self.trace.loops.push(Loop {
             keyword: range.first,
             depth,
+            parent: self.open_loops.last().copied(),
+            terms: running..running,
             events: start..start,
             running,
             carried: vec![running],
             repeats: GuardId::NEVER,
+            own_conditions: running,
             results: Vec::new(),
             only_test: None,
         });
@@ -150,16 +157,18 @@ impl Walker<'_> {
         index
     }
 
-    fn carry_variables(&mut self, range: TokenRange, index: usize) -> Vec<Changed> {
+    fn carry_variables(&mut self, range: TokenRange, index: LoopId) -> Vec<Changed> {
         let depth = self.open_loops.len() as u8;
         let mut changed = Vec::new();
         for variable in self.frame.variables.written_in(range) {
-            let name = self.cx.model.locals[variable].name.token;
+            let decl = &self.cx.model.locals[variable];
+            let name = decl.name.token;
             let slot = self.slot_of(variable);
             let before = self.slots[slot];
             if name < range.first && before.object.is_none() {
                 let first = self.read(slot);
                 let carried = self.terms().add(Node::Carried { depth, first, next: first });
+                self.typed(carried, decl.ty);
                 self.reset(slot, carried);
                 self.trace.loops[index].carried.push(carried);
                 changed.push(Changed { slot, before, carried });
@@ -168,15 +177,19 @@ impl Walker<'_> {
         changed
     }
 
-    fn close_loop(&mut self, index: usize, changed: &[Changed], entry: GuardId) {
+    fn close_loop(&mut self, index: LoopId, changed: &[Changed], entry: GuardId) {
         let (running, again) = (self.trace.loops[index].running, self.reached());
         self.terms().carry(running, again);
         self.trace.loops[index].repeats = self.guard;
+        let inside = self.path.get(self.trace[entry].depth as usize + 1).copied();
+        let inside = inside.filter(|&it| self.is_live() && self.trace[it].condition == running);
+        self.trace.loops[index].own_conditions = inside.map_or(running, |it| self.reached_from(it));
         for variable in changed {
             let next = self.read(variable.slot);
             self.alias(variable.carried, next);
             self.terms().carry(variable.carried, next);
         }
+        self.trace.loops[index].terms.end = self.trace.terms.end();
         self.open_loops.pop();
         self.set_guard(entry);
         for variable in changed {
@@ -187,7 +200,7 @@ impl Walker<'_> {
     }
 
     /// Restates the jumps that leave a loop in terms that hold after it.
-    fn leave_by_jumps(&mut self, index: usize, mark: usize) {
+    fn leave_by_jumps(&mut self, index: LoopId, mark: usize) {
         for at in mark..self.jumps.len() {
             let (entered, taken) = (self.reached(), self.last(index, self.jumps[at].taken));
             self.jumps[at].taken = self.terms().and(entered, taken);
@@ -195,12 +208,17 @@ impl Walker<'_> {
         }
     }
 
-    fn last(&mut self, index: usize, value: Term) -> Term {
-        let Loop { depth, running, .. } = self.trace.loops[index];
+    fn last(&mut self, index: LoopId, value: Term) -> Term {
+        let Loop { depth, running, own_conditions, .. } = self.trace.loops[index];
         if value < running {
             return value;
         }
-        let last = self.terms().add(Node::Last { depth: depth as u8, value, running });
+        let last = self.terms().add(Node::Last {
+            depth: depth as u8,
+            value,
+            running,
+            repeats: own_conditions,
+        });
         self.trace.loops[index].results.push(last);
         last
     }

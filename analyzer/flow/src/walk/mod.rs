@@ -7,29 +7,33 @@
 mod builtins;
 mod calls;
 mod coordinates;
+mod copies;
 mod expressions;
+mod externals;
+mod ids;
+mod images;
 mod loops;
 mod places;
 mod statements;
+mod stores;
 mod variables;
 
+use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::symbol::Symbol;
 use cllint_base::token::TokenRange;
-use cllint_front::sema::model::{Decl, DeclKind, GlobalId, ItemId};
+use cllint_front::sema::model::{Constant, Decl, DeclKind, GlobalId, ItemId};
 use cllint_front::syntax::ast::ExprId;
-use cllint_front::types::{Space, Type};
+use cllint_front::types::{Kind, Scalar, Space, Type};
 use cllint_front::unit::Context;
 use rustc_hash::FxHashMap;
 
 use self::variables::Slot;
 use crate::dependencies::Dependencies;
+use crate::known_launch::KnownLaunch;
 use crate::layout::size_of;
-use crate::summary::{Effects, Summary, Variables};
+use crate::summary::{Effects, Summary, Variables, is_writable_image};
 use crate::term::{Node, ObjectId, Term, Terms};
-use crate::trace::{Action, Event, Guard, GuardId, Object, Site, Trace};
-
-/// The number of terms at which the walk gives up.
-const MOST_TERMS: usize = 400_000;
+use crate::trace::{Action, Event, Guard, GuardId, LoopId, Object, Site, Trace, Unfollowed};
 
 struct Walker<'a> {
     trace: Trace,
@@ -43,8 +47,8 @@ struct Walker<'a> {
     path: Vec<GuardId>,
     slots: Vec<Slot>,
     jumps: Vec<Jump>,
-    /// For each loop around this point, its `running` term.
-    open_loops: Vec<Term>,
+    /// The loops around this point.
+    open_loops: Vec<LoopId>,
     /// The variables written through pointers in those loops.
     written_in_loops: Vec<usize>,
     globals: FxHashMap<GlobalId, ObjectId>,
@@ -53,6 +57,13 @@ struct Walker<'a> {
     expanded: usize,
     /// The operand of the latest `&`, which may be one past the end of its array.
     addressed: Option<ExprId>,
+    /// The number of terms at the latest store through a private pointer whose target is uncertain.
+    clobbered_at: Term,
+    /// The first read by code that is not followed, and the first through an unknown pointer.
+    read_by_call: Option<Site>,
+    read_anywhere: Option<Site>,
+    /// Whether `external` names stand for numbers.
+    has_external_numbers: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +99,7 @@ enum Target {
     Label(Symbol),
 }
 
-pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary]) -> Option<Trace> {
+pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary], launch: KnownLaunch) -> Option<Trace> {
     let (_, function) = cx.function()?;
     let root = |holds| Guard {
         parent: GuardId::ALWAYS,
@@ -97,19 +108,25 @@ pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary]) -> Option<Trace> {
         holds,
         written: None,
         is_loop: false,
+        within: None,
     };
     let trace = Trace {
+        launch,
         terms: Terms::with_capacity(cx.ast.exprs.len()),
-        guards: vec![root(Term::ONE), root(Term::ZERO)],
+        guards: index_vec![root(Term::ONE), root(Term::ZERO)],
         events: Vec::new(),
-        loops: Vec::new(),
-        objects: Vec::new(),
+        loops: IndexVec::new(),
+        objects: IndexVec::new(),
+        points: Vec::new(),
         origins: Vec::new(),
         unset_reads: Vec::new(),
         is_kernel: function.is_kernel,
         asks_about_groups: false,
         has_memory_fence: false,
-        required_size: function.work_group_size.map(|(size, _)| size.map(|it| it.max(1))),
+        dimensions: 0,
+        asks_about_sub_groups: false,
+        has_groups: false,
+        unfollowed: None,
         is_complete: true,
     };
     let mut walker = Walker {
@@ -128,10 +145,16 @@ pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary]) -> Option<Trace> {
         effects: FxHashMap::default(),
         expanded: 0,
         addressed: None,
+        clobbered_at: Term::ZERO,
+        read_by_call: None,
+        read_anywhere: None,
+        // A kernel that asks for no id itself may get its ids from the host's macros, as in `a[GLOBAL_ID]`.
+        has_external_numbers: Effects::of(cx, summaries).asks_id,
     };
     let parameters = cx.model.locals.iter().take(function.parameters.len());
     let arguments: Vec<_> = parameters.map(|parameter| walker.argument(parameter)).collect();
     walker.function_body(&arguments);
+    walker.finish();
     Some(walker.trace)
 }
 
@@ -139,14 +162,40 @@ impl Walker<'_> {
     /// What the analysed function gets for a parameter. A kernel's buffers are distinct.
     fn argument(&mut self, parameter: &Decl) -> Term {
         let DeclKind::Parameter(position) = parameter.kind else { return Term::UNKNOWN };
-        match parameter.ty.pointee().and_then(|pointee| pointee.space) {
-            Some(space @ (Space::Global | Space::Local | Space::Constant)) => {
-                let object = self.new_object(parameter, space, None);
-                self.terms().add(Node::Address(object, 0))
-            }
-            None if self.trace.is_kernel => self.terms().add(Node::Argument(position.into())),
-            _ => Term::UNKNOWN,
+        let (known, ty) = (&self.trace.launch, parameter.ty);
+        let (size, value) = (known.buffer(position), known.argument(position));
+        if let Some(space @ (Space::Global | Space::Local | Space::Constant)) =
+            ty.pointee().and_then(|pointee| pointee.space)
+        {
+            let object = self.new_object(parameter, space, size);
+            self.trace.objects[object].parameter = Some(position);
+            return self.terms().add(Node::Address(object, 0));
         }
+        if !self.trace.is_kernel || ty.is_pointer() {
+            return Term::UNKNOWN;
+        }
+        if is_writable_image(ty) {
+            let object = self.new_object(parameter, Space::Global, None);
+            self.trace.objects[object].parameter = Some(position);
+        }
+        match value {
+            Some(Constant::Int(value)) => self.terms().constant(value),
+            Some(Constant::Float(value)) => self.terms().add(Node::Float(value.to_bits())),
+            _ => {
+                let argument = self.terms().add(Node::Argument { parameter: position, offset: 0 });
+                self.typed(argument, ty)
+            }
+        }
+    }
+
+    /// Notes the type of a value, if it is an integer.
+    fn typed(&mut self, value: Term, ty: Type) -> Term {
+        if let Some(scalar) = ty.arithmetic().filter(|it| it.is_integer()) {
+            self.terms().note_type(value, scalar);
+        } else if ty.is_pointer() && matches!(self.trace.terms[value], Node::Carried { .. }) {
+            self.terms().note_type(value, Scalar::Long);
+        }
+        value
     }
 
     fn terms(&mut self) -> &mut Terms {
@@ -161,37 +210,67 @@ impl Walker<'_> {
         self.trace.objects.push(Object {
             declared: decl.name.token,
             space,
+            is_image: matches!(decl.ty.kind, Kind::Image(..)),
+            parameter: None,
             size,
             slot: None,
             is_aliased: false,
             has_escaped: false,
-            contents: Dependencies::NONE,
-        });
-        ObjectId(self.trace.objects.len() as u32 - 1)
+            contents: Dependencies::empty(),
+        })
     }
 
     fn object_of(&mut self, pointer: Term) -> Option<&mut Object> {
         let object = self.trace.terms.object(pointer)?;
-        self.trace.objects.get_mut(object.0 as usize)
+        self.trace.objects.get_mut(object)
     }
 
     fn emit(&mut self, action: Action, range: TokenRange) {
         if self.is_live() {
-            let site = Site { range, call: self.frame.call };
-            self.trace.events.push(Event { action, guard: self.guard, site });
+            let (site, within) = (self.site(range), self.open_loops.last().copied());
+            self.trace.events.push(Event { action, guard: self.guard, site, within });
         }
+    }
+
+    fn site(&self, range: TokenRange) -> Site {
+        Site { range, call: self.frame.call }
+    }
+
+    /// Notes that something happens here which the trace does not show.
+    fn miss(&mut self, what: Unfollowed, range: TokenRange) {
+        let site = self.site(range);
+        self.trace.unfollowed.get_or_insert((what, site));
     }
 
     fn is_live(&self) -> bool {
         self.guard != GuardId::NEVER && self.trace.is_complete
     }
 
-    fn give_up(&mut self) {
+    fn give_up(&mut self, why: Unfollowed, range: TokenRange) {
+        self.miss(why, range);
         self.trace.is_complete = false;
     }
 
     fn reached(&self) -> Term {
         self.trace[self.guard].holds
+    }
+
+    /// Whether a work-item that satisfies `outer` gets here. That depends on less than `reached` does.
+    fn reached_from(&mut self, outer: GuardId) -> Term {
+        const MOST_CONDITIONS: usize = 8;
+        let own = self
+            .path
+            .get(self.trace[outer].depth as usize + 1..)
+            .filter(|_| self.is_live() && self.holds(outer));
+        let Some(own) = own.filter(|it| it.len() <= MOST_CONDITIONS && outer != GuardId::ALWAYS)
+        else {
+            return self.reached();
+        };
+        let Trace { guards, terms, .. } = &mut self.trace;
+        own.iter()
+            .map(|&it| guards[it].condition)
+            .reduce(|a, b| terms.and(a, b))
+            .unwrap_or(Term::ONE)
     }
 
     fn set_guard(&mut self, guard: GuardId) {
@@ -229,8 +308,8 @@ impl Walker<'_> {
                     holds,
                     written,
                     is_loop: false,
-                });
-                GuardId(self.trace.guards.len() as u32 - 1)
+                    within: self.open_loops.last().copied(),
+                })
             }
         };
         self.set_guard(guard);
@@ -262,8 +341,12 @@ impl Walker<'_> {
     fn alias(&mut self, a: Term, b: Term) {
         let (first, second) = (self.trace.terms.object(a), self.trace.terms.object(b));
         if first != second {
+            let is_private = |it: ObjectId| self.trace[it].space == Space::Private;
+            if first.zip(second).is_some_and(|(a, b)| is_private(a) != is_private(b)) {
+                self.miss(Unfollowed::Pointer, self.cx.item.range.first.into());
+            }
             for object in [first, second].into_iter().flatten() {
-                self.trace.objects[object.0 as usize].is_aliased = true;
+                self.trace.objects[object].is_aliased = true;
             }
         }
     }

@@ -7,13 +7,11 @@ use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Scalar, Space, Type};
 
 use super::Walker;
-use crate::arithmetic::Op;
 use crate::dependencies::Dependencies;
 use crate::layout::member_offset;
-use crate::linear::Linear;
-use crate::summary::{checked_length, has_halt};
+use crate::summary::{checked_length, has_halt, is_shared};
 use crate::term::{Node, Part, Term};
-use crate::trace::{Access, AccessKind, Action, Extent, Idiom, Site, Subscript};
+use crate::trace::{Access, AccessKind, Action, Extent, Idiom, Subscript, Unfollowed};
 
 #[derive(Clone, Copy)]
 pub(super) enum Lvalue {
@@ -21,6 +19,8 @@ pub(super) enum Lvalue {
     /// A part of a private variable, at an offset in bytes.
     Inside(usize, Term),
     Memory(Term),
+    /// Several components of a vector in memory, with a bit for each.
+    Components(Term, u16),
     /// A part of a value that is not stored anywhere.
     Temporary(Term, Term),
 }
@@ -32,7 +32,7 @@ impl Walker<'_> {
             ExprKind::Name(_) => self.named_place(expr),
             ExprKind::Paren(inner) => with_stack(|| self.place(inner)),
             ExprKind::Unary(UnaryOp::Deref, pointer) => self.pointee(expr, pointer),
-            ExprKind::Index(left, right) => with_stack(|| match cx.type_of(left).is_integer() {
+            ExprKind::Index(left, right) => with_stack(|| match self.type_of(left).is_integer() {
                 true => self.element(expr, right, left),
                 false => self.element(expr, left, right),
             }),
@@ -42,6 +42,15 @@ impl Walker<'_> {
                     false => with_stack(|| self.place(base)),
                 };
                 let offset = member_offset(&cx, expr);
+                let is_nested =
+                    matches!(cx.facts(cx.ast.without_parens(base)).meaning, Meaning::Swizzle(_));
+                if let (Lvalue::Memory(vector), Meaning::Swizzle(mask), None) =
+                    (whole, cx.facts(expr).meaning, offset)
+                    && is_shared(cx.type_of(base))
+                    && !is_nested
+                {
+                    return Lvalue::Components(vector, mask);
+                }
                 let offset = offset.map_or(Term::UNKNOWN, |it| self.terms().constant(it as i64));
                 self.displaced(whole, offset, Some(1))
             }
@@ -91,7 +100,7 @@ impl Walker<'_> {
             false => self.place(base),
         };
         let position = self.value(index);
-        let size = self.size_of(cx.type_of(expr));
+        let size = self.stride_of(cx.type_of(expr));
         let inside = self.kept_inside(base, position);
         let element = self.displaced(whole, inside, size);
         let is_unsigned = cx.type_of(index).arithmetic().is_some_and(Scalar::is_unsigned);
@@ -115,15 +124,24 @@ impl Walker<'_> {
         element
     }
 
-    /// Keeps an index into a struct's array from reaching the next struct.
+    /// In `keys[i].words[k]`, a `k` that the inputs decide is taken not to reach the next key.
     fn kept_inside(&mut self, array: ExprId, index: Term) -> Term {
         let is_member = matches!(self.cx.ast[array].kind, ExprKind::Member { .. });
         match checked_length(&self.cx, array).and_then(|length| length.try_into().ok()) {
-            Some(length) if is_member && self.trace.terms.as_constant(index).is_none() => {
+            Some(length) if is_member && self.is_up_to_inputs(index) => {
                 self.terms().add(Node::Within(index, length))
             }
             _ => index,
         }
+    }
+
+    fn is_up_to_inputs(&self, index: Term) -> bool {
+        let (own, guard) =
+            (self.trace.dependencies(index), self.trace.dependencies(self.reached()));
+        own.intersects(Dependencies::INPUT)
+            || own.intersects(Dependencies::LOOPS)
+                && guard.intersects(Dependencies::INPUT)
+                && !own.intersects(Dependencies::IDS)
     }
 
     /// Notes that `size` bytes at an address must lie in its object.
@@ -143,10 +161,10 @@ impl Walker<'_> {
             _ => false,
         };
         let hidden = match extent {
-            Extent::Elements(_) => Dependencies::UNKNOWN,
-            Extent::Bytes(_) => Dependencies::UNKNOWN | Dependencies::DATA,
+            Extent::Elements(_) => Dependencies::HIDDEN,
+            Extent::Bytes(_) => Dependencies::HIDDEN | Dependencies::DATA,
         };
-        if !is_provably_inside && !self.trace.dependencies(position).any(hidden) {
+        if !is_provably_inside && !self.trace.dependencies(position).intersects(hidden) {
             self.emit(Action::Subscript(subscript), range);
         }
     }
@@ -158,28 +176,18 @@ impl Walker<'_> {
             Lvalue::Variable(slot) => Lvalue::Inside(slot, terms.offset(Term::ZERO, index, size)),
             Lvalue::Inside(slot, offset) => Lvalue::Inside(slot, terms.offset(offset, index, size)),
             Lvalue::Memory(address) => Lvalue::Memory(terms.offset(address, index, size)),
+            Lvalue::Components(vector, _) => Lvalue::Memory(terms.offset(vector, Term::UNKNOWN, 1)),
             Lvalue::Temporary(value, offset) => {
                 Lvalue::Temporary(value, terms.offset(offset, index, size))
             }
         }
     }
 
-    /// Whether data chooses among a few locations, as in `bins[x % 16]` or `bins[(int)(x * scale)]`.
-    pub(super) fn is_bin(&self, place: Lvalue) -> bool {
-        let terms = &self.trace.terms;
-        let Lvalue::Memory(address) = place else { return false };
-        let reduces = |&(atom, _): &(Term, i64)| {
-            matches!(terms[atom], Node::Binary(Op::Remainder | Op::BitAnd, ..) | Node::Opaque(..))
-        };
-        terms.dependencies(address).any(Dependencies::ITEM_DATA)
-            && Linear::of(terms, address).atoms.iter().all(reduces)
-    }
-
     pub(super) fn address_of(&mut self, place: Lvalue) -> Term {
         let (slot, offset) = match place {
             Lvalue::Variable(slot) => (slot, Term::ZERO),
             Lvalue::Inside(slot, offset) => (slot, offset),
-            Lvalue::Memory(address) => return address,
+            Lvalue::Memory(address) | Lvalue::Components(address, _) => return address,
             Lvalue::Temporary(..) => return Term::UNKNOWN,
         };
         let Some(object) = self.slots[slot].object else { return Term::UNKNOWN };
@@ -220,19 +228,48 @@ impl Walker<'_> {
         if let Lvalue::Memory(address) = place {
             self.check_set(address, at);
         }
-        let (whole, offset) = match self.resolved(place, ty) {
-            Lvalue::Variable(slot) => return self.read(slot),
-            Lvalue::Inside(slot, offset) => (self.read(slot), offset),
-            Lvalue::Temporary(whole, offset) => (whole, offset),
+        let value = match self.resolved(place, ty) {
+            Lvalue::Variable(slot) if !self.slots[slot].has_pointer => return self.read(slot),
+            Lvalue::Variable(slot) => self.read(slot),
+            Lvalue::Inside(slot, offset) => {
+                let whole = self.read(slot);
+                self.piece(whole, offset, ty)
+            }
+            Lvalue::Temporary(whole, offset) => self.piece(whole, offset, ty),
             Lvalue::Memory(address) => {
                 let value = self.loaded_from(address);
                 let size = self.size_of(ty).unwrap_or(0);
-                self.access(Access { kind: AccessKind::Read, address, size, value, idiom }, at);
-                return value;
+                self.access(Access::new(AccessKind::Read, address, size, value, idiom), ty, at);
+                value
+            }
+            Lvalue::Components(vector, mask) => {
+                let whole = self.loaded_from(vector);
+                let value = self.terms().opaque(whole, whole);
+                self.access_components(
+                    Access::new(AccessKind::Read, vector, 0, value, idiom),
+                    mask,
+                    ty,
+                    at,
+                );
+                value
             }
         };
+        // Through a union or a cast, a `uint` can be read as an `int`.
+        self.typed(value, ty);
+        match ty.arithmetic().filter(|it| it.is_integer()) {
+            Some(read_as)
+                if self.trace.terms.type_of(value) != Some(read_as) && value != Term::UNKNOWN =>
+            {
+                self.terms().convert(read_as, value)
+            }
+            _ => value,
+        }
+    }
+
+    fn piece(&mut self, whole: Term, offset: Term, ty: Type) -> Term {
         match self.part(offset, ty) {
             Some(part) => self.terms().extract(whole, part),
+            None if offset == Term::UNKNOWN && ty.is_vector() => self.combine(whole, whole, ty),
             None if matches!(self.trace.terms[whole], Node::Load(..) | Node::Opaque(..)) => {
                 self.terms().opaque(whole, offset)
             }
@@ -246,17 +283,14 @@ impl Walker<'_> {
         let object = &self.trace[id];
         let is_followed = !object.has_escaped && !object.is_aliased;
         if object.slot.is_some_and(|slot| self.is_unset(slot)) && is_followed && self.is_live() {
-            self.trace.unset_reads.push((id, Site { range, call: self.frame.call }));
+            self.trace.unset_reads.push((id, self.site(range)));
         }
     }
 
     fn loaded_from(&mut self, address: Term) -> Term {
         let object = self.trace.terms.object(address).map(|object| &self.trace[object]);
         let Some(object) = object else { return self.terms().maybe_opaque(address, address) };
-        let stored = match object.contents {
-            Dependencies::NONE => Term::ZERO,
-            contents => self.terms().add(Node::Havoc(contents)),
-        };
+        let stored = object.contents;
         self.terms().add(Node::Load(address, stored))
     }
 
@@ -272,6 +306,9 @@ impl Walker<'_> {
         at: TokenRange,
         idiom: Idiom,
     ) {
+        if let Lvalue::Memory(address) = place {
+            self.note_blind_store(address, ty);
+        }
         let place = self.resolved(place, ty);
         if !matches!(place, Lvalue::Variable(_)) {
             self.lose_track_of(value);
@@ -291,7 +328,16 @@ impl Walker<'_> {
             }
             Lvalue::Memory(address) => {
                 let size = self.size_of(ty).unwrap_or(0);
-                self.access(Access { kind: AccessKind::Write, address, size, value, idiom }, at);
+                self.access(Access::new(AccessKind::Write, address, size, value, idiom), ty, at);
+            }
+            Lvalue::Components(vector, mask) => {
+                let value = self.terms().opaque(value, value);
+                self.access_components(
+                    Access::new(AccessKind::Write, vector, 0, value, idiom),
+                    mask,
+                    ty,
+                    at,
+                );
             }
             Lvalue::Temporary(..) => {}
         }
@@ -304,18 +350,56 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn access(&mut self, access: Access, range: TokenRange) {
-        let dependencies =
-            self.trace.dependencies(access.value) | self.trace.dependencies(self.reached());
-        let Some(object) = self.object_of(access.address) else { return };
-        if access.kind.writes() && dependencies.any(Dependencies::ATOMIC) {
-            object.contents |= Dependencies::ATOMIC | Dependencies::UNKNOWN;
+    /// Notes a store through a pointer, if that may lead to more than one private variable.
+    pub(super) fn note_blind_store(&mut self, pointer: Term, pointee: Type) {
+        let mut base = pointer;
+        while let Node::Binary(_, _, inner, _) = self.trace.terms[base] {
+            base = inner;
         }
-        if access.kind.writes() && object.space == Space::Local {
-            object.contents |= dependencies.only(Dependencies::GROUP_IDS);
+        let may_be_private = !matches!(pointee.space, Some(Space::Global | Space::Local));
+        if may_be_private && !matches!(self.trace.terms[base], Node::Address(..)) {
+            self.clobber();
         }
-        if matches!(object.space, Space::Local | Space::Global) {
-            self.emit(Action::Access(access), range);
+    }
+
+    /// `v.xyw` is two accesses, to `v.xy` and to `v.w`.
+    fn access_components(&mut self, whole: Access, mask: u16, ty: Type, range: TokenRange) {
+        let size = ty.lanes().map_or(0, |(element, _)| element.size());
+        let mut rest = u32::from(mask);
+        while rest != 0 {
+            let start = rest.trailing_zeros();
+            let count = (rest >> start).trailing_ones();
+            let offset = self.terms().constant((start * size).into());
+            let address = self.terms().offset(whole.address, offset, 1);
+            self.access(
+                Access { address, size: (count * size).into(), ..whole },
+                ty.in_space(Space::Generic),
+                range,
+            );
+            rest = rest >> (start + count) << (start + count);
+        }
+    }
+
+    /// `ty` is that of the memory, with its address space.
+    pub(super) fn access(&mut self, access: Access, ty: Type, range: TokenRange) {
+        if !self.is_live() {
+            return;
+        }
+        let is_atomic = (self.trace.dependencies(access.value)
+            | self.trace.dependencies(self.reached()))
+        .intersects(Dependencies::ATOMIC);
+        match self.object_of(access.address) {
+            Some(object) if matches!(object.space, Space::Local | Space::Global) => {
+                if access.kind.writes() && is_atomic {
+                    object.contents |= Dependencies::ATOMIC | Dependencies::EXCHANGED;
+                }
+                self.emit(Action::Access(access), range);
+            }
+            None if is_shared(ty) && access.kind.writes() => self.miss(Unfollowed::Pointer, range),
+            None if is_shared(ty) => {
+                self.read_anywhere = self.read_anywhere.or(Some(self.site(range)))
+            }
+            _ => {}
         }
     }
 }

@@ -4,12 +4,13 @@ use cllint_base::limits::with_stack;
 use cllint_base::symbol::Symbol;
 use cllint_front::sema::model::{DeclId, DeclKind, LocalId};
 use cllint_front::syntax::ast::{DeclarationId, ExprId, StmtId, StmtKind};
-use cllint_front::types::Scalar;
+use cllint_front::types::{Scalar, Type};
 
-use super::{MOST_TERMS, Slot, Switch, Target, Walker};
+use super::{Slot, Switch, Target, Walker};
 use crate::arithmetic::Op;
+use crate::budgets;
 use crate::term::Term;
-use crate::trace::{Action, GuardId};
+use crate::trace::{Action, GuardId, Point, Unfollowed};
 
 impl Walker<'_> {
     /// Walks the current function, and yields what it returns.
@@ -24,14 +25,17 @@ impl Walker<'_> {
             self.statement(body);
         }
         let mut returns = self.jumps.split_off(mark);
+        if returns.iter().any(|jump| jump.target != Target::Return) {
+            self.miss(Unfollowed::Jump, self.cx.item.range);
+        }
         self.set_guard(entry);
         let last = returns.pop().map_or(Term::UNKNOWN, |jump| jump.value);
         returns.iter().rfold(last, |later, jump| self.select(jump.taken, jump.value, later))
     }
 
     pub(super) fn statement(&mut self, id: StmtId) {
-        if self.trace.terms.len() > MOST_TERMS {
-            self.give_up();
+        if self.trace.terms.count() > budgets::TERMS {
+            self.give_up(Unfollowed::Budget, self.cx.ast[id].range);
         }
         if self.trace.is_complete {
             with_stack(|| self.dispatch(id));
@@ -44,13 +48,18 @@ impl Walker<'_> {
             StmtKind::Compound(list) if !self.frame.variables.last_gotos.is_empty() => {
                 self.labeled(&ast[list])
             }
-            StmtKind::Compound(list) => ast[list].iter().for_each(|&child| self.statement(child)),
+            StmtKind::Compound(list) => {
+                for &child in &ast[list] {
+                    self.note_point(child);
+                    self.statement(child);
+                }
+            }
             StmtKind::Case { low, high, body } => self.case(Some((low, high)), body),
             StmtKind::Default(body) => self.case(None, body),
             StmtKind::Labeled(name, body) => {
                 // `labeled` has taken the jumps that can be followed.
                 if self.jumps.iter().any(|jump| jump.target == Target::Label(name.symbol)) {
-                    self.give_up();
+                    self.give_up(Unfollowed::Jump, ast[id].range);
                 }
                 self.statement(body);
             }
@@ -71,6 +80,7 @@ impl Walker<'_> {
             StmtKind::Continue => self.jump(Target::Continue, Term::UNKNOWN),
             StmtKind::Return(value) => self.return_from(id, value),
             StmtKind::Asm { outputs, .. } => {
+                self.miss(Unfollowed::Assembly, ast[id].range);
                 for &output in &ast[outputs] {
                     let place = self.place(output);
                     self.store(place, output, Term::UNKNOWN);
@@ -78,6 +88,23 @@ impl Walker<'_> {
             }
             StmtKind::Error | StmtKind::Empty | StmtKind::StaticAssert { .. } => {}
             StmtKind::ComputedGoto(_) | StmtKind::LocalLabels => {}
+        }
+    }
+
+    fn note_point(&mut self, statement: StmtId) {
+        let statement = &self.cx.ast[statement];
+        let is_label = matches!(
+            statement.kind,
+            StmtKind::Case { .. } | StmtKind::Default(_) | StmtKind::Labeled(..)
+        );
+        if self.trace.is_kernel && self.callers.is_empty() && self.is_live() && !is_label {
+            let (event, within) = (self.trace.events.len(), self.open_loops.last().copied());
+            self.trace.points.push(Point {
+                token: statement.range.first,
+                event,
+                guard: self.guard,
+                within,
+            });
         }
     }
 
@@ -134,7 +161,11 @@ impl Walker<'_> {
     }
 
     fn switch(&mut self, written: ExprId, body: StmtId) {
-        let value = self.value(written);
+        let promoted = self.cx.type_of(written).arithmetic().map_or(Scalar::Int, Scalar::promoted);
+        let value = self.converted(written, Type::scalar(promoted));
+        if self.has_buried_case(body) {
+            self.miss(Unfollowed::Jump, self.cx.range(written));
+        }
         let (entry, mark) = (self.guard, self.jumps.len());
         let mut matches_any = Term::ZERO;
         for (low, high) in self.cases(body) {
@@ -168,10 +199,39 @@ impl Walker<'_> {
         cases
     }
 
+    /// Whether a label of this `switch` stands inside one of its branches or loops.
+    fn has_buried_case(&self, body: StmtId) -> bool {
+        let mut pending = vec![(body, false)];
+        while let Some((id, is_buried)) = pending.pop() {
+            match self.cx.ast[id].kind {
+                StmtKind::Case { .. } | StmtKind::Default(_) if is_buried => return true,
+                StmtKind::Compound(list) => {
+                    pending.extend(self.cx.ast[list].iter().map(|&it| (it, is_buried)))
+                }
+                StmtKind::Case { body, .. }
+                | StmtKind::Default(body)
+                | StmtKind::Labeled(_, body) => {
+                    pending.push((body, is_buried));
+                }
+                StmtKind::If { then, otherwise, .. } => {
+                    pending.extend([then].into_iter().chain(otherwise).map(|it| (it, true)));
+                }
+                StmtKind::While { body, .. }
+                | StmtKind::DoWhile { body, .. }
+                | StmtKind::For { body, .. }
+                | StmtKind::Unroll { body, .. }
+                | StmtKind::Attributed(_, body) => pending.push((body, true)),
+                _ => {}
+            }
+        }
+        false
+    }
+
     fn matches(&mut self, value: Term, low: ExprId, high: Option<ExprId>) -> Term {
         let low = self.value(low);
         let Some(high) = high.map(|high| self.value(high)) else {
-            return self.terms().binary(Op::Equal, Scalar::Int, value, low);
+            let ty = self.trace.terms.type_of(value).map_or(Scalar::Long, Scalar::promoted);
+            return self.terms().binary(Op::Equal, ty, value, low);
         };
         let below = self.terms().binary(Op::Less, Scalar::Long, value, low);
         let above = self.terms().binary(Op::Less, Scalar::Long, high, value);
@@ -202,6 +262,7 @@ impl Walker<'_> {
         let mut rest = statements;
         while let [first, ..] = *rest {
             let mut length = 1;
+            self.note_point(first);
             if let StmtKind::Labeled(label, _) = self.cx.ast[first].kind {
                 self.arrive(label.symbol, &mut history);
                 history.push((self.guard, self.jumps.len()));

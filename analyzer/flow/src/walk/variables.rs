@@ -20,7 +20,7 @@ pub(super) struct Slot {
     /// The value for any work-item, whether or not it made that write.
     pub merged: Term,
     /// The number of terms at that write, to tell whether a loop has begun since.
-    written_at: u32,
+    written_at: Term,
     /// Pointers may change it.
     pub has_pointer: bool,
     /// Its memory, if it is not private or if its address is taken.
@@ -34,7 +34,7 @@ impl Slot {
         guard: GuardId::ALWAYS,
         before: Term::UNKNOWN,
         merged: Term::UNKNOWN,
-        written_at: 0,
+        written_at: Term::ZERO,
         has_pointer: false,
         object: None,
     };
@@ -53,7 +53,7 @@ impl Walker<'_> {
         self.slots[slot].has_pointer = has_pointer;
         if has_pointer || space != Space::Private {
             let object = self.new_object(decl, space, self.size_of(decl.ty));
-            self.trace.objects[object.0 as usize].slot = (space == Space::Private).then_some(slot);
+            self.trace.objects[object].slot = (space == Space::Private).then_some(slot);
             self.slots[slot].object = Some(object);
         }
         self.reset(slot, value);
@@ -69,20 +69,42 @@ impl Walker<'_> {
     /// Remembers which variable holds a value, to explain later why the value differs.
     pub(super) fn name(&mut self, value: Term, variable: TokenId) {
         let dependencies = self.trace.dependencies(value);
-        if dependencies.any(Dependencies::DIFFERS | Dependencies::LOOPS) {
+        if self.callers.is_empty()
+            || dependencies.intersects(Dependencies::DIFFERS | Dependencies::LOOPS)
+        {
             self.trace.origins.push((value, Origin::Variable(variable)));
         }
     }
 
     pub(super) fn read(&mut self, slot: usize) -> Term {
-        let Slot { latest, guard, merged, written_at, has_pointer, .. } = self.slots[slot];
+        let Slot { latest, guard, merged, .. } = self.slots[slot];
         if merged == Term::UNSET {
             return Term::UNKNOWN;
         }
         let value = if self.holds(guard) { latest } else { merged };
-        let is_before_loop = self.open_loops.last().is_some_and(|running| written_at <= running.0);
-        // What the rest of the loop writes through pointers is not known yet.
-        if has_pointer && is_before_loop { self.forgotten(value) } else { value }
+        if self.is_stale(slot) { self.forgotten(value) } else { value }
+    }
+
+    /// Whether a store through a pointer may have changed a variable behind the walk's back. In a
+    /// loop, that includes the stores that the walk has yet to come to.
+    fn is_stale(&self, slot: usize) -> bool {
+        let Slot { written_at, has_pointer, object, .. } = self.slots[slot];
+        let is_reachable = |it: ObjectId| {
+            self.trace[it].has_escaped || self.trace[it].is_aliased || !self.open_loops.is_empty()
+        };
+        has_pointer
+            && (self.is_before_loop(written_at)
+                || written_at < self.clobbered_at && object.is_some_and(is_reachable))
+    }
+
+    fn is_before_loop(&self, term: Term) -> bool {
+        self.open_loops.last().is_some_and(|&it| term <= self.trace[it].running)
+    }
+
+    /// Notes a store to private memory that the walk cannot place.
+    pub(super) fn clobber(&mut self) {
+        let marker = self.terms().add(Node::Havoc(Dependencies::UNKNOWN));
+        self.clobbered_at = marker + 1;
     }
 
     /// Whether a variable has had no write, and at most one loop's condition stands between its
@@ -102,17 +124,21 @@ impl Walker<'_> {
         if slot.guard != self.guard {
             slot.before = slot.merged;
         }
+        if slot.scope != self.guard && self.is_stale(index) {
+            slot.before = self.forgotten(slot.before);
+        }
         slot.merged = if slot.scope == self.guard {
             value
         } else {
-            self.select(self.reached(), value, slot.before)
+            let is_written = self.reached_from(slot.scope);
+            self.select(is_written, value, slot.before)
         };
         (slot.latest, slot.guard) = (value, self.guard);
         if slot.has_pointer {
-            if self.open_loops.last().is_some_and(|running| slot.written_at <= running.0) {
+            if self.is_before_loop(slot.written_at) {
                 self.written_in_loops.push(index);
             }
-            slot.written_at = self.trace.terms.len() as u32;
+            slot.written_at = self.trace.terms.end();
         }
         self.slots[index] = slot;
     }
@@ -128,9 +154,6 @@ impl Walker<'_> {
         if let Some(object) = self.object_of(value) {
             object.has_escaped = true;
         }
-        match self.trace.terms[value] {
-            Node::MaybeOpaque(..) => value,
-            _ => self.terms().maybe_opaque(value, value),
-        }
+        self.terms().maybe_opaque(value, value)
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use cllint_base::diagnostic::{Diagnostic, Place, Severity};
 use cllint_base::lexer::{flag, token_end};
 use cllint_base::source::{FileId, SourceFile, Span};
+use cllint_base::spelling::matches_pattern;
 use cllint_base::symbol::{Symbol, Symbols};
 use cllint_base::token::{ExpansionId, Token, TokenId};
 use rustc_hash::FxHashSet;
@@ -134,15 +135,6 @@ pub fn spell(tokens: &[Token], symbols: &Symbols) -> String {
         text += symbols.text(token.symbol);
     }
     text
-}
-
-/// `*` stands for any run of characters.
-fn matches_pattern(pattern: &str, name: &str) -> bool {
-    let Some((head, last)) = pattern.rsplit_once('*') else { return pattern == name };
-    let mut parts = head.split('*');
-    let rest = name.strip_suffix(last).and_then(|rest| rest.strip_prefix(parts.next()?));
-    rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some()
 }
 
 impl Output {

@@ -25,6 +25,7 @@ pub struct Attributes {
     pub lanes: Option<u8>,
     pub alignment: Option<u64>,
     pub work_group_size: Option<([u32; 3], TokenId)>,
+    pub sub_group_size: Option<u32>,
     /// An attribute that only a kernel may have.
     pub kernel_only: Option<TokenId>,
 }
@@ -86,7 +87,9 @@ impl<'a> Checker<'a> {
                 all.work_group_size = size.map(|size| (size, attribute.name.token));
             }
             ("work_group_size_hint", _) => drop(self.launch_attribute::<3>(all, attribute)),
-            ("intel_reqd_sub_group_size", _) => drop(self.launch_attribute::<1>(all, attribute)),
+            ("intel_reqd_sub_group_size", _) => {
+                all.sub_group_size = self.launch_attribute(all, attribute).map(|[size]| size);
+            }
             ("vec_type_hint", arguments) => {
                 all.kernel_only = Some(attribute.name.token);
                 self.vector_type_hint(attribute, arguments);

@@ -55,12 +55,7 @@ pub(super) fn unary(operator: UnaryOp, operand: Constant, ty: Scalar) -> Option<
 }
 
 /// Both operands already have type `ty`.
-pub(super) fn binary(
-    operator: BinaryOp,
-    left: Constant,
-    right: Constant,
-    ty: Scalar,
-) -> Option<Constant> {
+pub fn binary(operator: BinaryOp, left: Constant, right: Constant, ty: Scalar) -> Option<Constant> {
     match (left, right) {
         (Int(a), Int(b)) if operator.is_comparison() => {
             Some(compare(operator, Some(ty.widen(a).cmp(&ty.widen(b)))))

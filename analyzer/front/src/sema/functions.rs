@@ -56,6 +56,7 @@ impl Checker<'_> {
             is_always_inline: attributes.is_always_inline
                 || old.is_some_and(|it| it.is_always_inline),
             never_returns: attributes.never_returns || old.is_some_and(|it| it.never_returns),
+            sub_group_size: attributes.sub_group_size.or(old.and_then(|it| it.sub_group_size)),
             work_group_size: attributes.work_group_size.or(old.and_then(|it| it.work_group_size)),
             parameters: Vec::new(),
         };

@@ -22,7 +22,7 @@ mod dialect;
 mod enums;
 pub mod errors;
 mod expressions;
-mod fold;
+pub mod fold;
 mod functions;
 mod initializers;
 mod intrinsics;

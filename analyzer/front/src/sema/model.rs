@@ -187,6 +187,8 @@ pub struct Function {
     pub never_returns: bool,
     /// From `reqd_work_group_size`, with the attribute's name.
     pub work_group_size: Option<([u32; 3], TokenId)>,
+    /// From `intel_reqd_sub_group_size`.
+    pub sub_group_size: Option<u32>,
     /// From the definition, or else the latest declaration.
     pub parameters: Vec<Parameter>,
 }

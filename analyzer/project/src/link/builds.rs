@@ -178,6 +178,12 @@ impl Project {
         recipe: Option<&Recipe<'_>>,
     ) {
         let holder = Holder::File(absolute(file.path()));
+        // A text that the host joins has a made-up path, which no glob covers.
+        if let Ok(settings) = self.settings(file.path()) {
+            let stated = settings.launches_in(file.path());
+            program.launches.retain(|it| !stated.contains(it));
+            program.launches.extend(stated);
+        }
         for join in joins {
             let programs = match recipe {
                 Some(recipe) if std::ptr::eq(recipe.join, &**join) => &recipe.programs,

@@ -50,7 +50,9 @@ fn combine(sightings: &[KernelCoverage]) -> KernelCoverage {
         Gap::SwitchedOff { lines, .. } => inactive.iter().all(|all| all.hold(lines.range.start)),
         _ => true,
     };
-    kernel.has_race = sightings.iter().any(|build| build.has_race);
+    if let Some(worst) = sightings.iter().rev().max_by_key(|build| build.races) {
+        (kernel.races, kernel.race_reason) = (worst.races, worst.race_reason.clone());
+    }
     kernel.gaps.clear();
     for gap in sightings.iter().flat_map(|build| &build.gaps).filter(holds) {
         // One reason of each kind is enough to act on.

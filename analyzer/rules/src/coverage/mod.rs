@@ -25,8 +25,8 @@ pub struct KernelCoverage {
     pub extent: Range<u32>,
     /// Empty if it was checked in full.
     pub gaps: Vec<Gap>,
-    /// Whether a race or a divergent barrier was found, even if the finding is hidden.
-    pub has_race: bool,
+    pub(crate) races: Races,
+    pub(crate) race_reason: Option<String>,
     /// The lines of the definition that conditionals leave out of this build.
     pub(crate) inactive_lines: Vec<Range<u32>>,
 }
@@ -39,6 +39,17 @@ pub enum Status {
     /// It is in no checked variant.
     Inactive,
     Skipped,
+}
+
+/// Whether a kernel has a race or a divergent barrier. Of several builds, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Races {
+    /// It is shown to have none, in every launch that fits the known facts.
+    Free,
+    Unknown,
+    /// Even if the finding is hidden.
+    Found,
 }
 
 /// Why a kernel was not checked in full. It displays as a sentence with no full stop.
@@ -70,7 +81,15 @@ impl KernelCoverage {
 
     pub(crate) fn new(name: Option<String>, location: Location, gaps: Vec<Gap>) -> Self {
         let extent = location.range.clone();
-        Self { name, location, extent, gaps, has_race: false, inactive_lines: Vec::new() }
+        Self {
+            name,
+            location,
+            extent,
+            gaps,
+            races: Races::Unknown,
+            race_reason: None,
+            inactive_lines: Vec::new(),
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -79,6 +98,22 @@ impl KernelCoverage {
             Some(Gap::Skipped(_)) => Status::Skipped,
             Some(Gap::Inactive { .. }) => Status::Inactive,
             Some(_) => Status::Partial,
+        }
+    }
+
+    pub fn races(&self) -> Races {
+        // What the host fills in may do anything.
+        let is_whole = self.gaps.iter().all(|gap| matches!(gap, Gap::SwitchedOff { .. }));
+        if is_whole { self.races } else { self.races.max(Races::Unknown) }
+    }
+
+    /// Why its races are unknown, or what their absence assumes, as a sentence with no full stop.
+    pub fn race_reason(&self) -> Option<&str> {
+        match self.races() {
+            Races::Unknown if self.races == Races::Free => {
+                Some("it has no race unless what the host supplies adds one")
+            }
+            _ => self.race_reason.as_deref(),
         }
     }
 
@@ -110,6 +145,16 @@ impl fmt::Display for Status {
     }
 }
 
+impl fmt::Display for Races {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Free => "free",
+            Self::Unknown => "unknown",
+            Self::Found => "found",
+        })
+    }
+}
+
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -132,7 +177,7 @@ impl fmt::Display for Gap {
 }
 
 /// The folder is left out, so that a sentence is the same wherever cllint runs.
-fn place(location: &Location) -> String {
+pub(crate) fn place(location: &Location) -> String {
     let path = normalize(location.file.path());
     format!("{}:{}", path.file_name().unwrap_or_default().display(), location.start().line)
 }

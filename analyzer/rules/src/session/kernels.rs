@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::finding::Location;
-use cllint_base::rules::{BARRIER_DIVERGENCE, FENCE_FLAGS, GLOBAL_RACE, LOCAL_RACE};
 use cllint_base::source::{FileId, Span};
 use cllint_base::symbol::Symbol;
 use cllint_base::token::TokenId;
@@ -13,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::dependencies::{Unknowns, unknowns_of};
 use super::heads::{Head, HeadFinder};
+use super::races;
 use crate::coverage::{Gap, KernelCoverage};
 use crate::lint::Lints;
 
@@ -67,7 +66,9 @@ impl Lister<'_> {
             let text = Some(cx.text(decl.name.symbol).to_owned());
             let mut kernel =
                 KernelCoverage::new(text, output.location(name), self.gaps(&cx, unknowns));
-            kernel.has_race = !self.is_past_stop(&cx) && lints.of(id).iter().any(is_race);
+            if !self.is_past_stop(&cx) {
+                (kernel.races, kernel.race_reason) = races::describe(&cx, lints.verdict(id));
+            }
             if whole.file == name.file {
                 kernel.extent = whole.start..whole.end;
                 self.add_inactive_lines(&mut kernel, whole);
@@ -161,9 +162,4 @@ impl Lister<'_> {
 
 fn is_kernel(cx: &Context<'_>) -> bool {
     cx.function().is_some_and(|(_, function)| function.is_kernel)
-}
-
-fn is_race(found: &Diagnostic) -> bool {
-    let rules = [&LOCAL_RACE, &GLOBAL_RACE, &FENCE_FLAGS, &BARRIER_DIVERGENCE];
-    found.severity > Severity::Info && rules.contains(&found.rule)
 }

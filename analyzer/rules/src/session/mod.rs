@@ -9,6 +9,7 @@ mod dependencies;
 mod edit;
 mod heads;
 mod kernels;
+mod races;
 mod report;
 mod safety;
 #[cfg(test)]
@@ -125,7 +126,7 @@ impl Analysis {
             Some(edit) => lints.keep(self.unit(), edit.function, |kept| edit.adjust(kept)),
             None => lints.truncate(first),
         }
-        lints.update(self.unit(), &program.rules_off);
+        lints.update(self.unit(), program);
         self.lints = lints;
     }
 

@@ -4,8 +4,10 @@ mod cpp;
 #[cfg(feature = "external-tools")]
 mod differential;
 mod examples;
+mod facts;
 mod flow;
 mod noreturn;
+mod races;
 mod sema;
 mod syntax;
 mod targets;

@@ -4,6 +4,7 @@ use cllint_flow::{Flow, MixedIds, Overrun, Proof};
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
+use crate::work_items::launch_wording::under_launch;
 use crate::work_items::wording;
 
 pub(super) const CHECKS: Checks = Checks::of(&OUT_OF_BOUNDS, &[Check::Flow(check)]);
@@ -16,7 +17,10 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
         if overrun.wraps() {
             guards.retain(|it| !is_same(it));
         } else if !guards.iter().any(is_same) {
-            found.push(report(cx, overrun));
+            found.push(match overrun.proof {
+                Proof::Replay => under_launch(cx, flow, report(cx, overrun)),
+                Proof::Constant | Proof::Limit => report(cx, overrun),
+            });
         }
     }
     found.extend(guards);

@@ -5,6 +5,7 @@ use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
+use crate::work_items::launch_wording::under_launch;
 use crate::work_items::wording;
 
 pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check)]);
@@ -13,7 +14,7 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     let mut privates = super::unset::find(cx);
     privates.retain(|(declared, _)| flow.unset_memory.iter().all(|it| it.object != *declared));
     found.extend(privates.into_iter().map(|(_, diagnostic)| diagnostic));
-    found.extend(flow.unset_memory.iter().map(|unset| report_memory(cx, unset)));
+    found.extend(flow.unset_memory.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
 }
 
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {

@@ -3,6 +3,7 @@ use cllint_base::rules::ASYNC_COPY;
 use cllint_flow::{CopyFault, Flow};
 use cllint_front::unit::{BuiltinCall, Context};
 
+use super::launch_wording::under_launch;
 use super::wording;
 use crate::check::{Check, Checks};
 
@@ -10,7 +11,7 @@ pub(super) const CHECKS: Checks =
     Checks::of(&ASYNC_COPY, &[Check::Flow(check), Check::BuiltinCall(check_stride)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.copy_faults.iter().map(|fault| report(cx, fault)));
+    found.extend(flow.copy_faults.iter().map(|it| under_launch(cx, flow, report(cx, it))));
 }
 
 fn check_stride(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {

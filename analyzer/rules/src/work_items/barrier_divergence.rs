@@ -3,13 +3,16 @@ use cllint_base::rules::BARRIER_DIVERGENCE;
 use cllint_flow::{Cause, Divergence, Flow, Origin, Scope};
 use cllint_front::unit::Context;
 
+use super::launch_wording::under_assumptions;
 use super::wording;
 use crate::check::{Check, Checks};
 
 pub(super) const CHECKS: Checks = Checks::of(&BARRIER_DIVERGENCE, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.divergences.iter().map(|divergence| report(cx, divergence)));
+    found.extend(
+        flow.divergences.iter().map(|it| under_assumptions(cx, flow, &it.assumed, report(cx, it))),
+    );
 }
 
 fn report(cx: &Context<'_>, divergence: &Divergence) -> Diagnostic {
@@ -268,6 +271,7 @@ kernel void k(int n) {
         let [finding] = &found[..] else { panic!("{found:?}") };
         let chain: Vec<_> = finding.related.iter().map(|it| it.location.text()).collect();
         assert_eq!(chain, ["row >= n", "row", "i", "get_global_id(0)"]);
-        assert_eq!(finding.notes, ["one more call diverges for the same reason"]);
+        let assumed = "assuming a work-group size of 64 and `n` = 1, for example";
+        assert_eq!(finding.notes, ["one more call diverges for the same reason", assumed]);
     }
 }

@@ -6,6 +6,7 @@ use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::Space;
 use cllint_front::unit::{BuiltinCall, Context};
 
+use super::launch_wording::under_launch;
 use super::wording;
 use crate::check::{Check, Checks};
 use crate::queries::Queries;
@@ -18,7 +19,12 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
         let mut calls = cx.builtin_calls().filter(|it| cx.range(it.expr) == fence.barrier.range);
         calls.any(|call| misjoined(cx, &call).is_some())
     };
-    found.extend(flow.weak_fences.iter().filter(|it| !is_misjoined(it)).map(|it| report(cx, it)));
+    found.extend(
+        flow.weak_fences
+            .iter()
+            .filter(|it| !is_misjoined(it))
+            .map(|it| under_launch(cx, flow, report(cx, it))),
+    );
 }
 
 fn check_operator(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
@@ -49,11 +55,12 @@ fn misjoined(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<TokenId> {
 }
 
 fn report(cx: &Context<'_>, fence: &WeakFence) -> Diagnostic {
-    let (memory, flag) = match fence.space {
-        Some(Space::Local) => ("`local` memory", "CLK_LOCAL_MEM_FENCE"),
-        Some(_) => ("`global` memory", "CLK_GLOBAL_MEM_FENCE"),
-        None => ("images", "CLK_IMAGE_MEM_FENCE"),
+    let memory = match fence.space {
+        Some(Space::Local) => "`local` memory",
+        Some(_) => "`global` memory",
+        None => "images",
     };
+    let flag = wording::fence_flag(fence.space);
     let name = wording::callee(cx, fence.barrier);
     let [before, after] = fence.accesses;
     let message = format!("this `{name}` lacks `{flag}`, so it does not order {memory}");

@@ -11,7 +11,9 @@ pub(super) const CHECKS: Checks = Checks::of(&GLOBAL_RACE, &[Check::Flow(check)]
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.races.iter().filter(|race| race.space == Space::Global).map(|race| {
-        wording::race(cx, &GLOBAL_RACE, race).help(if wording::is_one_access(race) {
+        wording::race(cx, flow, &GLOBAL_RACE, race, if race.is_image {
+"give each work-item pixels of its own, and read from another image"
+} else if wording::is_one_access(race) {
             "use an atomic function, or give each work-item a location of its own"
         } else if wording::crosses_groups(race) {
             "no barrier orders different groups: do one of the two accesses in another kernel"
@@ -69,6 +71,8 @@ kernel void weighs(global const int *a, global float *bins) {
 }
 kernel void reverses(global int *a, int n) { a[get_global_id(0)] = a[n - 1 - get_global_id(0)]; }
 // expect: warning: global-race
+kernel void scales_by_one(global float *a) { if (get_global_id(0) > 0) a[get_global_id(0)] *= a[64]; }
+// expect: warning: global-race
 kernel void appends(global const int *a, global int *list, global int *length) {
     if (a[get_global_id(0)] > 0) list[(*length)++] = 1;
     // expect: warning: global-race
@@ -110,7 +114,6 @@ kernel void rows(global float *a, int w, int h, int channels) {
     for (int c = 0; c < channels; c++) a[(y * w + x) * 3 + c] *= 2.0f;
 }
 kernel void channels(global float *a) { a[3 * get_global_id(1) + get_global_id(0)] *= 2.0f; }
-kernel void scales_by_last(global float *a) { if (get_global_id(0) > 0) a[get_global_id(0)] *= a[64]; }
 kernel void strides(global int *a, int n) {
     for (int k = get_global_id(0); k < n; k += get_global_size(0)) a[k]++;
 }

@@ -11,11 +11,17 @@ pub(super) const CHECKS: Checks = Checks::of(&LOCAL_RACE, &[Check::Flow(check)])
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(flow.races.iter().filter(|race| race.space == Space::Local).map(|race| {
-        wording::race(cx, &LOCAL_RACE, race).help(if wording::is_one_access(race) {
-            "use an atomic function, or let one work-item do this"
-        } else {
-            "put `barrier(CLK_LOCAL_MEM_FENCE)` between the two accesses"
-        })
+        wording::race(
+            cx,
+            flow,
+            &LOCAL_RACE,
+            race,
+            if wording::is_one_access(race) {
+                "use an atomic function, or let one work-item do this"
+            } else {
+                "put `barrier(CLK_LOCAL_MEM_FENCE)` between the two accesses"
+            },
+        )
     }));
 }
 

@@ -1,9 +1,12 @@
 //! The words that the flow rules share.
 
-use cllint_base::diagnostic::Diagnostic;
+use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::Rule;
-use cllint_flow::{AccessKind, Race, Side, Site, WorkItem};
+use cllint_flow::{AccessKind, Flow, Race, Side, Site, WorkItem};
+use cllint_front::types::Space;
 use cllint_front::unit::Context;
+
+use super::launch_wording::{line_break_before, under_assumptions};
 
 /// A finding at a site, with the call that leads there if that is in a helper.
 pub(crate) fn at(rule: &'static Rule, site: Site, message: String) -> Diagnostic {
@@ -44,20 +47,29 @@ fn coordinates(ids: &[u32]) -> String {
 }
 
 pub(crate) fn crosses_groups(race: &Race) -> bool {
-    matches!(race.sides.map(|side| side.by), [Some(a), Some(b)] if a.group != b.group)
+    race.sides[0].by.group != race.sides[1].by.group
 }
 
 /// The finding for a race, at whichever of its accesses comes later in the text.
-pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagnostic {
+pub(crate) fn race(
+    cx: &Context<'_>,
+    flow: &Flow,
+    rule: &'static Rule,
+    race: &Race,
+    help: &str,
+) -> Diagnostic {
     let [first, second] = race.sides;
     let (other, marked) = if first.site.range.first > second.site.range.first {
         (second, first)
     } else {
         (first, second)
     };
-    let who = |side: Side| match side.by {
-        None => "the copy".to_owned(),
-        Some(item) => describe(item, crosses_groups(race) || item.group != [0; 3]),
+    let who = |Side { by, is_copy, .. }: Side| match is_copy {
+        true if crosses_groups(race) => {
+            format!("the copy of group {}", coordinates(&by.group[..by.dimensions]))
+        }
+        true => "the copy".to_owned(),
+        false => describe(by, crosses_groups(race) || by.group != [0; 3]),
     };
     let message = format!(
         "race on `{}`: {} {} what {} {}",
@@ -74,12 +86,22 @@ pub(crate) fn race(cx: &Context<'_>, rule: &'static Rule, race: &Race) -> Diagno
         diagnostic = diagnostic
             .related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
     }
-    match race.assumed_size {
-        Some(size) => {
-            let size = &size[..marked.by.or(other.by).map_or(1, |item| item.dimensions)];
-            diagnostic.note(format!("with a work-group size of {}, for example", coordinates(size)))
-        }
-        None => diagnostic,
+    let fix = race.place_for_barrier.map(|statement| {
+        let flag = fence_flag(if race.is_image { None } else { Some(race.space) });
+        let gap = line_break_before(cx, statement).unwrap_or(" ".to_owned());
+        Suggestion::new(Safety::Unsafe, format!("add `barrier({flag})`"))
+            .insert_before(statement, format!("barrier({flag});{gap}"))
+    });
+    let diagnostic = if fix.is_some() { diagnostic.fix(fix) } else { diagnostic.help(help) };
+    under_assumptions(cx, flow, &race.assumed, diagnostic)
+}
+
+/// The flag that orders an address space, or else images.
+pub(crate) fn fence_flag(space: Option<Space>) -> &'static str {
+    match space {
+        Some(Space::Local) => "CLK_LOCAL_MEM_FENCE",
+        Some(_) => "CLK_GLOBAL_MEM_FENCE",
+        None => "CLK_IMAGE_MEM_FENCE",
     }
 }
 

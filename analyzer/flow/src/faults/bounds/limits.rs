@@ -7,9 +7,6 @@ use crate::linear::Linear;
 use crate::term::{Node, Term, Terms};
 use crate::trace::{Event, Trace};
 
-/// How many conditions on the way to a subscript are read.
-const MOST_CONDITIONS: usize = 32;
-
 /// What one of the conditions on the way to a subscript says about its index.
 enum Claim {
     AtMost(i64),
@@ -24,14 +21,14 @@ pub(super) fn admit_end(trace: &Trace, event: &Event, position: Term, length: u6
     let (terms, length) = (&trace.terms, length as i64);
     let index = terms.unconverted(position);
     let dependencies = terms.dependencies(index);
-    if length < 2 || !dependencies.any(Dependencies::INPUT | Dependencies::IDS) {
+    if length < 2 || !dependencies.intersects(Dependencies::INPUT | Dependencies::IDS) {
         return false;
     }
     let own = own_limit(terms, index, length);
     if own.is_none() && !is_free(terms, index) {
         return false;
     }
-    let Some(conditions) = conjuncts(trace, event) else { return false };
+    let Some(conditions) = trace.conjuncts(event.guard) else { return false };
     let mut limit = own.unwrap_or(i64::MAX);
     for (condition, truth) in conditions {
         match claim(terms, index, condition, truth) {
@@ -41,8 +38,8 @@ pub(super) fn admit_end(trace: &Trace, event: &Event, position: Term, length: u6
         }
     }
     // A far limit on an input is a check of something else, but work-items step all the way to it.
-    let is_stepped =
-        dependencies.any(Dependencies::LOOPS) && !dependencies.any(Dependencies::INPUT);
+    let is_stepped = dependencies.intersects(Dependencies::LOOPS)
+        && !dependencies.intersects(Dependencies::INPUT);
     limit == length || (limit > length && limit < i64::MAX && is_stepped)
 }
 
@@ -60,8 +57,9 @@ fn own_limit(terms: &Terms, index: Term, length: i64) -> Option<i64> {
         }
         Op::BitAnd => is_free(terms, operand).then_some(constant),
         Op::Remainder => {
-            let is_own =
-                terms.dependencies(operand).any(Dependencies::GROUP_IDS | Dependencies::ITEM_DATA);
+            let is_own = terms
+                .dependencies(operand)
+                .intersects(Dependencies::GROUP_IDS | Dependencies::ITEM_DATA);
             (is_own && is_free(terms, operand)).then(|| constant.saturating_sub(1).min(length))
         }
         _ => None,
@@ -85,34 +83,14 @@ fn is_free(terms: &Terms, value: Term) -> bool {
         let dependencies = terms.dependencies(atom);
         factor == 1
             && match terms[atom] {
-                Node::Query(..) => dependencies.any(Dependencies::GROUP_IDS),
+                Node::Query(..) => dependencies.intersects(Dependencies::GROUP_IDS),
                 Node::Carried { first, .. } => {
                     let start = terms[terms.unconverted(first)];
                     matches!(start, Node::Query(..)) && Linear::step(terms, atom).is_some()
                 }
-                node => matches!(node, Node::Argument(_) | Node::Load(..) | Node::Opaque(..)),
+                node => matches!(node, Node::Argument { .. } | Node::Load(..) | Node::Opaque(..)),
             }
     })
-}
-
-/// The terms that have a known truth value where an event is reached. `None` if they are too many.
-fn conjuncts(trace: &Trace, event: &Event) -> Option<Vec<(Term, bool)>> {
-    // That a loop is running says no more than its test, if it has no other exit.
-    let is_repeat = |term| trace.loop_running(term).is_some_and(|it| it.only_test.is_some());
-    let guards = trace.conditions(event.guard).map(|it| it.condition).filter(|&it| !is_repeat(it));
-    let mut pending: Vec<_> = guards.take(MOST_CONDITIONS).map(|it| (it, true)).collect();
-    let mut found = Vec::new();
-    for _ in 0..MOST_CONDITIONS {
-        let Some((term, truth)) = pending.pop() else { return Some(found) };
-        match (trace.terms[term], truth) {
-            (Node::Not(inner), _) => pending.push((inner, !truth)),
-            (Node::And(a, b), true) | (Node::Or(a, b), false) => {
-                pending.extend([(a, truth), (b, truth)])
-            }
-            _ => found.push((term, truth)),
-        }
-    }
-    None
 }
 
 fn claim(terms: &Terms, index: Term, condition: Term, truth: bool) -> Claim {
@@ -132,6 +110,10 @@ fn claim(terms: &Terms, index: Term, condition: Term, truth: bool) -> Claim {
         }
     }
     let (own, other) = (terms.dependencies(index), terms.dependencies(condition));
-    let made_of = own.only(Dependencies::INPUT | Dependencies::LOOPS | Dependencies::IDS);
-    if other.any(made_of) && !other.is_edge_check() { Claim::Unclear } else { Claim::Nothing }
+    let made_of = own.intersection(Dependencies::INPUT | Dependencies::LOOPS | Dependencies::IDS);
+    if other.intersects(made_of) && !other.is_edge_check() {
+        Claim::Unclear
+    } else {
+        Claim::Nothing
+    }
 }

@@ -5,11 +5,14 @@ mod limits;
 use cllint_base::token::TokenRange;
 use rustc_hash::FxHashSet;
 
-use super::MOST_FAULTS;
+use crate::algebra::Formula;
+use crate::budgets::FAULTS;
 use crate::dependencies::Dependencies;
-use crate::launch::{Inputs, Launch, WorkItem};
+use crate::inquiry::{Inquiry, Outcome, granted};
 use crate::linear::{comparisons, local_id_bound};
-use crate::replay::{Lanes, Observer, Replay, UNKNOWN, is_true, replay};
+use crate::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
+use crate::scenario::{Inputs, Scenario, WorkItem};
+use crate::symbolic::Who;
 use crate::term::ObjectId;
 use crate::trace::{Action, Event, Extent, Site, Subscript, Trace};
 
@@ -71,7 +74,8 @@ struct Suspect<'a> {
     trust: Trust,
 }
 
-pub(crate) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
+pub(crate) fn find(inquiry: &mut Inquiry<'_>) -> Vec<Overrun> {
+    let trace = inquiry.trace;
     let (mut faults, mut admitted, mut suspects) = (Vec::new(), Vec::new(), Vec::new());
     for (index, event) in trace.events.iter().enumerate() {
         let Action::Subscript(subscript) = &event.action else { continue };
@@ -83,7 +87,7 @@ pub(crate) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
                 continue;
             }
             (Extent::Elements(length), None)
-                if admitted.len() < MOST_FAULTS
+                if admitted.len() < FAULTS
                     && limits::admit_end(trace, event, subscript.position, length) =>
             {
                 admitted.push(overrun(length as i64, length, Proof::Limit));
@@ -95,7 +99,7 @@ pub(crate) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
             suspects.push(Suspect { event: index, subscript, trust });
         }
     }
-    faults.extend(witnessed(trace, launch, &suspects));
+    faults.extend(witnessed(inquiry, &suspects));
     for fault in admitted {
         if faults.iter().all(|known| known.site.range != fault.site.range) {
             faults.push(fault);
@@ -104,37 +108,101 @@ pub(crate) fn find(trace: &Trace, launch: &Launch) -> Vec<Overrun> {
     faults
 }
 
-fn witnessed(trace: &Trace, launch: &Launch, suspects: &[Suspect<'_>]) -> Vec<Overrun> {
+fn witnessed(inquiry: &mut Inquiry<'_>, suspects: &[Suspect<'_>]) -> Vec<Overrun> {
     if suspects.is_empty() {
         return Vec::new();
     }
-    let needs_groups = suspects.iter().any(|it| spans_groups(trace, launch, it.subscript));
-    let launch = if needs_groups { launch.clone() } else { launch.first_group() };
-    let wanted: Vec<_> = suspects.iter().map(|suspect| suspect.event).collect();
-    let search = |inputs| {
-        let mut checker =
-            BoundsObserver { suspects, reported: FxHashSet::default(), faults: Vec::new() };
-        replay(trace, &Launch { inputs, ..launch.clone() }, &wanted, &mut checker);
-        checker.faults
-    };
-    let mut found = search(Inputs::Large);
-    if !found.is_empty() {
-        // Large arguments may overflow, or have a shape that the kernel is not made for.
-        let again = search(Inputs::PowersOfTwo(64));
-        found.retain(|fault| again.iter().any(|it| it.site == fault.site));
+    let (trace, mut scenario) =
+        (inquiry.trace, Scenario { iterations: 0, ..inquiry.first_group() });
+    if suspects.iter().any(|it| spans_groups(trace, it.subscript)) {
+        let is_used = |&it: &usize| {
+            inquiry.shape.used.intersects(Dependencies::group_id(it))
+                && trace.launch.groups(it).is_none()
+        };
+        for dimension in (0..3).filter(is_used) {
+            scenario.group_count[dimension] = 2;
+            let next = scenario.item([0; 3], std::array::from_fn(|it| u32::from(it == dimension)));
+            scenario.items.extend(scenario.around(trace, next));
+        }
     }
-    found
+    let wanted: Vec<_> = suspects.iter().map(|suspect| suspect.event).collect();
+    let mut search = |inputs| {
+        let mut observer =
+            BoundsObserver { suspects, reported: FxHashSet::default(), faults: Vec::new() };
+        inquiry.replay(&Scenario { inputs, ..scenario.clone() }, &wanted, &mut observer);
+        observer
+    };
+    let mut observer = search(Inputs::Large);
+    if !observer.faults.is_empty() {
+        // Large arguments may overflow, or have a shape that the kernel is not made for.
+        let again = search(Inputs::PowersOfTwo(64)).faults;
+        observer.faults.retain(|fault| again.iter().any(|it| it.site == fault.site));
+    }
+    if trace.launch.given.is_some() {
+        for suspect in suspects.iter().filter(|it| it.trust.above) {
+            if let Some(scenario) = solve_for_overrun(inquiry, suspect) {
+                inquiry.replay(&scenario, &[suspect.event], &mut observer);
+            }
+        }
+    }
+    observer.faults
+}
+
+/// A work-item anywhere in a known range, in any iteration, that goes past the end.
+fn solve_for_overrun(inquiry: &mut Inquiry<'_>, suspect: &Suspect<'_>) -> Option<Scenario> {
+    let (trace, Subscript { position, extent, .. }) = (inquiry.trace, *suspect.subscript);
+    let event = &trace.events[suspect.event];
+    if !has_known_ids(trace, trace.dependencies(position)) || inquiry.searching.is_spent() {
+        return None;
+    }
+    let symbolic = &mut inquiry.symbolic;
+    let moment = symbolic.anywhere_in(Who::First, event.within);
+    let (first, last) = match extent {
+        Extent::Elements(length) => (0, i128::from(length) - 1),
+        Extent::Bytes(size) => {
+            let object = trace.terms.object(position)?;
+            let start = i128::from(object.start());
+            (start, start + i128::from(trace[object].size?) - i128::from(size))
+        }
+    };
+    let value = symbolic.value(position, moment);
+    let is_outside = Formula::any([
+        symbolic.variables.less(&last.into(), &value),
+        symbolic.variables.less(&value, &first.into()),
+    ]);
+    let conditions = [symbolic.reached(event.guard, moment), is_outside];
+    let benefits = inquiry.shape_benefits(Some(inquiry.shape.sub_group));
+    let benefits = granted(&benefits, &vec![Some(0); benefits.len()], None);
+    match inquiry.search(&[&conditions[..], &benefits].concat(), Who::First) {
+        Outcome::Possible(scenario) => Some(scenario),
+        _ => None,
+    }
+}
+
+/// Whether the launch tells which values the ids take that a term depends on.
+fn has_known_ids(trace: &Trace, dependencies: Dependencies) -> bool {
+    let launch = &trace.launch;
+    let by_sub_group = Dependencies::DIFFERS_BY_SUB_GROUP | Dependencies::DIFFERS_IN_SUB_GROUP;
+    let is_known = |dimension| {
+        let has = |id: fn(usize) -> Dependencies| dependencies.intersects(id(dimension));
+        let is_global_id = has(Dependencies::local_id) && !has(Dependencies::asked_local_id);
+        let needs_size =
+            has(Dependencies::asked_local_id) || has(Dependencies::group_id) && !is_global_id;
+        (!needs_size || launch.local[dimension].is_some())
+            && (!has(Dependencies::group_id) || launch.global[dimension].is_some())
+    };
+    (0..3).all(is_known) && (launch.sub_group.is_some() || !dependencies.intersects(by_sub_group))
 }
 
 /// Whether a global id indexes `local` memory, which a second group is certain to overrun.
-fn spans_groups(trace: &Trace, launch: &Launch, subscript: &Subscript) -> bool {
+fn spans_groups(trace: &Trace, subscript: &Subscript) -> bool {
     subscript.is_local
-        && launch.is_size_required
-        && trace.dependencies(subscript.position).any(Dependencies::GROUP_IDS)
+        && trace.launch.has_group_size()
+        && trace.dependencies(subscript.position).intersects(Dependencies::GROUP_IDS)
 }
 
 fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
-    const GUESSED: Dependencies = Dependencies::INPUT.without(Dependencies::ARGUMENT);
+    const GUESSED: Dependencies = Dependencies::INPUT.difference(Dependencies::ARGUMENT);
     let own = trace.dependencies(subscript.position);
     let object = trace.terms.object(subscript.position).map(|object| &trace[object]);
     let (has_start, has_end) = match (subscript.extent, object) {
@@ -147,22 +215,23 @@ fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
     };
     let mut trust = Trust {
         below: has_start
-            && own.any(Dependencies::DECREASED)
-            && !own.any(GUESSED | Dependencies::DECREASED_BY_INPUT),
-        above: has_end && !own.any(Dependencies::INPUT | Dependencies::LAUNCH),
+            && own.intersects(Dependencies::DECREASED)
+            && !own.intersects(GUESSED | Dependencies::DECREASED_BY_INPUT),
+        above: has_end && !own.intersects(Dependencies::INPUT | Dependencies::LAUNCH),
     };
     if trust.below || trust.above {
         // A made-up condition on what the index is made of may be what keeps it inside.
         for condition in conditions(trace, event)
-            .filter(|it| it.any(own.only(Dependencies::IDS | Dependencies::LOOPS)))
+            .filter(|it| it.intersects(own.intersection(Dependencies::IDS | Dependencies::LOOPS)))
         {
-            let shares_loop = condition.any(own.only(Dependencies::LOOPS));
-            let is_about_groups = condition.any(Dependencies::GROUP_IDS)
-                && !own.any(Dependencies::GROUP_IDS)
+            let shares_loop = condition.intersects(own.intersection(Dependencies::LOOPS));
+            let is_about_groups = condition.intersects(Dependencies::GROUP_IDS)
+                && !own.intersects(Dependencies::GROUP_IDS)
                 && !shares_loop;
-            trust.below &= !condition.any(GUESSED);
-            trust.above &= !condition.any(GUESSED)
-                && (is_about_groups || !condition.any(Dependencies::INPUT | Dependencies::LAUNCH));
+            trust.below &= !condition.intersects(GUESSED);
+            trust.above &= !condition.intersects(GUESSED)
+                && (is_about_groups
+                    || !condition.intersects(Dependencies::INPUT | Dependencies::LAUNCH));
         }
     }
     trust
@@ -175,7 +244,7 @@ fn conditions(trace: &Trace, event: &Event) -> impl Iterator<Item = Dependencies
             return trace.dependencies(guard.condition);
         };
         let own = trace.conditions(repeated.repeats).take_while(|it| it.depth > guard.depth);
-        own.fold(Dependencies::NONE, |all, it| all | trace.dependencies(it.condition))
+        own.fold(Dependencies::empty(), |all, it| all | trace.dependencies(it.condition))
     })
 }
 
@@ -196,16 +265,16 @@ struct BoundsObserver<'a> {
 impl Observer for BoundsObserver<'_> {
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes) {
         let Ok(at) = self.suspects.binary_search_by_key(&index, |it| it.event) else { return };
-        if !reached.any(is_true) || self.faults.len() >= MOST_FAULTS {
+        if !reached.any(is_true) || self.faults.len() >= FAULTS {
             return;
         }
-        let (trace, launch) = (replay.trace, replay.launch);
+        let (trace, items) = (replay.trace, &replay.scenario.items);
         let (event, Suspect { subscript, trust, .. }) = (&trace.events[index], &self.suspects[at]);
         let positions = replay.value(subscript.position);
         let dependencies = trace.dependencies(subscript.position);
         let mut lanes = positions.values().len().max(reached.values().len());
-        if !spans_groups(trace, launch, subscript) {
-            lanes = lanes.min(launch.group_size());
+        if !spans_groups(trace, subscript) {
+            lanes = lanes.min(items.partition_point(|it| it.group == items[0].group));
         }
         replay.spend(lanes);
         let first = (0..lanes).filter(|&lane| is_true(reached.at(lane))).find_map(|lane| {
@@ -213,15 +282,18 @@ impl Observer for BoundsObserver<'_> {
                 .filter(|&(_, (index, _))| if index < 0 { trust.below } else { trust.above })
         });
         let Some((lane, (index, length))) = first else { return };
-        // A group of unknown size has only its first work-item for certain. Whoever looks back,
-        // though, expects a second.
-        let exists = launch.is_size_required
+        // A group of unknown size has only its first work-item for certain. But `s[l - 2]` is written
+        // for a group with a second.
+        let has_sub_groups = dependencies
+            .intersects(Dependencies::DIFFERS_BY_SUB_GROUP | Dependencies::DIFFERS_IN_SUB_GROUP);
+        let exists = trace.launch.has_group_size() && !has_sub_groups
+            || dependencies.intersects(Dependencies::IDS) && has_known_ids(trace, dependencies)
             || lane <= usize::from(index < 0)
-            || is_expected(trace, event, dependencies, launch.work_item(lane));
+            || is_expected(trace, event, dependencies, items[lane]);
         let buffer = trace.terms.object(subscript.position).filter(|_| length.is_none());
         let culprit = buffer.map_or(Culprit::Subscript(event.site.range), Culprit::Buffer);
         if exists && self.reported.insert(culprit) {
-            let by = dependencies.any(Dependencies::IDS).then(|| launch.work_item(lane));
+            let by = dependencies.intersects(Dependencies::IDS).then(|| items[lane]);
             let fault = Overrun::new(event, subscript, (index, length), Proof::Replay);
             self.faults.push(Overrun { by, ..fault });
         }
@@ -232,14 +304,14 @@ impl Observer for BoundsObserver<'_> {
 /// the first: a condition on the way compares its local id with a constant that is as large.
 fn is_expected(trace: &Trace, event: &Event, dependencies: Dependencies, item: WorkItem) -> bool {
     const NEAREST: usize = 8;
-    (0..3).filter(|&it| dependencies.any(Dependencies::local_id(it)) && item.local[it] > 0).all(
-        |dimension| {
+    (0..3)
+        .filter(|&it| dependencies.intersects(Dependencies::local_id(it)) && item.local[it] > 0)
+        .all(|dimension| {
             let guards = trace.conditions(event.guard).take(NEAREST);
             let differences = guards.flat_map(|guard| comparisons(&trace.terms, guard.condition));
             let mut bounds = differences.filter_map(|(it, _)| local_id_bound(&trace.terms, &it));
             bounds.any(|(own, bound)| own == dimension && bound >= item.local[dimension].into())
-        },
-    )
+        })
 }
 
 /// The index and the length, if the former is out of bounds.

@@ -6,12 +6,12 @@ use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::types::Space;
 use rustc_hash::FxHashSet;
 
-use super::MOST_FAULTS;
+use crate::budgets::{FAULTS, REPLAYED_GROUP};
 use crate::dependencies::Dependencies;
-use crate::launch::{Launch, WorkItem};
-use crate::replay::{Lanes, Observer, Replay, is_true, replay};
-use crate::term::ObjectId;
-use crate::trace::{Access, AccessKind, CollectiveKind, Idiom, Loop, Site, Trace};
+use crate::inquiry::Inquiry;
+use crate::replay::{Lanes, Observer, Replay, is_true};
+use crate::scenario::WorkItem;
+use crate::trace::{Access, AccessKind, Idiom, Loop, Site, Trace};
 
 #[derive(Debug)]
 pub struct UnsetMemory {
@@ -53,14 +53,16 @@ struct Watcher<'a> {
 
 /// `is_excused` tells which objects, by their declaration, have another fault that explains this.
 pub(crate) fn find(
-    trace: &Trace,
-    launch: &Launch,
+    inquiry: &mut Inquiry<'_>,
     is_excused: impl Fn(TokenId) -> bool,
 ) -> Vec<UnsetMemory> {
+    let trace = inquiry.trace;
+    let items = trace.launch.local.iter().try_fold(1u64, |all, &it| all.checked_mul(it?));
+    let is_whole_group = items.is_some_and(|it| it <= REPLAYED_GROUP.into());
     let knowledge = trace.objects.iter().map(|object| {
         if object.space != Space::Local || object.has_escaped || object.is_aliased {
             Knowledge::Nothing
-        } else if launch.is_size_required && !is_excused(object.declared) {
+        } else if is_whole_group && !is_excused(object.declared) {
             Knowledge::EveryWrite
         } else {
             Knowledge::FirstWrite
@@ -80,12 +82,13 @@ pub(crate) fn find(
         .map(|it| it.0)
         .collect();
     if !wanted.is_empty() {
-        replay(trace, &launch.first_group(), &wanted, &mut watcher);
+        inquiry.replay(&inquiry.first_group(), &wanted, &mut watcher);
     }
     // A report on an object ends what is known about it.
-    let open = (0..).map(ObjectId).zip(&watcher.knowledge).filter(|it| *it.1 != Knowledge::Nothing);
+    let open =
+        trace.objects.indices().zip(&watcher.knowledge).filter(|it| *it.1 != Knowledge::Nothing);
     let open = open.map(|(object, _)| object).filter(|&it| !is_excused(trace[it].declared));
-    watcher.faults.extend(open.take(MOST_FAULTS).filter_map(|object| tails::find(trace, object)));
+    watcher.faults.extend(open.take(FAULTS).filter_map(|object| tails::find(trace, object)));
     watcher.faults
 }
 
@@ -112,28 +115,22 @@ fn reads(access: &Access) -> bool {
 
 impl Watcher<'_> {
     fn object(&self, access: &Access) -> usize {
-        self.trace.terms.object(access.address).map_or(0, |object| object.0 as usize)
+        self.trace.terms.object(access.address).map_or(0, |object| object.index())
     }
 
     fn survey_writes(&mut self) {
         let trace = self.trace;
         for (index, event, access) in trace.accesses().filter(|(.., it)| it.kind.writes()) {
-            let is_looped = trace.dependencies(trace.reached(event)).any(Dependencies::LOOPS);
+            let is_looped =
+                trace.dependencies(trace.reached(event)).intersects(Dependencies::LOOPS);
             let guard = if is_looped {
                 trace.dependencies(trace.reached(event))
             } else {
-                Dependencies::NONE
+                Dependencies::empty()
             };
             let is_exact = !(trace.dependencies(access.address) | guard)
-                .any(Dependencies::INPUT | Dependencies::GROUP_IDS);
+                .intersects(Dependencies::INPUT | Dependencies::GROUP_IDS);
             self.note_write(self.object(access), index, is_exact && access.size > 0);
-        }
-        for (index, _, collective) in trace.collectives() {
-            if let CollectiveKind::Copy(copy) = &collective.kind
-                && let Some(object) = trace.terms.object(copy.destination)
-            {
-                self.note_write(object.0 as usize, index, false);
-            }
         }
     }
 
@@ -147,6 +144,8 @@ impl Watcher<'_> {
     fn wants(&self, index: usize, access: &Access) -> bool {
         let object = self.object(access);
         match self.knowledge[object] {
+            // A copy may move padding that nobody reads.
+            _ if access.is_copy() => false,
             Knowledge::Nothing => false,
             Knowledge::FirstWrite => reads(access) && index <= self.first_write[object],
             Knowledge::EveryWrite => true,
@@ -192,16 +191,17 @@ impl Observer for Watcher<'_> {
         let addresses = replay.value(access.address);
         let made = reached.select(&addresses, &Lanes::UNKNOWN);
         replay.spend(4 * made.values().len());
-        let is_exact = !(guard | self.trace.dependencies(access.address)).any(Dependencies::INPUT);
+        let is_exact =
+            !(guard | self.trace.dependencies(access.address)).intersects(Dependencies::INPUT);
         if reads(access)
             && is_exact
             && let Some(lane) = self.unset_lane(replay, &made)
         {
-            return self.report(index, object, Hole::Part(replay.launch.work_item(lane)));
+            return self.report(index, object, Hole::Part(replay.scenario.items[lane]));
         }
         if access.kind.writes() {
             // A write that depends on the inputs may happen in any work-item.
-            let written = if guard.any(Dependencies::INPUT) { &addresses } else { &made };
+            let written = if guard.intersects(Dependencies::INPUT) { &addresses } else { &made };
             for &address in written.values().iter().filter(|&&it| replay.locate(it).is_some()) {
                 self.written.extend(
                     (0..access.size.min(1024) as i64).step_by(4).map(|it| (address + it) & WORD),

@@ -20,13 +20,14 @@ pub(super) fn find(trace: &Trace, object: ObjectId) -> Option<UnsetMemory> {
     let check = trace.conditions(filled.guard).find(|guard| {
         let dependencies = trace.dependencies(guard.condition);
         dependencies.is_edge_check()
-            && dependencies.any(trace.dependencies(write.address).only(Dependencies::LOCAL_IDS))
+            && dependencies
+                .intersects(trace.dependencies(write.address).intersection(Dependencies::LOCAL_IDS))
     })?;
     let is_blind = |dependencies: Dependencies| {
-        !dependencies.any(Dependencies::INPUT | Dependencies::GROUP_IDS)
+        !dependencies.intersects(Dependencies::INPUT | Dependencies::GROUP_IDS)
     };
     let position = trace.dependencies(read.address);
-    let reads_all = position.any(Dependencies::LOCAL_IDS | Dependencies::LOOPS)
+    let reads_all = position.intersects(Dependencies::LOCAL_IDS | Dependencies::LOOPS)
         && is_blind(position | trace.dependencies(trace.reached(used)));
     // Garbage does no harm if the same check keeps it from the results.
     let is_stored = trace.accesses().any(|(index, event, access)| {

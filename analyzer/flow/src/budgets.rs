@@ -1,0 +1,95 @@
+//! Every limit on the work of the analysis. `docs/flow-analysis.md` lists them for users.
+//!
+//! They count work, not time, so a result is the same on every machine. Where one runs out, a
+//! kernel is never called free of races.
+
+/// The launches under which one kernel is checked.
+pub const LAUNCHES: usize = 8;
+/// The faults of one kind that are reported for one function.
+pub const FAULTS: usize = 32;
+
+/// The objects of one kernel for which a race in only some launches is reported.
+pub(crate) const DOUBTS: usize = 2;
+
+/// The terms at which the walk gives up.
+pub(crate) const TERMS: usize = 400_000;
+/// The expressions of helpers that are expanded into one kernel, by what a helper can add to it.
+pub(crate) const EXPANDED_FOR_COLLECTIVES: usize = 60_000;
+pub(crate) const EXPANDED_FOR_MEMORY: usize = 4_000;
+pub(crate) const EXPANDED_FOR_VALUES: usize = 1_500;
+/// A larger helper that only computes a value will hardly yield an index.
+pub(crate) const LARGEST_VALUE_HELPER: usize = 200;
+/// The functions that one analysis looks into to learn their effects.
+pub(crate) const SURVEYED_FUNCTIONS: usize = 2_048;
+/// A helper's own analysis gets this fraction of those budgets, as its callers go over it again.
+pub(crate) const HELPER_SHARE: usize = 32;
+/// The passes that spread dependencies around loops. Each crosses one back edge.
+pub(crate) const SETTLING_PASSES: usize = 32;
+
+/// The events and conditions that are read for hints at the size of a group.
+pub(crate) const HINTS: usize = 512;
+/// How deep into a term its polynomial goes. What lies deeper may have any value.
+pub(crate) const TERM_DEPTH: usize = 48;
+/// The terms of one polynomial, and the comparisons of one condition.
+pub(crate) const POLYNOMIAL_TERMS: usize = 24;
+pub(crate) const COMPARISONS: usize = 64;
+/// The conditional barriers between two accesses that the solver hears of.
+pub(crate) const BARRIERS_ON_A_PATH: usize = 16;
+
+/// The solver's steps for one kernel and launch: to prove, and to search for witnesses. A step
+/// is about one inequality that is derived or copied.
+pub(crate) const STEPS_TO_PROVE: usize = 60_000;
+pub(crate) const STEPS_TO_SEARCH: usize = 60_000;
+/// A kernel whose launch is known gets this many times the steps and values.
+pub(crate) const KNOWN_LAUNCH_FACTOR: usize = 8;
+pub(crate) const STEPS_OF_ONE_QUESTION: usize = 12_000;
+/// To tell whether a guess about the launch goes with the branches that are taken.
+pub(crate) const STEPS_TO_RECONCILE: usize = 1_500;
+pub(crate) const SPLITS_IN_A_ROW: usize = 64;
+pub(crate) const INEQUALITIES: usize = 300;
+pub(crate) const VARIABLES: usize = 30_000;
+/// A proof tries each value of a variable that has fewer than this.
+pub(crate) const VALUES_TO_ENUMERATE: i128 = 16;
+
+/// The values, one for each work-item and term, that one replay computes, and all of a kernel's.
+pub(crate) const VALUES_OF_ONE_REPLAY: usize = 400_000;
+/// What it counts as to set up the search for a race between two accesses.
+pub(crate) const VALUES_FOR_A_PAIR: usize = 500;
+pub(crate) const VALUES_TO_REPLAY: usize = 600_000;
+/// The work-items that are replayed around one: of its group, or of a range whose groups do not matter.
+pub(crate) const REPLAYED_GROUP: u32 = 1_024;
+pub(crate) const REPLAYED_BLOCK: u32 = 64;
+/// The iterations of a loop that a replay runs one by one: to search, and to reach a witness.
+pub(crate) const ITERATIONS: usize = 40;
+pub(crate) const ITERATIONS_TO_A_WITNESS: i128 = 4_096;
+
+/// What is left of a budget.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget(usize);
+
+impl Budget {
+    pub fn new(amount: usize) -> Self {
+        Self(amount)
+    }
+
+    pub fn spend(&mut self, amount: usize) {
+        self.0 = self.0.saturating_sub(amount);
+    }
+
+    pub fn left(self) -> usize {
+        self.0
+    }
+
+    pub fn is_spent(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Lets `work` spend up to `most`.
+    pub fn lend<T>(&mut self, most: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let amount = self.0.min(most);
+        let mut lent = Self(amount);
+        let result = work(&mut lent);
+        self.spend(amount - lent.0);
+        result
+    }
+}

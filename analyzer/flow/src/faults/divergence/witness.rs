@@ -1,0 +1,130 @@
+//! Two work-items that part at a condition, confirmed by a replay of the collective.
+
+use super::{Finder, Suspect, differing};
+use crate::algebra::Formula;
+use crate::arithmetic::Op;
+use crate::budgets;
+use crate::dependencies::Dependencies;
+use crate::inquiry::{Assumed, Benefit, Condition, Outcome, granted, rounds};
+use crate::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
+use crate::scenario::{Inputs, Scenario};
+use crate::symbolic::Who;
+use crate::term::{Node, Query, Term};
+use crate::trace::Scope;
+
+/// No device has narrower sub-groups, so what parts these parts any.
+const NARROWEST_SUB_GROUP: u32 = 4;
+
+impl Finder<'_, '_> {
+    pub(super) fn witness(&mut self, suspect: Suspect, index: usize) -> Option<Assumed> {
+        let (trace, event) = (self.trace, &self.trace.events[index]);
+        if !trace.dependencies(suspect.term).intersects(differing(suspect.scope)) {
+            return None;
+        }
+        let [premises, parting] = self.parting(suspect);
+        let moment = self.inquiry.symbolic.anywhere_in(Who::First, event.within);
+        // A condition at the end of a loop matters to the next iteration, and so is no part of this guard.
+        let reached = match trace.implies(event.guard, suspect.under)
+            && suspect.term <= trace.reached(event)
+        {
+            true => self.inquiry.symbolic.reached(event.guard, moment),
+            false => Formula::TRUE,
+        };
+        let sub_group = if suspect.scope == Scope::SubGroup {
+            NARROWEST_SUB_GROUP
+        } else {
+            self.inquiry.shape.sub_group
+        };
+        let mut benefits = self.inquiry.shape_benefits(Some(sub_group));
+        benefits.extend(self.idle_checks());
+        let chosen = self.inquiry.reconcile(&[premises.clone(), reached.clone()], &benefits);
+        for (lifted, condition) in rounds(&benefits, &chosen) {
+            let mut conditions = granted(&benefits, &chosen, lifted);
+            conditions.extend([premises.clone(), parting.clone(), reached.clone()]);
+            let scenarios = match self.inquiry.search(&conditions, Who::Neighbour) {
+                Outcome::Possible(scenario) => vec![scenario.clone(), scenario.widened(trace)],
+                Outcome::Undecided if lifted.is_none() => {
+                    let guess = Scenario {
+                        sub_group: trace.launch.sub_group.map_or(sub_group, |it| it as u32),
+                        ..self.inquiry.first_group()
+                    };
+                    vec![Scenario { inputs: Inputs::PowersOfTwo(1), ..guess.clone() }, guess]
+                }
+                _ => continue,
+            };
+            for scenario in scenarios {
+                let scenario = Scenario { finds_keys: true, ..scenario };
+                let mut watcher = Watcher { suspect, has_parted: false };
+                self.inquiry.replay(&scenario, &[index], &mut watcher);
+                if watcher.has_parted {
+                    return Some(self.inquiry.assumed(&scenario, condition));
+                }
+            }
+        }
+        None
+    }
+
+    /// A check of a global id that places no data is boilerplate, which an exact range never fails.
+    fn idle_checks(&mut self) -> Vec<Benefit> {
+        let (terms, placing) = (&self.trace.terms, self.inquiry.shape.placing);
+        let mut benefits = Vec::new();
+        for term in (0..terms.count().min(8 * budgets::HINTS)).map(Term::new) {
+            if let Node::Binary(Op::Less, _, id, limit) = terms[term]
+                && let Node::Query(Query::GlobalId, dimension) = terms[terms.unconverted(id)]
+                && placing.intersects(Dependencies::GROUP_IDS)
+                && !placing.intersects(Dependencies::group_id(dimension.into()))
+                && terms.dependencies(limit) == Dependencies::ARGUMENT
+            {
+                let (symbolic, dimension) = (&mut self.inquiry.symbolic, usize::from(dimension));
+                let start = symbolic.start(Who::First);
+                let limit = symbolic.value(limit, start);
+                let fits = Formula::at_most(&symbolic.sizes.global[dimension], &limit);
+                benefits.push(Benefit::doubt(
+                    fits,
+                    Condition::ExactRange(dimension),
+                    Formula::TRUE,
+                ));
+            }
+        }
+        benefits
+    }
+}
+
+struct Watcher {
+    suspect: Suspect,
+    has_parted: bool,
+}
+
+impl Observer for Watcher {
+    fn observe(&mut self, replay: &mut Replay<'_>, _: usize, reached: &Lanes) {
+        if !reached.any(|it| it != 0) {
+            return;
+        }
+        let (Suspect { term, scope, argument, .. }, scenario) = (self.suspect, replay.scenario);
+        let own = replay.value(term);
+        let values = match argument {
+            Some(_) => reached.select(&own, &Lanes::UNKNOWN),
+            None => reached.map(|it| if is_true(it) { 1 } else { it }),
+        };
+        let dependencies = replay.trace.dependencies(term);
+        let team = |lane: usize| match scope {
+            Scope::WorkGroup => 0,
+            Scope::SubGroup => scenario.answer(Query::SubGroupId, 0, &scenario.items[lane]),
+        };
+        let differ = |lane: usize| {
+            let [a, b] = [lane - 1, lane].map(|it| values.at(it));
+            team(lane - 1) == team(lane) && a != b && a != UNKNOWN && b != UNKNOWN
+        };
+        // What a replay cannot compute, such as an atomic function's result, differs as its sources do.
+        let has_own_source = dependencies.intersects(Dependencies::DIFFERS_IN_SUB_GROUP)
+            || scope == Scope::WorkGroup
+                && (0..3).any(|it| {
+                    scenario.size[it] > 1 && dependencies.intersects(Dependencies::local_id(it))
+                });
+        self.has_parted =
+            (1..scenario.items.len()).any(differ) || own.any(|it| it == UNKNOWN) && has_own_source;
+        if self.has_parted {
+            replay.stop();
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Asks the solver about one trace, and gives its author the benefit of the doubt.
+//!
+//! A proof holds for every launch that fits what is known. A witness must also survive the
+//! [`Benefit`]s: what the kernel's text suggests about the rest of the launch.
+
+use cllint_base::symbol::Symbol;
+use rustc_hash::FxHashMap;
+
+use crate::algebra::Formula;
+use crate::budgets::{self, Budget};
+use crate::dependencies::Dependencies;
+use crate::replay::{Observer, replay};
+use crate::scenario::{Scenario, Shape};
+use crate::solve::{Answer, Goal};
+use crate::symbolic::{Symbolic, Who};
+use crate::term::Node;
+use crate::trace::Trace;
+
+/// A number that the host chooses, and that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// By the parameter's position.
+    Argument(u16),
+    External(Symbol),
+}
+
+impl Input {
+    pub(crate) fn of(node: Node) -> Option<Self> {
+        match node {
+            Node::Argument { parameter, offset: 0 } => Some(Self::Argument(parameter)),
+            Node::External(name) => Some(Self::External(name)),
+            _ => None,
+        }
+    }
+}
+
+/// What the host must see to, so that a fault does not occur. Most name a dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    FlatGroups(usize),
+    /// Groups have at most this size in the dimension.
+    SmallGroups(usize, u32),
+    OneGroup(usize),
+    OneWorkItem(usize),
+    OneSubGroup,
+    /// The global size is the same in all dimensions.
+    SquareRange,
+    /// The range ends where a check of the global id does.
+    ExactRange(usize),
+    /// This offset keeps two accesses apart.
+    Apart(Input),
+}
+
+/// What a witness rests on, beyond what is known.
+#[derive(Clone, Debug, Default)]
+pub struct Assumed {
+    pub group_size: Option<[u32; 3]>,
+    pub inputs: Vec<(Input, i64)>,
+    /// If there is one, the fault is only in the launches that break it.
+    pub condition: Option<Condition>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Benefit {
+    /// The first that the kernel's branches allow is taken.
+    pub choices: Vec<Formula>,
+    /// If a host may well break it: in words, and what holds then.
+    pub doubt: Option<(Condition, Formula)>,
+}
+
+impl Benefit {
+    pub fn demand(formula: Formula) -> Self {
+        Self { choices: vec![formula], doubt: None }
+    }
+
+    pub fn doubt(formula: Formula, condition: Condition, otherwise: Formula) -> Self {
+        Self { choices: vec![formula], doubt: Some((condition, otherwise)) }
+    }
+}
+
+pub(crate) struct Inquiry<'a> {
+    pub trace: &'a Trace,
+    pub symbolic: Symbolic<'a>,
+    pub shape: Shape,
+    pub proving: Budget,
+    pub searching: Budget,
+    pub replaying: Budget,
+    is_refuted: FxHashMap<Vec<Formula>, bool>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub fn new(trace: &'a Trace) -> Self {
+        let (symbolic, shape, none) = (Symbolic::new(trace), Shape::of(trace), Budget::new(0));
+        Self {
+            trace,
+            symbolic,
+            shape,
+            proving: none,
+            searching: none,
+            replaying: none,
+            is_refuted: FxHashMap::default(),
+        }
+    }
+
+    /// Each kind of fault has budgets of its own.
+    pub fn refilled(&mut self) -> &mut Self {
+        let factor =
+            if self.trace.launch.given.is_some() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
+        [self.proving, self.searching, self.replaying] =
+            [budgets::STEPS_TO_PROVE, budgets::STEPS_TO_SEARCH, budgets::VALUES_TO_REPLAY]
+                .map(|it| Budget::new(it * factor));
+        self
+    }
+
+    pub fn proves_impossible(&mut self, conditions: &[Formula]) -> bool {
+        self.symbolic.refutes(conditions, &mut self.proving)
+    }
+
+    /// Looks for a launch in which the first work-item and `other` satisfy the conditions.
+    pub fn search(&mut self, conditions: &[Formula], other: Who) -> Outcome {
+        let conditions = [conditions, &[self.symbolic.mention_launch(other)]].concat();
+        match self.symbolic.solve(&conditions, Goal::Satisfy, &mut self.searching) {
+            Answer::Impossible => Outcome::Impossible,
+            Answer::Undecided => Outcome::Undecided,
+            Answer::Possible(model) => {
+                let mut scenario = Scenario::of_model(&self.symbolic, &model, other);
+                scenario.iterations = scenario.iterations.max(self.leading_iterations());
+                Outcome::Possible(scenario)
+            }
+        }
+    }
+
+    /// Under a known launch, loops mostly have known bounds, so their middle can be trusted.
+    fn leading_iterations(&self) -> usize {
+        if self.trace.launch.given.is_some() { budgets::ITERATIONS } else { 0 }
+    }
+
+    /// The first group of the guessed launch.
+    pub fn first_group(&self) -> Scenario {
+        Scenario { iterations: self.leading_iterations(), ..Scenario::of(self.trace, &self.shape) }
+    }
+
+    pub fn replay(&mut self, scenario: &Scenario, wanted: &[usize], observer: &mut impl Observer) {
+        replay(self.trace, scenario, wanted, observer, &mut self.replaying);
+    }
+
+    /// For each benefit, which of its choices goes with `premises` and with the earlier benefits.
+    pub fn reconcile(&mut self, premises: &[Formula], benefits: &[Benefit]) -> Vec<Option<usize>> {
+        let mut kept = premises.to_vec();
+        kept.extend(benefits.iter().map(|it| it.choices[0].clone()));
+        if !self.contradict(&kept) {
+            return vec![Some(0); benefits.len()];
+        }
+        kept.truncate(premises.len());
+        if self.contradict(&kept) {
+            return vec![Some(0); benefits.len()];
+        }
+        let choose = |benefit: &Benefit| {
+            benefit.choices.iter().position(|choice| {
+                kept.push(choice.clone());
+                let fits = !self.contradict(&kept);
+                if !fits {
+                    kept.pop();
+                }
+                fits
+            })
+        };
+        benefits.iter().map(choose).collect()
+    }
+
+    fn contradict(&mut self, conditions: &[Formula]) -> bool {
+        if let Some(&known) = self.is_refuted.get(conditions) {
+            return known;
+        }
+        let (symbolic, most) = (&mut self.symbolic, budgets::STEPS_TO_RECONCILE);
+        let is_refuted = self.searching.lend(most, |budget| symbolic.refutes(conditions, budget));
+        self.is_refuted.insert(conditions.to_vec(), is_refuted);
+        is_refuted
+    }
+
+    /// The launch has the guessed shape, and sub-groups of this size unless that is known.
+    pub fn shape_benefits(&self, sub_group: Option<u32>) -> Vec<Benefit> {
+        let (trace, shape, sizes) = (self.trace, &self.shape, &self.symbolic.sizes);
+        let is = |size, value: u32| Formula::equal(size, &i128::from(value).into());
+        let mut benefits = Vec::new();
+        for dimension in 0..3 {
+            let (size, count) = (&sizes.local[dimension], &sizes.groups[dimension]);
+            let guess = shape.size[dimension];
+            let is_asked = |id| shape.used.intersects(id);
+            let is_only_side = shape.size.iter().filter(|&&it| it > 1).count() == 1;
+            benefits.push(match guess {
+                2.. if !trace.has_groups => continue,
+                1 if !is_asked(Dependencies::local_id(dimension)) => Benefit::demand(is(size, 1)),
+                1 if !trace.has_groups => {
+                    Benefit::doubt(is(size, 1), Condition::OneWorkItem(dimension), Formula::TRUE)
+                }
+                1 => Benefit::doubt(is(size, 1), Condition::FlatGroups(dimension), is(size, 2)),
+                ..256 if is_only_side && !shape.is_bounded[dimension] => Benefit::doubt(
+                    is(size, guess),
+                    Condition::SmallGroups(dimension, guess),
+                    is(size, 256),
+                ),
+                _ => Benefit::demand(is(size, guess)),
+            });
+            if shape.group_count[dimension] == 1 {
+                benefits.push(match is_asked(Dependencies::group_id(dimension)) {
+                    true => {
+                        Benefit::doubt(is(count, 1), Condition::OneGroup(dimension), is(count, 2))
+                    }
+                    false => Benefit::demand(is(count, 1)),
+                });
+            }
+        }
+        if trace.has_sub_groups() {
+            benefits.extend(sub_group.map(|it| Benefit::demand(is(&sizes.sub_group, it))));
+        }
+        benefits.retain(|it| !matches!(it.choices[0], Formula::Constant(_)));
+        benefits
+    }
+
+    pub fn assumed(&self, scenario: &Scenario, condition: Option<Condition>) -> Assumed {
+        let is_guess = self.trace.has_groups && !self.trace.launch.has_group_size();
+        let named =
+            scenario.values.iter().filter_map(|(&node, &value)| Some((Input::of(node)?, value)));
+        let mut inputs = Vec::from_iter(named);
+        inputs.sort_unstable();
+        Assumed { group_size: is_guess.then_some(scenario.size), inputs, condition }
+    }
+}
+
+pub(crate) enum Outcome {
+    Impossible,
+    Possible(Scenario),
+    Undecided,
+}
+
+/// The chosen benefits as conditions. The one at `lifted` gives way to what holds if it is broken.
+pub(crate) fn granted(
+    benefits: &[Benefit],
+    chosen: &[Option<usize>],
+    lifted: Option<usize>,
+) -> Vec<Formula> {
+    let formula = |(index, benefit): (usize, &Benefit)| match &benefit.doubt {
+        Some((_, otherwise)) if lifted == Some(index) => Some(otherwise.clone()),
+        _ => Some(benefit.choices[chosen[index]?].clone()),
+    };
+    benefits.iter().enumerate().filter_map(formula).collect()
+}
+
+/// No benefit lifted, and then each that is in doubt with its condition.
+pub(crate) fn rounds(
+    benefits: &[Benefit],
+    chosen: &[Option<usize>],
+) -> Vec<(Option<usize>, Option<Condition>)> {
+    let doubts =
+        benefits.iter().zip(chosen).enumerate().filter_map(|(index, (benefit, chosen))| {
+            chosen.and(benefit.doubt.as_ref()).map(|it| (Some(index), Some(it.0)))
+        });
+    [(None, None)].into_iter().chain(doubts).collect()
+}
