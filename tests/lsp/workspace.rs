@@ -105,3 +105,17 @@ fn includers_are_sought_in_the_workspace_wherever_the_server_starts() {
     client.open("inc/f.h");
     assert_eq!(client.errors("inc/f.h"), NONE);
 }
+
+#[test]
+fn faulty_flags_are_shown_only_where_they_keep_a_kernel_from_being_checked() {
+    let flags = "-cl-std=CL9";
+    let files = [
+        ("a/compile_flags.txt", flags),
+        ("a/main.c", ""),
+        ("b/compile_flags.txt", flags),
+        ("b/k.cl", ""),
+    ];
+    let mut client = Client::start(&files);
+    assert_eq!(client.errors("b/compile_flags.txt").len(), 1);
+    assert!(client.unread.is_empty(), "{:?}", client.unread);
+}

@@ -61,6 +61,12 @@ impl Settings {
         !self.targets.is_empty() || of_groups.chain([&self.options]).any(|it| it.version.is_some())
     }
 
+    /// Whether any file below `folder` has a kernel's extension, whatever the settings say.
+    pub fn finds_kernel_below(folder: &Path) -> bool {
+        let plain = Self::default();
+        crate::walk::files_below(folder, None).flatten().any(|path| plain.is_kernel(&path))
+    }
+
     /// The positions of the entries of `[[programs]]` that list `file`.
     pub fn entries_of(&self, file: &Path) -> Vec<usize> {
         let own = self.groups_of(file);

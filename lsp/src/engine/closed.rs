@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use cllint_analyzer::project::{ProjectError, identity};
+use cllint_analyzer::project::identity;
 
 use super::background::Message;
 use super::board::Shown;
@@ -55,9 +55,7 @@ impl Engine {
     pub(super) fn show_listing(&mut self) {
         let listing = self.listing.clone().filter(|_| self.settings.check_workspace);
         let listing = listing.unwrap_or_default();
-        // A `compile_flags.txt` may be another language's, in a project with no kernel.
-        let is_ours = |it: &&ProjectError| it.file.extension().is_some_and(|it| it == "toml");
-        let problems = Vec::from_iter(listing.problems.iter().filter(is_ours));
+        let problems = Vec::from_iter(listing.problems.iter().filter(|it| !it.file.is_dir()));
         self.board.retain(|source| {
             self.documents.contains_key(source)
                 || listing.contains(source)

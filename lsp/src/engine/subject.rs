@@ -8,6 +8,8 @@ use cllint_analyzer::{Program, Report, SourceFile};
 use cllint_hosts::is_host_path;
 pub(crate) use cllint_hosts::{Language, Subject};
 
+pub(super) const FLAGS_FILE: &str = "compile_flags.txt";
+
 pub(super) fn language_of(id: &str, path: &Path) -> Language {
     match id {
         _ if is_settings(id, path) => Language::HostOnly,
@@ -26,7 +28,7 @@ pub(super) fn language_of(id: &str, path: &Path) -> Language {
 
 /// A settings file or a profile. It is sent so that its unsaved text counts.
 pub(super) fn is_settings(id: &str, path: &Path) -> bool {
-    id == "toml" || path.ends_with(SETTINGS_FILE) || path.ends_with("compile_flags.txt")
+    id == "toml" || path.ends_with(SETTINGS_FILE) || path.ends_with(FLAGS_FILE)
 }
 
 /// Checks a header as part of `includer`, if that reads it.

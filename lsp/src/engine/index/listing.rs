@@ -6,11 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use cllint_analyzer::project::{ProjectError, has_kernel_as_code, is_header, link};
+use cllint_analyzer::project::{ProjectError, Settings, has_kernel_as_code, is_header, link};
 use cllint_analyzer::{DiskLoader, SourceFile};
 use cllint_hosts::is_host_path;
 
 use crate::engine::files::includes_of;
+use crate::engine::subject::FLAGS_FILE;
 use crate::engine::workspace::Workspace;
 
 /// What is kept of a file's text.
@@ -72,6 +73,11 @@ impl Listing {
                 Err(problem) => listing.problems.push(problem),
             }
         }
+        // A `compile_flags.txt` may be another language's, in a project with no kernel.
+        listing.problems.retain(|problem| {
+            !problem.file.ends_with(FLAGS_FILE)
+                || problem.file.parent().is_some_and(Settings::finds_kernel_below)
+        });
         let (mut includes, mut hosts) = (DefaultHasher::new(), DefaultHasher::new());
         for path in paths {
             let Ok(settings) = workspace.project(&path).settings(&path) else { continue };
