@@ -3,8 +3,9 @@
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
+use crate::convert;
+use crate::extensions::{APPLY_COMMAND, BUILD_COMMAND, INIT_COMMAND, SHOW_COMMAND};
 use crate::positions::Encoding;
-use crate::{convert, extensions};
 
 pub(crate) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.cllint");
 
@@ -88,13 +89,12 @@ pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabiliti
     } else {
         OneOf::Left(true)
     };
-    let mut commands =
-        vec![extensions::BUILD_COMMAND.to_owned(), extensions::INIT_COMMAND.to_owned()];
+    let mut commands = Vec::from([BUILD_COMMAND, INIT_COMMAND, SHOW_COMMAND].map(str::to_owned));
     let code_actions = if client.takes_action_literals {
         let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]);
         CodeActionOptions { code_action_kinds, ..Default::default() }.into()
     } else {
-        commands.push(extensions::APPLY_COMMAND.to_owned());
+        commands.push(APPLY_COMMAND.to_owned());
         true.into()
     };
     let formatting = (!client.registers_formatting).then_some(true);
@@ -125,6 +125,7 @@ pub(crate) fn offered(encoding: Encoding, client: Abilities) -> ServerCapabiliti
         rename_provider: Some(rename),
         semantic_tokens_provider: Some(semantic_tokens.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         call_hierarchy_provider: Some(true.into()),
         document_formatting_provider: formatting.map(OneOf::Left),
         document_range_formatting_provider: formatting.map(OneOf::Left),

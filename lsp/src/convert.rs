@@ -7,8 +7,9 @@ use cllint_analyzer::{Rule, Severity, SourceFile};
 use tower_lsp_server::ls_types::*;
 
 use crate::capabilities::Abilities;
+use crate::extensions::SHOW_COMMAND;
 use crate::fallback::markup;
-use crate::limits::{MOST_ITEMS, MOST_TOKENS};
+use crate::limits::{MOST_ITEMS, MOST_TOKENS, shortened};
 use crate::positions::Encoding;
 
 pub(crate) const SOURCE: &str = "cllint";
@@ -197,6 +198,13 @@ pub(crate) fn hint(position: Position, parameter: &str) -> InlayHint {
         padding_right: Some(true),
         data: None,
     }
+}
+
+pub(crate) fn lens(range: Range, lens: editor::Lens) -> CodeLens {
+    // VS Code shows `$(name)` as an icon.
+    let title = shortened(&lens.title).replace("$(", "$ (");
+    let command = Command::new(title, SHOW_COMMAND.to_owned(), Some(vec![lens.details.into()]));
+    CodeLens { range, command: Some(command), data: None }
 }
 
 pub(crate) fn symbol_kind(kind: Kind) -> SymbolKind {

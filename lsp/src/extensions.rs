@@ -8,6 +8,8 @@ use tower_lsp_server::ls_types::{Location, Uri};
 
 pub(crate) const BUILD_COMMAND: &str = "cllint.server.build";
 pub(crate) const INIT_COMMAND: &str = "cllint.server.init";
+/// Its argument is the text of a message. It stands behind a code lens.
+pub(crate) const SHOW_COMMAND: &str = "cllint.server.show";
 /// Its argument is a workspace edit. It stands for a code action in a client that takes no literals.
 pub(crate) const APPLY_COMMAND: &str = "cllint.server.apply";
 

@@ -348,7 +348,16 @@ impl LanguageServer for Backend {
         self.query(params, Engine::inlay_hints).await
     }
 
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.query(params.text_document.uri, Engine::lenses).await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == extensions::SHOW_COMMAND {
+            let text = params.arguments.first().and_then(Value::as_str).unwrap_or_default();
+            self.client.show_message(MessageType::INFO, convert::message(text)).await;
+            return Ok(None);
+        }
         if params.command == extensions::APPLY_COMMAND {
             let edit = serde_json::from_value(params.arguments.into_iter().next().into())
                 .map_err(|error| Error::invalid_params(format!("expected an edit: {error}")))?;

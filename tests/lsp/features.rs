@@ -122,3 +122,38 @@ fn semantic_tokens_dim_inactive_code_line_by_line() {
     let part = decode(client.request("textDocument/semanticTokens/range", params));
     assert_eq!(part, ["7 13 3 parameter", "0 4 13 function"]);
 }
+
+#[test]
+fn lenses_tell_a_kernels_launches_local_memory_and_races() {
+    let text = "// cllint: launch local = [64]\nkernel void k(global float *data) {\n\
+        local float tile[64];\n int l = get_local_id(0);\n tile[l] = data[get_global_id(0)];\n\
+        data[get_global_id(0)] = tile[63 - l];\n}\nkernel void other(local int *spare) {}\n";
+    let mut client = Client::start(&[("k.cl", text)]);
+    client.open("k.cl");
+    let commands = |client: &mut Client| -> Value {
+        let lenses = client.request("textDocument/codeLens", client.document("k.cl"));
+        lenses.as_array().unwrap().iter().map(|lens| lens["command"].clone()).collect()
+    };
+    assert_eq!(
+        each(&commands(&mut client), "title"),
+        [
+            "launch local = [64] (stated)",
+            "local memory: 256 bytes",
+            "race or divergent barrier found",
+            "no known launch",
+            "local memory: `spare`",
+            "race-free",
+        ]
+    );
+    let race = client.diagnostics("k.cl")[0]["range"].clone();
+    let mut params = client.document("k.cl");
+    (params["range"], params["context"]) = (race, json!({"diagnostics": []}));
+    let fix = client.request("textDocument/codeAction", params)[0].take();
+    assert_eq!(fix["title"], "add `barrier(CLK_LOCAL_MEM_FENCE)`");
+    client.apply("k.cl", &fix["edit"]);
+    let races = commands(&mut client)[2].take();
+    assert_eq!(races["title"], "race-free");
+    client.request("workspace/executeCommand", races);
+    let message = client.wait_for("window/showMessage")["params"]["message"].take();
+    assert!(message.as_str().unwrap().contains("buffers do not overlap"), "{message}");
+}

@@ -12,7 +12,7 @@ use cllint_front::unit::Context;
 
 use crate::markdown::Markdown;
 use crate::references::{Reference, named_exprs};
-use crate::{View, builtin, qualifiers};
+use crate::{View, builtin, qualifiers, uniformity};
 
 const MOST_FIELDS: usize = 64;
 
@@ -37,7 +37,8 @@ impl View<'_> {
 
     fn describe_token(&self, token: TokenId) -> Option<Markdown> {
         if let Some(reference) = self.reference_at(token) {
-            return self.describe_reference(&reference);
+            let uniformity = uniformity::describe(&reference).unwrap_or_default();
+            return Some(self.describe_reference(&reference)?.paragraph(&uniformity));
         }
         let cx = self.context_at(token)?;
         let (_, expr) = named_exprs(cx).find(|&(name, _)| name == token)?;

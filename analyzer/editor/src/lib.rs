@@ -21,6 +21,7 @@ mod hover;
 pub mod index;
 mod label;
 mod layout;
+mod lenses;
 mod macros;
 mod markdown;
 mod operand;
@@ -37,6 +38,7 @@ mod signature;
 #[cfg(test)]
 mod tests;
 mod text;
+mod uniformity;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -60,6 +62,8 @@ pub use hover::Hover;
 pub use label::Signature;
 #[doc(hidden)]
 pub use layout::first_changed_token;
+#[doc(hidden)]
+pub use lenses::Lens;
 pub use outline::{Outline, match_rank};
 pub use rename::Refusal;
 pub use search::Search;

@@ -11,6 +11,7 @@ use crate::faults::divergence::origins_of_difference;
 use crate::known_launch::KnownLaunch;
 use crate::summary::Summary;
 use crate::symbolic::{Meaning, Symbolic, Who};
+use crate::term::Term;
 use crate::trace::{AccessKind, Origin, Site, Trace};
 use crate::walk;
 
@@ -57,21 +58,41 @@ pub enum Stride {
 impl Facts {
     /// `None` unless the item is a function without errors.
     pub fn of(cx: &Context<'_>, launch: Option<&Launch>) -> Option<Self> {
+        Self::watching(cx, launch, None)
+    }
+
+    /// Of the value that a private variable gets or has where this token names it, in any launch.
+    pub fn uniformity_at(cx: &Context<'_>, name: TokenId) -> Option<Uniformity> {
+        let facts = Self::watching(cx, None, Some(name))?;
+        facts.uniformity(name).or_else(|| {
+            let values = facts.trace.watched.iter().flat_map(|(_, values)| values);
+            let each = values.map(|&value| facts.uniformity_of(value));
+            each.max_by_key(|it| *it != Uniformity::Uniform)
+        })
+    }
+
+    fn watching(cx: &Context<'_>, launch: Option<&Launch>, name: Option<TokenId>) -> Option<Self> {
         cx.body().filter(|_| !cx.model.has_errors)?;
         let summaries = Vec::from_iter(cx.items.iter().map(|_| Summary::default()));
-        Some(Self { trace: walk::trace(cx, &summaries, KnownLaunch::new(cx, launch))? })
+        Some(Self {
+            trace: walk::trace_watching(cx, &summaries, KnownLaunch::new(cx, launch), name)?,
+        })
     }
 
     /// Of the value that a variable gets where it is declared or assigned, at this token.
     pub fn uniformity(&self, variable: TokenId) -> Option<Uniformity> {
         let (term, _) = *self.trace.origins.iter().find(|it| it.1 == Origin::Variable(variable))?;
-        Some(match self.trace.dependencies(term) {
+        (term != Term::UNSET).then(|| self.uniformity_of(term))
+    }
+
+    fn uniformity_of(&self, term: Term) -> Uniformity {
+        match self.trace.dependencies(term) {
             it if !it.intersects(Dependencies::VARIES_IN_GROUP) => Uniformity::Uniform,
             it if it.intersects(Dependencies::DIFFERS) => {
                 Uniformity::Varying(origins_of_difference(&self.trace, term))
             }
             _ => Uniformity::Unknown,
-        })
+        }
     }
 
     /// In program order. Images and asynchronous copies are left out.

@@ -25,6 +25,8 @@ pub struct Trace {
     pub objects: IndexVec<ObjectId, Object>,
     /// Where terms arose, or were given a name. In helpers, only those that may differ.
     pub origins: Vec<(Term, Origin)>,
+    /// A use of a variable that an editor asks about, and the values that it has there.
+    pub watched: Option<(TokenId, Vec<Term>)>,
     /// The places in a kernel's own text where a statement could be put.
     pub points: Vec<Point>,
     /// Reads, through a pointer, of a private variable that has no value.

@@ -16,3 +16,5 @@ mod testing;
 mod tests;
 mod values;
 mod work_items;
+
+pub use work_items::launch_wording::describe_launches;

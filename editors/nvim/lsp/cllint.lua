@@ -14,6 +14,12 @@ return {
       vim.iter(vim.api.nvim_list_bufs()):each(require('cllint.workspace').adopt)
     end)
   end,
+  on_attach = function(client)
+    -- Neovim 0.11 shows lenses only when it is told to refresh them.
+    if vim.g.cllint_lenses ~= false and vim.fn.has('nvim-0.12') == 1 then
+      vim.lsp.codelens.enable(true, { client_id = client.id })
+    end
+  end,
   settings = { cllint = vim.empty_dict() },
   handlers = {
     ['cllint/status'] = function(_, status)

@@ -95,6 +95,14 @@ test('the status item leads to the target and the coverage', async () => {
   await editor.see('.tab.active', 'lengths.cl');
 });
 
+test('a race is mended by a barrier, and the lens says so', async () => {
+  await editor.open('mirror.cl');
+  await editor.see('.codelens-decoration', /race\sor/);
+  await editor.fix(5, 16, 'barrier');
+  await editor.see(LINE, /^\s+barrier\(.*CLK_LOCAL_MEM_FENCE\);$/);
+  await editor.see('.codelens-decoration', 'race-free');
+});
+
 test("a file is formatted in the project's style", async () => {
   await editor.open('untidy.cl');
   await editor.command('Format Document');

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cllint_analyzer::editor::View;
 use cllint_analyzer::project::Build;
-use cllint_analyzer::{Location, Program, SourceFile};
+use cllint_analyzer::{Location, SourceFile};
 use cllint_hosts::Kernel;
 use tower_lsp_server::ls_types as lsp;
 
@@ -16,7 +16,7 @@ use crate::positions::Encoding;
 pub(super) struct Frame<'a> {
     pub document: &'a Arc<SourceFile>,
     pub kernel: Option<&'a Kernel>,
-    pub program: &'a Program,
+    pub build: &'a Build,
     pub encoding: Encoding,
 }
 
@@ -63,10 +63,10 @@ impl Engine {
         let is_document = |file: &Arc<SourceFile>| self.files.key_of(file) == path;
         for (checked, kernel) in subject.parts() {
             let reads = |build: &Build| build.report.files.iter().any(is_document);
-            let program = &open.shown_build(checked, reads)?.program;
-            let frame = Frame { document, kernel, program, encoding };
+            let build = open.shown_build(checked, reads)?;
+            let frame = Frame { document, kernel, build, encoding };
             if is_wanted(&frame) {
-                let mut views = self.sessions.current(program, &self.files).views();
+                let mut views = self.sessions.current(&build.program, &self.files).views();
                 ask(&views.find(|view| is_document(view.file()))?, &frame);
             }
         }

@@ -1,11 +1,12 @@
 //! The requests that one document's program can answer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use cllint_analyzer::SourceFile;
-use cllint_analyzer::editor::{Completion, Completions, Highlight, Kind};
+use cllint_analyzer::coverage::{self, KernelCoverage};
+use cllint_analyzer::editor::{Completion, Completions, Highlight, Kind, Lens};
 use cllint_analyzer::project::{Settings, is_header};
 use tower_lsp_server::ls_types::*;
 
@@ -30,7 +31,7 @@ impl Engine {
             params.context.is_some_and(|context| context.trigger_character.is_some());
         let (at, client) = (&params.text_document_position, self.abilities);
         self.view_at(at, |view, frame, offset| {
-            let found = match view.include_folders(offset, &frame.program.working_folder) {
+            let found = match view.include_folders(offset, &frame.build.program.working_folder) {
                 Some((range, folders)) => {
                     Completions { range, items: entries(&folders), is_incomplete: false }
                 }
@@ -109,6 +110,25 @@ impl Engine {
             highlights.retain(|one| one.range.start < part.end && part.start < one.range.end);
         }
         Some(convert::semantic_tokens(&highlights, file, self.encoding))
+    }
+
+    pub fn lenses(&mut self, uri: Uri) -> Option<Vec<CodeLens>> {
+        let mut lenses = self.gather(&uri, |view, frame| {
+            let all = view.lenses(&frame.build.program.launches, &frame.build.report).into_iter();
+            all.map(|lens| Lens { range: frame.offsets(lens.range.clone()), ..lens }).collect()
+        })?;
+        let path = self.path_of(&uri)?;
+        let kernels = coverage::merge(self.analysis(&path)?.subject.coverage());
+        let shown: HashSet<_> = lenses.iter().map(|lens| lens.range.start).collect();
+        let own = kernels.iter().filter(|KernelCoverage { location, .. }| {
+            shown.contains(&location.range.start) && self.files.key_of(&location.file) == path
+        });
+        lenses.extend(own.map(Lens::of_races));
+        lenses.sort_by_key(|lens| lens.range.start);
+        let file = self.files.buffer(&path)?;
+        Some(capped(
+            lenses.into_iter().map(|it| convert::lens(self.encoding.range(file, &it.range), it)),
+        ))
     }
 
     pub fn inlay_hints(&mut self, params: InlayHintParams) -> Option<Vec<InlayHint>> {

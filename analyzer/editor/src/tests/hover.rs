@@ -117,3 +117,18 @@ fn a_sampler_shows_its_flags_by_name() {
         &["CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST"],
     );
 }
+
+#[test]
+fn a_variable_says_whether_it_is_uniform_there_and_why_not() {
+    let kernel = "kernel void k(global int *p, int n) {\n int l = get_local_id(0), at = l * 2;\n \
+        int x = n + get_group_id(0); p[at] = x;\n if (at > 3) x = 1;\n p[at + 1] = x; }";
+    let at = |context: &str| kernel.replace(&context.replace("$0", ""), context);
+    says(
+        &at("p[$0at]"),
+        &["Not uniform: it depends on get\\_local\\_id(0) at line 2, through `l`."],
+    );
+    says(&at("int $0n"), &["Uniform: here"]);
+    says(&at("p[at] = $0x"), &["Uniform: here"]);
+    says(&at("+ 1] = $0x"), &["Not uniform: it depends on get\\_local\\_id(0)", "`at`"]);
+    says("int f(int a) { return $0a; }", &["the function's callers"]);
+}

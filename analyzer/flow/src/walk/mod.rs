@@ -20,7 +20,7 @@ mod variables;
 
 use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::symbol::Symbol;
-use cllint_base::token::TokenRange;
+use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::sema::model::{Constant, Decl, DeclKind, GlobalId, ItemId};
 use cllint_front::syntax::ast::ExprId;
 use cllint_front::types::{Kind, Scalar, Space, Type};
@@ -100,6 +100,16 @@ enum Target {
 }
 
 pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary], launch: KnownLaunch) -> Option<Trace> {
+    trace_watching(cx, summaries, launch, None)
+}
+
+/// Also keeps the values that a private variable has where the `watched` token names it.
+pub(crate) fn trace_watching(
+    cx: &Context<'_>,
+    summaries: &[Summary],
+    launch: KnownLaunch,
+    watched: Option<TokenId>,
+) -> Option<Trace> {
     let (_, function) = cx.function()?;
     let root = |holds| Guard {
         parent: GuardId::ALWAYS,
@@ -119,6 +129,7 @@ pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary], launch: KnownLaunch
         objects: IndexVec::new(),
         points: Vec::new(),
         origins: Vec::new(),
+        watched: watched.map(|token| (token, Vec::new())),
         unset_reads: Vec::new(),
         is_kernel: function.is_kernel,
         asks_about_groups: false,

@@ -64,7 +64,10 @@ impl Walker<'_> {
                 let slot = self.slot_of(variable);
                 match self.slots[slot].object.filter(|&it| self.trace[it].slot.is_none()) {
                     Some(object) => Lvalue::Memory(self.terms().add(Node::Address(object, 0))),
-                    None => Lvalue::Variable(slot),
+                    None => {
+                        self.watch(slot, self.cx.range(name).first);
+                        Lvalue::Variable(slot)
+                    }
                 }
             }
             Meaning::Decl(DeclId::Global(id)) => Lvalue::Memory(self.global_address(id)),

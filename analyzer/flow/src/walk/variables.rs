@@ -76,6 +76,13 @@ impl Walker<'_> {
         }
     }
 
+    pub(super) fn watch(&mut self, slot: usize, name: TokenId) {
+        if self.trace.watched.as_ref().is_some_and(|(token, _)| *token == name) {
+            let value = self.read(slot);
+            self.trace.watched.iter_mut().for_each(|(_, values)| values.push(value));
+        }
+    }
+
     pub(super) fn read(&mut self, slot: usize) -> Term {
         let Slot { latest, guard, merged, .. } = self.slots[slot];
         if merged == Term::UNSET {

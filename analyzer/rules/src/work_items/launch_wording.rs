@@ -31,6 +31,12 @@ pub(crate) fn under_launch(cx: &Context<'_>, flow: &Flow, diagnostic: Diagnostic
     diagnostic.note(format!("in {source}: {}", facts.join(", ")))
 }
 
+/// Where each launch under which a kernel is checked comes from, and what is known of it.
+pub fn describe_launches(cx: &Context<'_>, of_program: &[Launch]) -> Vec<(Origin, Vec<String>)> {
+    let launches = crate::launches::of_kernel(cx, of_program).into_iter();
+    launches.map(|launch| (launch.origin.clone(), facts(cx, &launch))).collect()
+}
+
 /// As a `launch` comment would have them.
 fn facts(cx: &Context<'_>, launch: &Launch) -> Vec<String> {
     let names = parameter_names(cx);
