@@ -14,10 +14,11 @@ return {
       vim.iter(vim.api.nvim_list_bufs()):each(require('cllint.workspace').adopt)
     end)
   end,
-  on_attach = function(client)
-    -- Neovim 0.11 shows lenses only when it is told to refresh them.
-    if vim.g.cllint_lenses ~= false and vim.fn.has('nvim-0.12') == 1 then
-      vim.lsp.codelens.enable(true, { client_id = client.id })
+  on_attach = function(_, buffer)
+    -- In a host file, this would turn on the lenses of its own server too.
+    local is_wanted = vim.g.cllint_lenses ~= false and vim.bo[buffer].filetype == 'opencl'
+    if is_wanted and vim.fn.has('nvim-0.12') == 1 then
+      vim.lsp.codelens.enable(true, { bufnr = buffer })
     end
   end,
   settings = { cllint = vim.empty_dict() },
