@@ -121,6 +121,17 @@ fn a_bad_record_is_refused_with_its_name_and_the_cause() {
 }
 
 #[test]
+fn a_stated_launch_may_name_a_generated_kernel() {
+    let text = ["kernel void made(global int *v) { v[get_global_id(0)] = 0; }"];
+    let program = json!({"parts": [{"text": "made-1"}], "options": []});
+    let record = json!({"cllint-record": 1, "programs": [program], "texts": {"made-1": text}});
+    let launch = "[[launches]]\nkernels = ['made']\nglobal = [8]\nbuffers = { v = 16 }";
+    let folder =
+        Folder::with(&[(RECORD, &record.to_string()), ("cllint.toml", launch), ("k.cl", GOOD)]);
+    assert_eq!(folder.faults(""), [".cllint/made-1.cl:1 out-of-bounds"]);
+}
+
+#[test]
 fn a_fix_leaves_stored_text_alone() {
     let lines = Vec::from_iter(crate::support::BAD.lines());
     let program = json!({"parts": [{"text": "fill-1"}], "options": []});

@@ -127,6 +127,29 @@ fn each_refusal_is_explained_as_the_run_ends() {
 }
 
 #[test]
+fn a_finding_names_the_launch_and_goes_with_the_fault() {
+    let project = Project::with(&[("scale.cl", SCALE)]);
+    project.record_host(RUN_SCALE);
+    project.write("scale.cl", SCALE.replace("if (i < n) ", ""));
+    assert_eq!(project.faults(""), ["scale.cl:3 out-of-bounds"]);
+    let words = project.run("").stdout;
+    for fact in ["recorded launch", "1024", "n = 1000", "4000"] {
+        assert!(words.contains(fact), "{words}");
+    }
+    project.write("scale.cl", SCALE.replace("if (i < n) ", "").replace(", int n", ""));
+    assert_eq!(project.faults(""), NONE);
+}
+
+#[test]
+fn a_stated_launch_wins_in_a_joined_program() {
+    let project = Project::with(&[("scale.cl", SCALE)]);
+    project.record_host(&format!("text '#define ONE 1\n' {RUN_SCALE}"));
+    let launch = "kernels = ['scale']\nfiles = ['*.cl']\nglobal = [64]\narguments = { n = 64 }";
+    project.write("cllint.toml", format!("[[launches]]\n{launch}\nbuffers = {{ v = 16 }}"));
+    assert_eq!(project.faults(""), ["scale.cl:3 out-of-bounds"]);
+}
+
+#[test]
 fn several_refusals_give_a_finding_for_each_cause() {
     let project = Project::with(&[("scale.cl", SCALE)]);
     project.record_host(&format!(

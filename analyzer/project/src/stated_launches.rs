@@ -8,6 +8,7 @@ use cllint_base::paths::absolute;
 use cllint_base::source::{DiskLoader, SourceFile};
 use cllint_base::spelling::{did_you_mean, matches_pattern};
 use cllint_front::interface::Certainty;
+use cllint_host_facts::record::RECORD_FILE;
 use cllint_rules::session::Report;
 
 use crate::glob::Glob;
@@ -86,9 +87,10 @@ impl StatedLaunch {
                 && words.any(|it| matches_pattern(pattern, it) || is_pasted(it))
         };
         let is_source = |path: &Path| {
-            path.extension().is_none_or(|it| it != "toml" && it != "json")
-                && self.covers(path)
-                && path.metadata().is_ok_and(|it| it.len() < LARGEST_FILE)
+            let is_code = path.extension().is_none_or(|it| it != "toml" && it != "json")
+                && path.metadata().is_ok_and(|it| it.len() < LARGEST_FILE);
+            // A generated kernel is only in the record.
+            self.covers(path) && (is_code || path.ends_with(RECORD_FILE))
         };
         let mut files = files_below(root, None).flatten().filter(|it| is_source(it));
         let is_found = files.any(|path| DiskLoader::read(&path).is_ok_and(may_define));

@@ -58,7 +58,7 @@ impl Project {
         };
         let settings = self.settings(file.path())?;
         let is_stored = recording.stored_file(file.path()).is_some();
-        let mut launches = Vec::new();
+        let mut launches = settings.launches_in(file.path());
         if !is_stored {
             let holder = Holder::File(absolute(file.path()));
             for join in self.joins_of_kernel(file, Reach::Near, loader)? {
@@ -73,6 +73,7 @@ impl Project {
             }
             let mut builds = settings.builds(file)?;
             builds.iter_mut().for_each(|build| checker.run(build, programs, check));
+            settings.expect_launches_to_fit(file.path(), &builds)?;
             return Ok(Checked { file: file.clone(), settings, builds, context: None });
         }
 
@@ -97,6 +98,9 @@ impl Project {
         }
         // An edit may have removed the `#include` of a header, or put an error in front of it.
         builds.retain(|it| it.report.files.iter().any(|it| is_same_file(it.path(), file.path())));
+        if !builds.is_empty() {
+            settings.expect_launches_to_fit(file.path(), &builds)?;
+        }
         let mut checked = match (builds.is_empty(), is_stored) {
             (false, _) => Checked { file: file.clone(), settings, builds, context },
             (true, false) => otherwise(check)?,
@@ -121,7 +125,8 @@ impl Project {
             return Ok(all);
         };
         let (settings, strings) = (self.settings(host.path())?, strings_in(host));
-        let checker = Checker { recording: &recording, settings: &settings, launches: Vec::new() };
+        let launches = settings.launches_in(host.path());
+        let checker = Checker { recording: &recording, settings: &settings, launches };
         for &index in &uses.host {
             let assembly = match Assembly::new(&recording, index, (host, &strings), loader) {
                 Ok(assembly) => assembly,
@@ -149,7 +154,7 @@ impl Project {
 struct Checker<'a> {
     recording: &'a Recording,
     settings: &'a Settings,
-    /// From the host's source, for the kernels that the run did not launch.
+    /// Those that the settings state for the file, and those that the host's source shows.
     launches: Vec<cllint_base::launch::Launch>,
 }
 
@@ -201,7 +206,7 @@ impl Checker<'_> {
     fn run(&self, Build { program, report, .. }: &mut Build, programs: &[usize], check: Check<'_>) {
         let fits = |&index: &usize| !self.contradicts(&program.options, index);
         program.provenance.recorded = programs.iter().copied().filter(fits).collect();
-        program.launches.extend_from_slice(&self.launches);
+        program.launches.clone_from(&self.launches);
         let others = program.launches.len();
         let recorded =
             program.provenance.recorded.iter().map(|&it| &self.recording.record.programs[it]);
