@@ -3,6 +3,7 @@
 use cllint_base::launch::{self, Number, Origin, Parameter};
 
 use super::format::{Argument, Kernel, Launch};
+use super::sample;
 use super::status::INVALID_KERNEL_ARGS;
 use crate::facts::{self, ArgumentKind, Fact, HostFacts, Sizes};
 
@@ -10,10 +11,11 @@ use crate::facts::{self, ArgumentKind, Fact, HostFacts, Sizes};
 const HANDLE_BYTES: u64 = 8;
 
 impl Kernel {
-    /// The launches in which the kernel ran.
+    /// The launches in which the kernel ran. The flow analysis has time only for the first few.
     pub fn known_launches(&self) -> impl Iterator<Item = launch::Launch> {
         let has_run = |launch: &&Launch| launch.global.as_ref().is_some_and(|it| !it.contains(&0));
-        self.accepted().filter(has_run).map(|launch| launch.known(&self.name))
+        let run = Vec::from_iter(self.accepted().filter(has_run).cloned());
+        sample::ranked(&run).map(move |index| run[index].known(&self.name))
     }
 }
 

@@ -23,6 +23,12 @@ pub(super) fn thin(launches: &mut Vec<Launch>) {
 }
 
 fn choose(all: &[Launch], most: usize) -> Vec<Launch> {
+    let chosen = BTreeSet::from_iter(ranked(all).take(most));
+    chosen.into_iter().map(|index| all[index].clone()).collect()
+}
+
+/// The index of each launch once, those first that are likeliest to show a fault.
+pub(super) fn ranked(all: &[Launch]) -> impl Iterator<Item = usize> + use<> {
     let indices = || 0..all.len();
     let extremes = |measure: &dyn Fn(&Launch) -> Option<i128>| {
         let measured = || indices().filter_map(|index| Some((measure(&all[index])?, index)));
@@ -35,9 +41,14 @@ fn choose(all: &[Launch], most: usize) -> Vec<Launch> {
     let uneven = Vec::from_iter(indices().filter(|&index| all[index].is_uneven()));
 
     let mut wanted = extremes(&|launch| Some(product(launch.global.as_ref()?)));
+    let parameters = 0..all.iter().map(|launch| launch.arguments.len()).max().unwrap_or(0);
+    wanted.extend(spread(&uneven, 2));
+    for at in parameters.clone() {
+        wanted.extend(extremes(&|launch| launch.room(at)).first());
+    }
     wanted.extend(extremes(&|launch| Some(product(launch.local.as_ref()?))));
     wanted.extend(spread(&uneven, SHARE).chain(spread(&shapes, SHARE)));
-    for at in 0..all.iter().map(|launch| launch.arguments.len()).max().unwrap_or(0) {
+    for at in parameters {
         wanted.extend(extremes(&|launch| launch.arguments.get(at)?.measure()));
     }
     for at in 0..3 {
@@ -47,15 +58,9 @@ fn choose(all: &[Launch], most: usize) -> Vec<Launch> {
         wanted.extend(extremes(&|launch| size(&launch.offset).or(Some(0))));
     }
     wanted.extend(shapes);
-    wanted.extend(spread(&Vec::from_iter(indices()), most));
-
-    let mut chosen = BTreeSet::new();
-    for index in wanted {
-        if chosen.len() < most {
-            chosen.insert(index);
-        }
-    }
-    chosen.into_iter().map(|index| all[index].clone()).collect()
+    wanted.extend(spread(&Vec::from_iter(indices()), MOST_LAUNCHES).chain(indices()));
+    let mut seen = BTreeSet::new();
+    wanted.into_iter().filter(move |&index| seen.insert(index))
 }
 
 /// `families` has one for each program. Every family keeps a program before any keeps a second.
@@ -82,6 +87,16 @@ fn product(sizes: &[u64]) -> i128 {
 }
 
 impl Launch {
+    /// How much of a buffer there is for each work-item, or of `local` memory for each in a group.
+    fn room(&self, parameter: usize) -> Option<i128> {
+        let (bytes, sizes) = match *self.arguments.get(parameter)? {
+            Argument::Buffer(bytes) => (bytes?, &self.global),
+            Argument::Local(bytes) => (bytes, &self.local),
+            _ => return None,
+        };
+        (i128::from(bytes) << 32).checked_div(product(sizes.as_ref()?))
+    }
+
     /// 1000 work-items in groups of 64, or 1024 of them for an argument of 1000.
     fn is_uneven(&self) -> bool {
         let mut sizes = self.global.iter().flatten().zip(self.local.iter().flatten());
@@ -127,6 +142,17 @@ mod tests {
         let mut launches = vec![launch(128, 64, 1), launch(64, 64, 1), launch(128, 64, 1)];
         thin(&mut launches);
         assert_eq!(launches, [launch(64, 64, 1), launch(128, 64, 1)]);
+    }
+
+    #[test]
+    fn the_largest_and_the_one_with_least_room_come_early() {
+        let with_buffer = |global: u64| Launch {
+            arguments: vec![Argument::Buffer(Some(4 * global - u64::from(global == 640)))],
+            ..launch(global, 64, 0)
+        };
+        let launches = Vec::from_iter((1..=20).map(|it| with_buffer(64 * it)));
+        assert_eq!(Vec::from_iter(ranked(&launches).take(3)), [0, 19, 9]);
+        assert_eq!(ranked(&launches).count(), 20);
     }
 
     #[test]
