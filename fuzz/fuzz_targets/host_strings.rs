@@ -10,7 +10,7 @@ static PROJECT: LazyLock<Project> = LazyLock::new(Project::default);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let header = cllint_fuzz::Header(Arc::new(SourceFile::new("h", "")));
-    for name in ["/host.py", "/host.c", "/host.cpp", "/host.rs"] {
+    for name in ["/host.py", "/host.c", "/host.cpp", "/host.rs", "/Host.java"] {
         let Some(host) = Host::read(&Arc::new(SourceFile::decode(name, bytes))) else { continue };
         let mut session = Session::default();
         if let Ok(checked) = host.check(&PROJECT, &mut |program| session.check(program, &header)) {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cllint_analyzer::project::link::add_switched_kernels;
 use cllint_analyzer::project::{Build, Checked, Project, ProjectError, Settings};
 use cllint_analyzer::{Program, Report, SourceFile};
-use cllint_host_facts::kernel::Kernel;
+use cllint_host_facts::kernel::{Extent, Kernel};
 
 use crate::hole_search::HoleSearch;
 use crate::names::HostWords;
@@ -36,10 +37,22 @@ impl Host {
         let settings = project.settings(file.path())?;
         let words = HostWords::new(file.text());
         let mut host = CheckedHost { file: file.clone(), kernels: Vec::new(), skipped, settings };
-        for kernel in kernels {
-            let mut search = HoleSearch::new(kernel);
+        for unfilled in kernels {
+            let mut search = HoleSearch::new(unfilled.clone());
             match search.run(&host.settings, &words, check)? {
-                Some(builds) => {
+                Some(mut builds) => {
+                    let kernel = &search.kernel;
+                    if kernel.options.is_open || !kernel.holes.is_empty() {
+                        add_switched_kernels(&mut builds, &mut |switches| {
+                            let mut kernel = unfilled.clone();
+                            kernel.options.known.extend(switches);
+                            // The host would define more than the switch.
+                            kernel.extent = Extent::Part;
+                            let builds =
+                                HoleSearch::new(kernel).run(&host.settings, &words, check)?;
+                            Ok(builds.unwrap_or_default())
+                        })?;
+                    }
                     let (file, settings) = (search.kernel.source.clone(), host.settings.clone());
                     let checked = Checked { file, settings, builds, context: None };
                     host.kernels.push(CheckedKernel { kernel: search.kernel, checked });

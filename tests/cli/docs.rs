@@ -98,6 +98,7 @@ fn the_ci_examples_hold() {
 #[test]
 fn the_host_string_examples_hold() {
     assert_examples_hold("host-strings.md");
+    assert_examples_hold("hosts.md");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod baseline;
+mod calls;
 mod cases;
 mod context;
 mod coverage;
@@ -15,6 +16,7 @@ mod init;
 mod launches;
 #[cfg(feature = "external-tools")]
 mod meaning;
+mod programs;
 mod record;
 mod released;
 mod saved;

@@ -149,6 +149,8 @@ pub struct Argument {
     pub index: Fact<u32>,
     /// The bytes that the driver is told of. For `local` memory, those that it is to reserve.
     pub size: Fact<u64>,
+    /// Whether it may be several numbers of that size, as `numpy.int32(shape)` is.
+    pub may_repeat: bool,
     pub kind: Fact<ArgumentKind>,
     /// The bytes of the variable whose address is passed.
     pub variable_size: Fact<u64>,

@@ -4,9 +4,8 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use tree_sitter::Tree;
 
-use crate::languages::{Construct, Grammar};
+use crate::ir::{Module, Span};
 use crate::recognize;
 
 pub struct Head {
@@ -48,14 +47,14 @@ pub fn as_code(source: &str) -> Vec<Head> {
 
 /// The heads in strings and macro arguments that are no part of a recognized kernel string.
 /// `claimed` are the offsets of those strings' characters.
-pub fn unclaimed(
-    source: &str,
-    tree: &Tree,
-    grammar: &dyn Grammar,
+pub(crate) fn unclaimed(
+    module: &Module,
+    file: u32,
     claimed: impl Iterator<Item = u32>,
 ) -> Vec<Head> {
-    /// Each costs a walk down the tree.
+    /// Each costs a search of the literals.
     const MOST_HEADS: usize = 1_000;
+    let source = module.file.text();
     let mut heads = Vec::from_iter(within(source.as_bytes()));
     let mut starts = FxHashSet::from_iter(heads.iter().map(|head| head.start));
     for offset in claimed {
@@ -68,35 +67,13 @@ pub fn unclaimed(
     }
     let code = recognize::code_only(source.into());
     let mut nesting = Nesting::new(&code);
-    heads.retain(|head| match surroundings(source, tree, grammar, head.start) {
-        Surroundings::String => true,
-        Surroundings::Prose => false,
-        Surroundings::Code => code[head.start] != b' ' && nesting.is_in_parentheses(head.start),
+    heads.retain(|head| {
+        let holds = |span: &Span| span.file == file && span.range().contains(&head.start);
+        let is_argument = code[head.start] != b' ' && nesting.is_in_parentheses(head.start);
+        module.literals.iter().map(|it| &it.span).chain(&module.guesses).any(holds)
+            || module.family.is_c() && is_argument
     });
     heads
-}
-
-enum Surroundings {
-    String,
-    /// A comment or a docstring.
-    Prose,
-    Code,
-}
-
-fn surroundings(source: &str, tree: &Tree, grammar: &dyn Grammar, offset: usize) -> Surroundings {
-    let mut cursor = tree.walk();
-    let mut found = Surroundings::Code;
-    while cursor.goto_first_child_for_byte(offset).is_some() && cursor.node().start_byte() <= offset
-    {
-        let node = cursor.node();
-        let is_documentation = matches!(grammar.role(node, source), Some(Construct::Documentation));
-        if is_documentation || node.kind().ends_with("comment") {
-            return Surroundings::Prose;
-        } else if node.kind().contains("string") {
-            found = Surroundings::String;
-        }
-    }
-    found
 }
 
 /// Whether a sentence leads up to the head, as in "For example: kernel void ...".

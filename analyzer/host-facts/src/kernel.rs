@@ -33,6 +33,9 @@ pub struct Kernel {
     is_assembled: bool,
     /// Each with its offset in `source`.
     units: Vec<(u32, Unit)>,
+    /// The files that spell the units, and the index of `host` among them.
+    files: Arc<[Arc<SourceFile>]>,
+    home: u32,
 }
 
 /// How much of its program a string is.
@@ -46,13 +49,22 @@ pub enum Extent {
 }
 
 impl Kernel {
-    #[doc(hidden)]
-    pub fn new(host: &Arc<SourceFile>, text: &Text, extent: Extent, options: HostOptions) -> Self {
+    pub(crate) fn new(
+        (files, home): (&Arc<[Arc<SourceFile>]>, u32),
+        text: &Text,
+        extent: Extent,
+        options: HostOptions,
+    ) -> Self {
+        let host = &files[home as usize];
         let is_stringified = text.units.iter().any(|unit| unit.quoting.is_stringified());
         let is_assembled = text.units.windows(2).any(|pair| {
             let between = host.text().get(pair[0].host.end as usize..pair[1].host.start as usize);
-            between.is_none_or(|code| code.contains('=') || code.contains("define"))
+            pair.iter().any(|it| it.file != home)
+                || between.is_none_or(|code| code.contains('=') || code.contains("define"))
         });
+        // Another run of the host may compute another value.
+        let is_computed = |it: &Unit| it.quoting.quote == 0 && !it.host.is_empty() && !is_blank(it);
+        let is_assembled = is_assembled || text.units.iter().any(is_computed);
         let text = with_whole_words(text);
         let (mut source, mut holes, mut units) = (String::new(), Vec::new(), Vec::new());
         let mut numbers = FxHashMap::default();
@@ -61,7 +73,7 @@ impl Kernel {
             match unit.content {
                 Content::Char(character) => source.push(character),
                 Content::Hole { is_named } => {
-                    let spelled = host.text().get(unit.host.start as usize..unit.host.end as usize);
+                    let spelled = files[unit.file as usize].text().get(unit.span().range());
                     let number = if is_named {
                         *numbers.entry(spelled).or_insert(holes.len())
                     } else {
@@ -84,22 +96,29 @@ impl Kernel {
             is_stringified,
             is_assembled,
             units,
+            files: files.clone(),
+            home,
         }
     }
 
     /// Where the kernel's text begins in the host file.
     pub fn location(&self) -> Location {
-        self.to_host(self.start()..self.start())
+        let start = self.whole().range.start;
+        Location { file: self.host.clone(), range: start..start }
     }
 
     /// All of the kernel's text in the host file, as far as that runs forward from its start.
     #[doc(hidden)]
     pub fn whole(&self) -> Location {
-        self.to_host(self.start()..self.source.text().len() as u32)
+        let own = || self.units.iter().map(|it| &it.1).filter(|it| it.file == self.home);
+        let first = own().find(|it| !is_blank(it)).or(own().next());
+        let (start, end) = first.map_or((0, 0), |it| (it.host.start, it.host.end));
+        let end = own().next_back().map_or(end, |last| last.host.end.max(end));
+        Location { file: self.host.clone(), range: start..end }
     }
 
-    fn start(&self) -> u32 {
-        (self.source.text().len() - self.source.text().trim_start().len()) as u32
+    fn is_spelled(&self, unit: &Unit) -> bool {
+        unit.file == self.home && !unit.is_hole() && !unit.host.is_empty()
     }
 
     /// The hole that a name in `source` stands for.
@@ -111,40 +130,40 @@ impl Kernel {
 
     /// The offset in `source` for a cursor in the host file, if that is in the kernel's own text.
     pub fn to_kernel(&self, host_offset: u32) -> Option<u32> {
-        let spelled = || {
-            self.units
-                .iter()
-                .enumerate()
-                .filter(|(_, (_, it))| !it.is_hole() && !it.host.is_empty())
-        };
+        let spelled = || self.units.iter().enumerate().filter(|(_, (_, it))| self.is_spelled(it));
         let at = spelled().find(|(_, (_, unit))| unit.host.contains(&host_offset));
         let after = || spelled().find(|(_, (_, unit))| unit.host.end == host_offset);
         at.map(|(index, _)| self.start_of(index)).or_else(|| Some(self.start_of(after()?.0 + 1)))
     }
 
-    /// The host file's text for a range of `source`.
+    /// The host file's text for a range of `source`. A part of the text may come from another file.
     pub fn to_host(&self, range: Range<u32>) -> Location {
         let units = self.units_in(&range);
-        let range = match (units.first(), units.last()) {
+        let (file, range) = match (units.first(), units.last()) {
             (Some((_, first)), Some((_, last))) => {
-                first.host.start..last.host.end.max(first.host.end)
+                let end = if last.file == first.file { last.host.end } else { 0 };
+                (first.file, first.host.start..end.max(first.host.end))
             }
-            _ => self.insertion_point(range.start).map_or(0..0, |(offset, _)| offset..offset),
+            _ => match self.insertion_point(range.start) {
+                Some((offset, unit)) => (unit.file, offset..offset),
+                None => (self.home, 0..0),
+            },
         };
-        Location { file: self.host.clone(), range }
+        Location { file: self.files[file as usize].clone(), range }
     }
 
     /// The edit of the host file that puts `text` in a range of `source`. There is none if the
     /// range holds a hole or spans two literals, or if the literal cannot hold the text.
     pub fn edit(&self, range: Range<u32>, text: &str) -> Option<Edit> {
         let units = self.units_in(&range);
-        let is_plain = units.iter().all(|(_, unit)| !unit.is_hole() && !unit.host.is_empty())
-            && units.windows(2).all(|pair| pair[0].1.host.end == pair[1].1.host.start);
+        let is_plain =
+            units.iter().all(|(_, unit)| self.is_spelled(unit) && unit.quoting.quote != 0)
+                && units.windows(2).all(|pair| pair[0].1.host.end == pair[1].1.host.start);
         let unit = match units.first() {
             Some((_, first)) => first,
             None => self.insertion_point(range.start)?.1,
         };
-        let text = unit.quoting.escape(text).filter(|_| is_plain)?;
+        let text = unit.quoting.escape(text).filter(|_| is_plain && unit.file == self.home)?;
         let location = self.to_host(range);
         let replaced = location.range.start as usize..location.range.end as usize;
         if unit.quoting.is_disturbed(self.host.text(), replaced, &text) {
@@ -227,7 +246,7 @@ impl Kernel {
     /// Where the kernel's own characters start in the host file.
     #[doc(hidden)]
     pub fn host_offsets(&self) -> impl Iterator<Item = u32> {
-        let spelled = self.units.iter().filter(|(_, it)| !it.is_hole() && !it.host.is_empty());
+        let spelled = self.units.iter().filter(|(_, it)| self.is_spelled(it));
         spelled.map(|(_, unit)| unit.host.start)
     }
 
@@ -274,8 +293,6 @@ impl Kernel {
     /// Between two literals, an offset belongs to the token that it touches.
     fn insertion_point(&self, offset: u32) -> Option<(u32, &Unit)> {
         let (before, after) = self.units.split_at(self.units.partition_point(|it| it.0 < offset));
-        let is_blank =
-            |unit: &Unit| matches!(unit.content, Content::Char(it) if it.is_whitespace());
         match (before.last(), after.first()) {
             (Some((_, unit)), next) if !is_blank(unit) || next.is_none() => {
                 Some((unit.host.end, unit))
@@ -283,6 +300,10 @@ impl Kernel {
             (_, next) => next.map(|(_, unit)| (unit.host.start, unit)),
         }
     }
+}
+
+fn is_blank(unit: &Unit) -> bool {
+    matches!(unit.content, Content::Char(it) if it.is_whitespace())
 }
 
 /// The host's preprocessor ends an argument at a `,` or `)`, and reads quotes and comments in it.

@@ -9,7 +9,7 @@ pub const BYTES_PER_STEP: usize = 2_048;
 /// What a step counts for while the parser recovers from a syntax error, which is far slower.
 pub const RECOVERY_STEP: usize = 30;
 
-/// The characters that one file's string expressions yield in all.
+/// The bytes of a host file, and the characters that its strings yield in all.
 pub const CHARACTERS: usize = 4_000_000;
 
 pub const KERNELS: usize = 5_000;
@@ -20,8 +20,39 @@ pub const HOLES: usize = 10_000;
 /// The names that one kernel takes from elsewhere.
 pub const SUPPLIED_NAMES: usize = 2_000;
 
-/// Expressions and variables within each other. What lies deeper is a hole.
+/// Macros, conditionals and declarators within each other.
 pub const DEPTH: usize = 100;
 
-/// The assignments to variables of one name. Past it, their values are holes.
-pub const BINDINGS: usize = 1_000;
+/// The tokens of a C or C++ file, and those that its macros make.
+pub const TOKENS: usize = 2_000_000;
+
+/// Statements and expressions within each other. A function that nests deeper is not read.
+pub const NESTING: usize = 400;
+
+/// The files that are read only because others include or import them.
+pub const OTHER_FILES: usize = 1_000;
+
+/// Of a larger header, only the macros are read.
+pub const HEADER_BYTES: usize = 300_000;
+
+/// The expressions that are evaluated from one entry point before no more calls are followed.
+/// At twice as many, it is given up on.
+pub const STEPS: usize = 400_000;
+
+/// The same for all entry points together.
+pub const ALL_STEPS: usize = 30_000_000;
+
+/// Calls within each other.
+pub const CALLS: usize = 48;
+
+/// The rounds of one loop that are followed one by one.
+pub const ROUNDS: usize = 64;
+
+/// The values that a variable may have before it is unknown.
+pub const ALTERNATIVES: usize = 32;
+
+/// The texts of one program, and the sets of options of one build.
+pub const VARIANTS: usize = 8;
+
+/// The literals and holes of one string.
+pub const PIECES: usize = 50_000;

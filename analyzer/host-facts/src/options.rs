@@ -5,11 +5,9 @@ use std::path::Path;
 use cllint_base::options::{BuildOptions, OptionError};
 use cllint_base::target::Version;
 
-use crate::evaluate::Evaluator;
-use crate::languages::{OptionSource, spelling};
 use crate::text::{Content, Text};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct HostOptions {
     pub known: BuildOptions,
     /// The macros whose value is a hole.
@@ -28,33 +26,19 @@ impl HostOptions {
         Self { is_open: true, ..Self::default() }
     }
 
-    pub fn add_sources<'t>(
-        &mut self,
-        sources: &[OptionSource<'t>],
-        evaluator: &mut Evaluator<'_, 't>,
-        source: &str,
-    ) -> Result<(), OptionError> {
-        evaluator.separator = " ";
-        sources.iter().try_for_each(|&option| match option {
-            OptionSource::Words(node) => match spelling(node, source) {
-                "NULL" | "nullptr" | "0" | "None" => Ok(()),
-                name if name.starts_with("CL_STD_") => {
-                    self.known.version = version_mentioned(name);
-                    Ok(())
-                }
-                _ => self.add(&words(&evaluator.text(node))),
-            },
-            OptionSource::Define(name, value) => {
-                let value = spelling(value, source).parse::<i64>();
-                let value = value.map_or(HOLE.to_string(), |number| number.to_string());
-                self.add(&format!("-D{}={value}", words(&evaluator.text(name))))
-            }
-        })
+    pub(crate) fn add_text(&mut self, text: &Text) -> Result<(), OptionError> {
+        self.add(&words(text))
     }
 
     /// Options that no driver shares are the host's own business, and are passed over.
     pub fn add(&mut self, text: &str) -> Result<(), OptionError> {
-        let mut words = shlex::split(text).ok_or(OptionError::Quote)?.into_iter();
+        // No shell reads these words, so the quotes of `-DCH='a'` are the character's own.
+        let character = regex!(r"='(\\?[^'\s])'");
+        let text = character.replace_all(text.as_bytes(), |found: &regex::bytes::Captures<'_>| {
+            format!("=\"'{}'\"", found[1].escape_ascii())
+        });
+        let words = shlex::split(&String::from_utf8_lossy(&text));
+        let mut words = words.ok_or(OptionError::Quote)?.into_iter();
         while let Some(mut word) = words.next() {
             if matches!(&*word, "-D" | "-U" | "-I") {
                 word.extend(words.next());
@@ -68,6 +52,8 @@ impl HostOptions {
             match word.strip_prefix("-D").and_then(|it| it.split_once('=')) {
                 Some((name, value)) if !name.contains([HOLE, '(']) && value.contains(HOLE) => {
                     self.external.push(name.to_owned());
+                    // In `"-DN=4" + more`, the hole may hold further options.
+                    self.is_open |= value.ends_with(HOLE) && value.len() > HOLE.len_utf8();
                 }
                 _ if word.contains(HOLE) => self.is_open = true,
                 _ => match BuildOptions::take([word]) {

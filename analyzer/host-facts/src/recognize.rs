@@ -1,5 +1,15 @@
 //! Tells OpenCL C from prose, CUDA and Metal. The functions read a [`crate::text::Text`]'s outline.
 
+use cllint_base::source::SourceFile;
+
+/// Whether it is one of OpenCL's own headers, which many projects keep a copy of. The reader knows
+/// them as an API.
+pub fn is_api_header(file: &SourceFile) -> bool {
+    let name = file.path().file_name().unwrap_or_default().as_encoded_bytes();
+    regex!(r"^(cl2?|opencl|cl_\w+|clew)\.h(pp)?$").is_match(name)
+        && file.text().contains("The Khronos Group")
+}
+
 /// A quick test that spares most files the parse.
 pub fn may_hold_kernel(source: &str) -> bool {
     /// Room for attributes, and for the end of one literal and the start of the next.
@@ -15,12 +25,12 @@ pub fn may_hold_kernel(source: &str) -> bool {
     })
 }
 
-/// Whether a file has something that OpenCL C does not: C++, Python, Rust or a call of the API.
+/// Whether a file has something that OpenCL C does not: C++, Python, Rust, Java or a call of the API.
 pub fn is_host_code(source: &str) -> bool {
     let sign = regex!(
         r"(?mx) :: | \bcl[A-Z]\w+\s*\( | \bcl_(?:mem|context|program|kernel|command_queue)\b
           | \bmain\s*\( | \b(?:namespace|class)\s+\w+\s*[{:(] | \btemplate\s*<
-          | ^\s*(?:import|from|def|use|mod|pub|fn|impl)\s
+          | ^\s*(?:import|from|def|use|mod|pub|fn|impl|package)\s
           | ^\s*\#\s*include\s*<(?:\w+|std\w+\.h|string\.h|(?:CL|OpenCL)/[^>]*)>"
     );
     sign.is_match(&without_comments(source.into()))
@@ -83,13 +93,36 @@ pub fn is_code(outline: &[u8]) -> bool {
         && (tail.is_match(&code) || has_statement_after || !is_balanced(outline))
 }
 
+/// Each branch of a conditional may open the same brace, so the first alone may count too.
 pub fn is_balanced(outline: &[u8]) -> bool {
-    let step = |depth: usize, byte: &u8| match byte {
-        b'{' => Some(depth + 1),
-        b'}' => depth.checked_sub(1),
-        _ => Some(depth),
+    let closes_all = |outline: Vec<u8>| {
+        let step = |depth: usize, byte: &u8| match byte {
+            b'{' => Some(depth + 1),
+            b'}' => depth.checked_sub(1),
+            _ => Some(depth),
+        };
+        code_only(outline).iter().try_fold(0, step) == Some(0)
     };
-    code_only(outline.to_vec()).iter().try_fold(0, step) == Some(0)
+    closes_all(outline.to_vec()) || closes_all(first_branches(outline))
+}
+
+/// Blanks the lines from each `#else` or `#elif` to its `#endif`.
+fn first_branches(outline: &[u8]) -> Vec<u8> {
+    let mut text = without_comments(outline.to_vec());
+    let mut later_branches = Vec::new();
+    for line in regex!(r"(?m)^[ \t]*#[ \t]*(if|el|endif)").captures_iter(outline) {
+        let start = line.get_match().start();
+        match (&line[1], later_branches.last_mut()) {
+            (b"if", _) => later_branches.push(None),
+            (b"el", Some(later)) => *later = later.or(Some(start)),
+            _ => later_branches
+                .pop()
+                .flatten()
+                .into_iter()
+                .for_each(|from| blank(&mut text[from..start])),
+        }
+    }
+    text
 }
 
 /// Whether each single brace belongs to a field such as `{name}`.

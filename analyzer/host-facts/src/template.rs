@@ -13,30 +13,26 @@ pub enum Syntax {
     Braces,
 }
 
-const NAMED: Content = Content::Hole { is_named: true };
+pub const NAMED: Content = Content::Hole { is_named: true };
 
-pub fn apply(text: &mut Text, syntax: Syntax) {
+/// The placeholders and the doubled signs. From here on, an edit must double its signs too.
+pub fn fields(text: &mut Text, syntax: Syntax) -> Vec<(Range<usize>, Content)> {
     let outline = text.outline();
     match syntax {
         Syntax::Percent => {
-            text.collapse(percent_fields(&outline));
             text.units.iter_mut().for_each(|unit| unit.quoting.doubles_percent = true);
+            percent_fields(&outline).collect()
         }
         Syntax::Braces => {
-            text.collapse(brace_fields(&outline));
             text.units.iter_mut().for_each(|unit| unit.quoting.doubles_braces = true);
+            brace_fields(&outline).collect()
         }
     }
 }
 
-/// What `replace` does when the new text is not known.
-pub fn replace(text: &mut Text, old: &Text) {
-    let (outline, old) = (text.outline(), old.outline());
-    if !old.is_empty() {
-        text.collapse(
-            memchr::memmem::find_iter(&outline, &old).map(|at| (at..at + old.len(), NAMED)),
-        );
-    }
+pub fn apply(text: &mut Text, syntax: Syntax) {
+    let fields = fields(text, syntax);
+    text.collapse(fields);
 }
 
 /// Finds the placeholders of a template that is filled in out of sight. They are not valid
@@ -66,7 +62,7 @@ pub fn detect(text: &mut Text) -> Result<(), &'static str> {
 }
 
 fn percent_fields(outline: &[u8]) -> impl Iterator<Item = (Range<usize>, Content)> {
-    let field = regex!(r"%%|%(\([^()]*\))?[-+#0]*(\d+|\*)?(\.(\d+|\*))?[hlz]*[a-zA-Z]");
+    let field = regex!(r"%%|%(\([^()]*\))?[-+#0]*(\d+|\*)?(\.(\d+|\*))?[hlz]*[a-zA-Z]|% [di]\b");
     field.find_iter(outline).map(|found| match found.as_bytes() {
         b"%%" => (found.range(), Content::Char('%')),
         spelled => (found.range(), Content::Hole { is_named: spelled[1] == b'(' }),

@@ -5,16 +5,35 @@ use std::ops::Range;
 use memchr::memmem;
 use regex::bytes::Regex;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    /// The index of the file among those that are read together.
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.file == other.file && self.start < other.end && other.start < self.end
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Text {
     pub units: Vec<Unit>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Unit {
     pub content: Content,
     /// The character, escape sequence or placeholder in the host file.
     pub host: Range<u32>,
+    pub file: u32,
     pub quoting: Quoting,
 }
 
@@ -94,26 +113,37 @@ impl Quoting {
 }
 
 impl Unit {
+    pub fn span(&self) -> Span {
+        Span { file: self.file, start: self.host.start, end: self.host.end }
+    }
+
     pub fn is_hole(&self) -> bool {
         matches!(self.content, Content::Hole { .. })
     }
 }
 
 impl Text {
-    pub fn hole(host: Range<usize>) -> Self {
+    pub fn hole(host: Span) -> Self {
         let mut text = Self::default();
         text.push(Content::Hole { is_named: true }, host, Quoting::default());
         text
     }
 
-    pub fn push(&mut self, content: Content, host: Range<usize>, quoting: Quoting) {
-        self.units.push(Unit { content, host: host.start as u32..host.end as u32, quoting });
+    /// The value of the expression at `host`, which no edit can change.
+    pub fn computed(value: &str, host: Span) -> Self {
+        let mut text = Self::default();
+        value.chars().for_each(|it| text.push(Content::Char(it), host, Quoting::default()));
+        text
+    }
+
+    pub fn push(&mut self, content: Content, host: Span, quoting: Quoting) {
+        self.units.push(Unit { content, host: host.start..host.end, file: host.file, quoting });
     }
 
     /// Adds text that the host file does not spell.
     pub fn push_glue(&mut self, glue: &str) {
-        let end = self.units.last().map_or(0, |unit| unit.host.end as usize);
-        glue.chars().for_each(|it| self.push(Content::Char(it), end..end, Quoting::default()));
+        let last = self.units.last().map(Unit::span).unwrap_or_default();
+        self.append(Self::computed(glue, Span { start: last.end, ..last }));
     }
 
     pub fn append(&mut self, mut other: Self) {
@@ -159,14 +189,15 @@ impl Text {
         let mut copied = 0;
         for (run, content) in runs {
             let (first, last) = (&old[run.start], &old[run.end - 1]);
-            let host = first.host.start..last.host.end.max(first.host.end);
+            let end = if last.file == first.file { last.host.end } else { 0 };
+            let host = first.host.start..end.max(first.host.end);
             // In `"float" + width` the run ends in the host's own code, where no edit may go.
             let is_in_one_literal = old[run.clone()]
                 .windows(2)
                 .all(|it| it[0].host.end == it[1].host.start && it[0].quoting == it[1].quoting);
             let quoting = if is_in_one_literal { first.quoting } else { Quoting::default() };
             self.units.extend_from_slice(&old[copied..run.start]);
-            self.units.push(Unit { content, host, quoting });
+            self.units.push(Unit { content, host, file: first.file, quoting });
             copied = run.end;
         }
         self.units.extend_from_slice(&old[copied..]);

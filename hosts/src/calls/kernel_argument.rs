@@ -199,6 +199,9 @@ fn value_complaint(
         Some(_) => return mismatch(),
     }
     let wanted = data?.size();
+    if argument.may_repeat && !matches!(data, Some(Data::Number(_, 1))) && wanted % size? == 0 {
+        return None;
+    }
     if let Some(size) = size.filter(|&size| size != wanted) {
         let (name, bytes) = (&parameter.type_name, count(wanted, "byte"));
         return Some(format!("is `{name}`, which has {bytes}, but gets {size}"));

@@ -36,6 +36,7 @@ pub struct Target {
     profile: Option<Arc<Profile>>,
     /// The capabilities that `-cl-ext=` switches on or off, in order.
     switches: Vec<(String, bool)>,
+    takes_asm: bool,
 }
 
 pub fn is_feature(name: &str) -> bool {
@@ -51,6 +52,7 @@ impl Target {
             is_profile: false,
             profile: None,
             switches: Vec::new(),
+            takes_asm: false,
         }
     }
 
@@ -63,6 +65,7 @@ impl Target {
             is_profile: true,
             profile: Some(Arc::new(profile)),
             switches: Vec::new(),
+            takes_asm: false,
         }
     }
 
@@ -141,7 +144,12 @@ impl Target {
     /// Whether `asm` is a keyword.
     #[doc(hidden)]
     pub fn takes_asm(&self) -> bool {
-        self.profile().is_some_and(|profile| profile.asm)
+        self.takes_asm || self.profile().is_some_and(|profile| profile.asm)
+    }
+
+    #[doc(hidden)]
+    pub fn taking_asm(&self) -> Self {
+        Self { takes_asm: true, ..self.clone() }
     }
 
     fn is_embedded(&self) -> bool {

@@ -13,6 +13,7 @@ use cllint_rules::session::Report;
 
 use super::joined_text::JoinedText;
 use super::open_build::{self, Unseen};
+use super::switched::add_switched_kernels;
 use super::{Holder, Join, Reach};
 use crate::{Build, Project, ProjectError, Settings};
 
@@ -119,6 +120,18 @@ impl Project {
                 builds = self.check_recipe(recipe, file, joins, check)?;
             }
         }
+        open_build::doubt_variants(&mut builds, file);
+        if let Some(recipe) =
+            recipes.first_mut().filter(|it| it.is_uncertain() && !joins.is_empty())
+            && !self.settings(file.path())?.states_macros()
+        {
+            let own = recipe.options.clone();
+            add_switched_kernels(&mut builds, &mut |switches| {
+                recipe.options = HostOptions { is_open: true, ..own.clone() };
+                recipe.options.known.extend(switches);
+                self.check_recipe(recipe, file, joins, check)
+            })?;
+        }
         for provenance in builds.iter_mut().map(|it| &mut it.program.provenance) {
             if left_out > 0 {
                 provenance.is_exact = false;
@@ -158,6 +171,15 @@ impl Project {
             program.provenance.has_all_options = !recipe.options.is_open;
             program.provenance.notes.splice(..0, recipe.notes(&settings, &own));
             *report = open_build::check(program, unseen, check);
+            // A host that builds inline assembly knows which device it has.
+            let has_asm = report.findings.iter().any(|it| it.location.text() == "asm");
+            if has_asm && !settings.states_targets() {
+                program.target = Arc::new(program.target.taking_asm());
+                *report = open_build::check(program, unseen, check);
+            }
+            if recipe.is_uncertain() {
+                open_build::doubt_conditional_macros(report);
+            }
             program.provenance.is_exact = is_whole
                 && !recipe.options.is_open
                 && recipe.options.external.is_empty()
@@ -223,6 +245,11 @@ fn recipes<'a>(join: &'a Join, programs: &[ProgramId]) -> Vec<Recipe<'a>> {
 }
 
 impl Recipe<'_> {
+    /// Whether the host may define macros, or give them values, that are not in sight.
+    fn is_uncertain(&self) -> bool {
+        self.options.is_open || !self.options.external.is_empty()
+    }
+
     fn is_same(&self, other: &Self) -> bool {
         let (a, b) = (&self.options, &other.options);
         (&a.known, &a.external, a.is_open) == (&b.known, &b.external, b.is_open)

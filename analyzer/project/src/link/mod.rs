@@ -14,12 +14,14 @@ mod listing;
 mod open_build;
 mod scan;
 mod select;
+mod switched;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cllint_base::paths::absolute;
 use cllint_base::source::{DiskLoader, Loader, SourceFile};
+use cllint_host_facts::facts::Program;
 use rayon::prelude::*;
 
 use crate::includers::Area;
@@ -29,6 +31,7 @@ pub(crate) use cache::Cache;
 pub use join::{Calls, Holder, Join};
 pub use launches::describe;
 pub use scan::{has_word, may_matter, words_in};
+pub use switched::add_switched_kernels;
 
 /// How far from a kernel file its host is sought.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +86,12 @@ impl Project {
     pub fn has_known_build(&self, file: &SourceFile, loader: &dyn Loader) -> bool {
         let joins = self.joins_of_kernel(file, Reach::Project, loader).unwrap_or_default();
         joins.iter().any(|join| !join.programs_of(file.path()).is_empty())
+    }
+
+    /// Whether the survey of the folder found a host that builds a kernel string.
+    pub(crate) fn builds_strings(&self, folder: &Path) -> bool {
+        let is_built = |it: &Program| !it.strings.is_empty() && !it.builds.is_empty();
+        self.surveyed(folder).is_some_and(|join| join.facts.programs.iter().any(is_built))
     }
 
     /// All that may know of a kernel file. For each fact, the first that has it wins.

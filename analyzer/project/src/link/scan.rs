@@ -8,9 +8,6 @@ use cllint_base::source::SourceFile;
 use cllint_host_facts::{recognize, regex};
 use rustc_hash::FxHashSet;
 
-/// The C++ bindings, which many projects keep a copy of. The reader knows them as an API.
-const BINDINGS: [&str; 3] = ["cl.hpp", "cl2.hpp", "opencl.hpp"];
-
 /// Whether a host file may hold a kernel, name a kernel file, or build or call a kernel.
 pub fn may_matter(file: &SourceFile) -> bool {
     let text = file.text();
@@ -18,16 +15,15 @@ pub fn may_matter(file: &SourceFile) -> bool {
         r#"(?x) cl(?:CreateProgram|BuildProgram|CompileProgram|CreateKernel|SetKernelArg|EnqueueNDRange|EnqueueTask)
           | cl_kernel | cl_program | cl::(?:Program|Kernel|make_kernel) | enqueueNDRangeKernel | setArg\(
           | compute::(?:program|kernel) | pyopencl | opencl3 | org\.jocl
-          | \.(?:cl|clh|ocl|opencl)["']"#
+          | \.(?:cl|clh|ocl|opencl)["'] | (?:open|Open|o|O)(?:cl|CL)\w*\.h\w*"
+          | [Kk]ernel\w*\s?[(<][^;\n]{0,80}"[A-Za-z_]\w*""#
     );
     // A Python package may get PyOpenCL from a module of its own.
     let is_python_for_opencl = || {
         file.path().extension().is_some_and(|it| it == "py")
             && regex!(r"(?m)^(?:from|import)\s[^\n]*(?i:opencl|\bocl\b)").is_match(text.as_bytes())
     };
-    let is_bindings = BINDINGS.iter().any(|name| file.path().ends_with(name))
-        && text.contains("The Khronos Group");
-    !is_bindings
+    !recognize::is_api_header(file)
         && (sign.is_match(text.as_bytes())
             || recognize::may_hold_kernel(text)
             || is_python_for_opencl())

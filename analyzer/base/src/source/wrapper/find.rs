@@ -25,6 +25,9 @@ enum Stage {
 /// The pieces of each string, and whether they are declared. OpenCL C is told at its first few
 /// tokens outside directives, so other files cost little.
 pub(super) fn strings(text: &str) -> Option<(Vec<Vec<Piece>>, bool)> {
+    if let Some(pieces) = stringified(text) {
+        return Some((vec![pieces], false));
+    }
     memchr::memchr(b'"', text.as_bytes())?;
     let mut lexer = Lexer::new(text, 0);
     let (mut strings, mut pieces) = (Vec::new(), Vec::new());
@@ -66,6 +69,26 @@ pub(super) fn strings(text: &str) -> Option<(Vec<Vec<Piece>>, bool)> {
         strings.push(pieces);
     }
     Some((strings, is_declaration))
+}
+
+/// The pieces of a file that is nothing but `STRINGIFY(...)`, once or more.
+fn stringified(text: &str) -> Option<Vec<Piece>> {
+    let (mut lexer, mut pieces) = (Lexer::new(text, 0), Vec::new());
+    while let Some(name) = lexer.next() {
+        let word = &text[name.start..lexer.position];
+        if !word.contains("STRINGIFY") && !word.contains("STRINGIZE") {
+            return None;
+        }
+        let open = lexer.next().filter(|it| it.kind == LeftParen)?;
+        let mut depth = 1;
+        while depth > 0 {
+            let kind = lexer.next()?.kind;
+            depth += i64::from(kind == LeftParen) - i64::from(kind == RightParen);
+        }
+        let (whole, inside) = (name.start..lexer.position, open.start + 1..lexer.position - 1);
+        pieces.push(Piece { kind: PieceKind::Stringified, whole, inside });
+    }
+    Some(pieces).filter(|pieces| !pieces.is_empty())
 }
 
 /// `None` if the declaration of a string has no such token here.

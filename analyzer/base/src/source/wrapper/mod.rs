@@ -12,7 +12,7 @@ mod find;
 
 use std::ops::Range;
 
-use crate::lexer::FILLER;
+use crate::lexer::{FILLER, Lexer};
 
 use super::SourceFile;
 
@@ -36,6 +36,8 @@ struct Piece {
 enum PieceKind {
     Raw,
     Quoted,
+    /// The argument of a macro such as `STRINGIFY`, in which `\n` ends a line.
+    Stringified,
     /// An `#if` or its kin between two literals, from the line break before it to the one after.
     Conditional,
     /// The name of a macro or variable between two literals, which stays in the code.
@@ -70,7 +72,7 @@ impl Wrapper {
 
     /// For each string, the byte ranges of the literals that are joined to make it. A range that
     /// starts with a line break is a directive between two of them, such as `#else`. One that
-    /// ends in no quote names a macro or variable there.
+    /// ends in `)` is a use of a stringifying macro. Any other that ends in no quote names a macro or variable there.
     pub fn strings(&self) -> impl Iterator<Item = Vec<Range<usize>>> {
         self.strings.iter().map(|pieces| pieces.iter().map(|it| it.whole.clone()).collect())
     }
@@ -121,7 +123,7 @@ impl Wrapper {
                 text.as_bytes()[near.clone()] == self.code.as_bytes()[near]
                     && !new.contains(['"', '\\', '\n', '\r'])
             }
-            PieceKind::Conditional | PieceKind::Hole => false,
+            PieceKind::Stringified | PieceKind::Conditional | PieceKind::Hole => false,
         }
     }
 }
@@ -153,7 +155,18 @@ fn append(code: &mut String, origin: usize, text: &str, pieces: &[Piece]) {
             code.extend(character);
             rest = &escaped[length..];
         }
-        *code += rest;
+        let mut lexer = Lexer::new(rest, 0);
+        let mut copied = 0;
+        while *kind == PieceKind::Stringified
+            && let Some(lexeme) = lexer.next()
+        {
+            if rest[lexeme.start..].starts_with("\\n") {
+                *code += &rest[copied..lexeme.start];
+                code.extend([char::from(FILLER), '\n']);
+                copied = lexeme.start + 2;
+            }
+        }
+        *code += &rest[copied..];
     }
 }
 
