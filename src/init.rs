@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use cllint_analyzer::project::{SETTINGS_FILE, init, normalize};
-use cllint_analyzer::{DiskLoader, Finding};
+use cllint_analyzer::{DiskLoader, Finding, coverage};
 
 use crate::output::PathStyle;
 use crate::progress::Progress;
@@ -43,7 +43,10 @@ pub fn run(args: &InitArgs) -> Result<Status> {
 
     let mut lines = vec![format!("Wrote {}, with these guesses:", path.display())];
     lines.extend(proposal.guesses.iter().map(|guess| format!("  {guess}")));
-    lines.extend(unresolved(&check::errors_in(&args.folder)));
+    let (errors, kernels) = check::errors_in(&args.folder);
+    let checked = kernels.iter().filter(|it| it.status() == coverage::Status::Checked).count();
+    lines.push(format!("Checked in full: {checked} of {}.", count(kernels.len(), "kernel")));
+    lines.extend(unresolved(&errors));
     terminal::print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))))?;
     Ok(Status::Clean)
 }

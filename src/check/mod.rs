@@ -178,11 +178,13 @@ pub fn findings_in(files: Vec<PathBuf>, project: &Project) -> Vec<Finding> {
 }
 
 /// The errors that `cllint FOLDER` would report.
-pub fn errors_in(folder: &Path) -> Vec<Finding> {
+pub fn errors_in(folder: &Path) -> (Vec<Finding>, Vec<KernelCoverage>) {
     let (args, project) = (&CheckArgs::for_folder(folder), &Project::default());
     let (inputs, _) = inputs::collect(args, project);
     let batch = Batch { args, project, inputs: &inputs, builder: None };
-    let findings = batch.check_all(&Overlay::default()).into_iter().flat_map(|it| it.findings);
+    let outcomes = batch.check_all(&Overlay::default());
+    let kernels = merge(outcomes.iter().flat_map(|it| it.kernels.iter().cloned()));
+    let findings = outcomes.into_iter().flat_map(|it| it.findings);
     let errors = findings.filter(|finding| finding.severity == Severity::Error);
-    output::arrange(errors.collect(), &PathStyle::for_arguments(&args.paths))
+    (output::arrange(errors.collect(), &PathStyle::for_arguments(&args.paths)), kernels)
 }

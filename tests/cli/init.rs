@@ -139,3 +139,51 @@ fn puts_a_wrapped_file_in_front() {
     ]);
     assert!(settings.contains("-include types.opencl"), "{settings}");
 }
+
+#[test]
+fn proposes_a_variant_for_each_value_of_a_selector() {
+    let source = format!(
+        "#define MODE_FAST 10\n#define MODE_EXACT 20\n#if MODE == MODE_FAST\n#include \"fast.h\"\n\
+         #elif MODE == MODE_EXACT\n#include \"exact.h\"\n#endif\n{}",
+        kernel("x[i] *= GAIN;")
+    );
+    let files = [("a.cl", &*source), ("fast.h", "#define GAIN 2"), ("exact.h", "#define GAIN 1")];
+    let settings = settings_for(&files);
+    assert!(
+        settings.contains(r#"variants = ["-D MODE=MODE_FAST", "-D MODE=MODE_EXACT"]"#),
+        "{settings}"
+    );
+    assert!(!settings.contains("external"), "{settings}");
+}
+
+#[test]
+fn proposes_a_variant_for_a_kernel_under_a_switch() {
+    let source = format!("#ifdef DRAW\n{}#endif\n", kernel("x[i] = 0;"));
+    let folder = Folder::with(&[("a.cl", &source)]);
+    assert!(folder.run("init").stdout.contains("Checked in full: 1 of 1 kernel."));
+    assert!(folder.read("cllint.toml").contains(r#"variants = ["", "-D DRAW"]"#));
+}
+
+#[test]
+fn takes_values_from_options_anywhere_in_the_tree() {
+    let settings = settings_for(&[
+        ("a.cl", &kernel("float t[group_size]; t[0] = warp_width; x[i] = t[0] * gain;")),
+        ("host.cpp", "const char *options = \"-Dgroup_size=64 -Dwarp_width=32\";"),
+        ("CMakeLists.txt", "set(OPTIONS -Dgain=${GAIN})"),
+    ]);
+    assert!(settings.contains("-D group_size=64 -D warp_width=32"), "{settings}");
+    assert!(settings.contains("external = [\"gain\"]"), "{settings}");
+}
+
+#[test]
+fn does_not_overrule_a_host_that_shows_its_build() {
+    let host =
+        "import pyopencl as cl\ncl.Program(c, open('a.cl').read()).build('-DN=2 -cl-std=CL2.0')";
+    let settings = settings_for(&[
+        ("a.cl", &kernel("x[get_global_linear_id() + i] = N;")),
+        ("b.cl", &kernel("x[i] = M;")),
+        ("run.py", host),
+    ]);
+    assert!(settings.contains("files = [\"b.cl\"]\nexternal = [\"M\"]"), "{settings}");
+    assert!(!settings.contains("targets") && !settings.contains("a.cl"), "{settings}");
+}

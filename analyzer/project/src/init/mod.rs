@@ -1,18 +1,22 @@
 //! Guesses the settings of a project from its files.
 //!
-//! A rough [`skim`] of every file suggests what the host might add to a program. [`search`] keeps
+//! A file that [`hosts`] show how to build needs none. For the others, a rough [`skim`] of every file
+//! suggests what the host might add to a program. [`search`] keeps
 //! a suggestion only if checking the program with it leaves fewer errors. [`share`] then moves what
 //! many files need into common settings, and [`render`] writes them down.
 
+mod hosts;
 mod names;
 mod plan;
 mod render;
 mod search;
 mod share;
 mod skim;
+mod spelled;
 mod suggest;
 mod tree;
 mod trial;
+mod variants;
 
 use std::path::Path;
 
@@ -37,15 +41,22 @@ pub fn propose(
     progress: &dyn Fn(usize, usize),
 ) -> Proposal {
     let tree = Tree::read(folder);
+    let builds = hosts::builds(&tree, check);
     let mut search = Search::new(&tree, check);
-    let programs = tree.programs();
+    let mut programs = tree.programs();
+    programs.retain(|file| !builds.settled.contains(file));
     let mut solutions = Vec::new();
     for (done, &file) in programs.iter().enumerate() {
         progress(done, programs.len());
         solutions.extend(search.solve(file));
     }
-    let common = share::simplify(&mut search, &mut solutions);
-    render::render(&tree, &common, &solutions)
+    let mut common = share::simplify(&mut search, &mut solutions);
+    for solution in &mut solutions {
+        variants::add(&mut search, solution);
+        // A selector is its variants' to set.
+        common = common.without(&common.without(&solution.plan));
+    }
+    render::render(&tree, Some(&common).filter(|_| !builds.are_read), &solutions, &builds)
 }
 
 /// What the settings of `folder` might add to one program: build options, and `external` names.

@@ -6,6 +6,7 @@ use std::path::Path;
 use cllint_base::paths::portable;
 use cllint_base::target::Version;
 
+use super::hosts::Builds;
 use super::plan::Plan;
 use super::tree::{FileIndex, Tree, has_kernel_extension};
 use super::trial::Solution;
@@ -13,64 +14,115 @@ use super::{Proposal, names};
 
 const WIDTH: usize = 100;
 
-pub(super) fn render(tree: &Tree, common: &Plan, solutions: &[Solution]) -> Proposal {
+/// What a `[[programs]]` entry says: options, and the defines of each variant.
+type Entry = (Plan, Vec<Vec<String>>);
+
+/// With no `common` plan, nothing is set for every file, so that what the hosts say still counts.
+pub(super) fn render(
+    tree: &Tree,
+    common: Option<&Plan>,
+    solutions: &[Solution],
+    builds: &Builds,
+) -> Proposal {
+    let text =
+        "# Settings for cllint. `cllint init` guessed them: compare them with the host code.\n";
+    let mut proposal = Proposal { text: text.to_owned(), guesses: Vec::new() };
+    match common {
+        Some(common) => for_every_file(&mut proposal, tree, common, solutions),
+        None => {
+            proposal.text += "\n# A file that no entry lists is checked as its host builds it.\n";
+            let files = match builds.settled.len() {
+                0 => "kernel strings".to_owned(),
+                1 => "1 kernel file".to_owned(),
+                count => format!("{count} kernel files"),
+            };
+            proposal
+                .guesses
+                .push(format!("no settings for {files}: the host code shows the build"));
+        }
+    }
+    let mut entries = BTreeMap::<Entry, Vec<&Solution>>::new();
+    for solution in solutions {
+        let own = solution.plan.without(common.unwrap_or(&Plan::default()));
+        if !own.is_empty()
+            || !solution.variants.is_empty()
+            || common.is_none() && !solution.external.is_empty()
+            || !has_kernel_extension(&tree.files[solution.file].path)
+        {
+            entries.entry((own, solution.variants.clone())).or_default().push(solution);
+        }
+    }
+    for (entry, solutions) in entries {
+        let external = external(tree, solutions.iter().copied().filter(|_| common.is_none()));
+        let files = Vec::from_iter(solutions.iter().map(|it| it.file));
+        for_some_files(&mut proposal, tree, &entry, &files, &external);
+    }
+    proposal
+}
+
+fn for_every_file(proposal: &mut Proposal, tree: &Tree, common: &Plan, solutions: &[Solution]) {
+    let Proposal { text, guesses } = proposal;
     let version = String::from(common.version.unwrap_or(Version::V1_2));
-    let mut text =
-        "# Settings for cllint. `cllint init` guessed them: compare them with the host code.\n"
-            .to_owned();
-    let mut guesses = vec![format!("language version: {version}")];
-    text += "\n# Language versions, or profiles from `cllint devices --export`.\n";
-    text += &list("targets", &[version]);
+    guesses.push(format!("language version: {version}"));
+    *text += "\n# Language versions, or profiles from `cllint devices --export`.\n";
+    *text += &list("targets", &[version]);
 
     let options = option_string(tree, &Plan { version: None, ..common.clone() });
-    text += "\n# Build options for every file, as the host passes them to clBuildProgram.\n";
+    *text += "\n# Build options for every file, as the host passes them to clBuildProgram.\n";
     if options.is_empty() {
-        text += "# options = \"-D TILE=16 -I include\"\n";
+        *text += "# options = \"-D TILE=16 -I include\"\n";
     } else {
-        text += &format!("options = {}\n", quoted(&options));
+        *text += &format!("options = {}\n", quoted(&options));
         guesses.push(format!("options for every file: {options}"));
     }
 
-    let external: BTreeSet<_> =
-        solutions.iter().flat_map(|it| it.external.iter().cloned()).collect();
-    let external = names::patterns(&external);
+    let external = external(tree, solutions.iter());
     if !external.is_empty() {
-        text += "\n# The host supplies these. Code that uses them is checked only in part:\n";
-        text += "# for a full check, give one a typical value with -D and remove it here.\n";
-        text += &list("external", &external);
+        *text += "\n# The host supplies these. Code that uses them is checked only in part:\n";
+        *text += "# for a full check, give one a typical value with -D and remove it here.\n";
+        *text += &list("external", &external);
         guesses.push(format!("supplied by the host: {}", external.join(", ")));
     }
-
-    for (plan, files) in groups(tree, common, solutions) {
-        let (globs, options) = (globs(tree, &files), option_string(tree, &plan));
-        let (why, guess) = match (options.is_empty(), plan.prepended.is_empty()) {
-            (true, _) => ("OpenCL C under another extension.", "OpenCL C"),
-            (false, true) => ("These need options of their own.", &*options),
-            (false, false) => {
-                ("These use names from files that the host puts in front.", &*options)
-            }
-        };
-        text += &format!("\n# {why}\n[[programs]]\n{}", list("files", &globs));
-        if !options.is_empty() {
-            text += &format!("options = {}\n", quoted(&options));
-        }
-        let others =
-            if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
-        guesses.push(format!("{}{others}: {guess}", portable(&tree.files[files[0]].path)));
-    }
-    Proposal { text, guesses }
 }
 
-/// The files that need a `[[programs]]` entry, by what they need beyond `common`.
-fn groups(tree: &Tree, common: &Plan, solutions: &[Solution]) -> BTreeMap<Plan, Vec<FileIndex>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for solution in solutions {
-        let own = solution.plan.without(common);
-        if !own.is_empty() || !has_kernel_extension(&tree.files[solution.file].path) {
-            groups.entry(own).or_default().push(solution.file);
-        }
+fn for_some_files(
+    Proposal { text, guesses }: &mut Proposal,
+    tree: &Tree,
+    (plan, variants): &Entry,
+    files: &[FileIndex],
+    external: &[String],
+) {
+    let options = option_string(tree, plan);
+    let variants = variants.iter().map(|it| option_string(tree, &Plan::defining(it.clone())));
+    let variants = Vec::from_iter(variants);
+    let mut guess = Vec::from_iter((!options.is_empty()).then(|| options.clone()));
+    let mut keys = list("files", &globs(tree, files));
+    if !options.is_empty() {
+        keys += &format!("options = {}\n", quoted(&options));
     }
-    groups
+    if !external.is_empty() {
+        keys += &list("external", external);
+        guess.push(format!("supplied by the host: {}", external.join(", ")));
+    }
+    if !variants.is_empty() {
+        keys += &list("variants", &variants);
+        guess.push(format!("{} variants", variants.len()));
+    }
+    let why = match (guess.is_empty(), plan.prepended.is_empty()) {
+        (true, _) => "OpenCL C under another extension.",
+        (false, true) => "These need options of their own.",
+        (false, false) => "These use names from files that the host puts in front.",
+    };
+    *text += &format!("\n# {why}\n[[programs]]\n{keys}");
+    let others =
+        if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+    let guess = if guess.is_empty() { "OpenCL C".to_owned() } else { guess.join("; ") };
+    guesses.push(format!("{}{others}: {guess}", portable(&tree.files[files[0]].path)));
+}
+
+fn external<'a>(tree: &Tree, solutions: impl Iterator<Item = &'a Solution>) -> Vec<String> {
+    let names = BTreeSet::from_iter(solutions.flat_map(|it| it.external.iter().cloned()));
+    names::patterns(&names, &Vec::from_iter(tree.defined_names()))
 }
 
 /// For each folder, a list of files or a glob with exceptions, whichever is shorter.

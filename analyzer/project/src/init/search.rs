@@ -59,7 +59,12 @@ impl<'a> Search<'a> {
             }
         }
         let best = self.with_last_externals(best);
-        let solution = self.with_qualifiers(best).solution(self.tree);
+        let mut solution = self.with_qualifiers(best).solution(self.tree);
+        // A guess may get past an early error, only to meet many that it cannot clear.
+        if solution.cost.errors > 1 {
+            let bare = self.run(file, Plan::default(), BTreeSet::new()).solution(self.tree);
+            solution = std::cmp::min_by_key(solution, bare, |it| it.cost.errors);
+        }
         self.learn_from(&solution);
         self.solved.insert(file, Some(solution.clone()));
         Some(solution)
@@ -184,12 +189,14 @@ impl<'a> Search<'a> {
         trials.min_by_key(|next| next.cost(tree)).filter(|next| next.cost(tree) < trial.cost(tree))
     }
 
-    /// Checks, and adds what needs no weighing: include folders, and names that nothing defines.
-    fn attempt(&mut self, file: FileIndex, plan: Plan) -> Trial {
+    /// Checks, and adds what needs no weighing: include folders, options that the project spells
+    /// out, and names that nothing defines.
+    pub fn attempt(&mut self, file: FileIndex, plan: Plan) -> Trial {
         let tree = self.tree;
         let mut trial = self.run(file, plan, self.external.clone());
         for _ in 0..MOST_IMPROVEMENTS {
             let plan = trial.plan.with(&suggest::for_includes(tree, &trial));
+            let plan = plan.with(&suggest::spelled(tree, &trial));
             let mut external = trial.external.clone();
             if plan == trial.plan {
                 let read = trial.files_read(tree);

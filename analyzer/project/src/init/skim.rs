@@ -43,6 +43,8 @@ pub(super) struct Conditional {
     pub range: Range<u32>,
     /// Values for `-D` that may change which group is taken.
     pub switches: Vec<String>,
+    /// Those of them that come from a comparison with `==`.
+    pub alternatives: Vec<String>,
 }
 
 /// How a name is used across a project.
@@ -116,13 +118,14 @@ impl<'a> Reader<'a> {
             ("include", Some(_)) => self.skim.includes.push(include(rest)),
             ("if" | "ifdef" | "ifndef", _) => {
                 self.open.push((conditionals.len(), self.depth));
-                conditionals
-                    .push(Conditional { range: *offset..u32::MAX, switches: switches(rest) });
+                let (switches, alternatives) = (switches(rest), alternatives(rest));
+                conditionals.push(Conditional { range: *offset..u32::MAX, switches, alternatives });
             }
             // Each group may open the same brace.
             ("elif" | "else", _) => {
                 if let Some(&(index, depth)) = self.open.last() {
                     conditionals[index].switches.extend(switches(rest));
+                    conditionals[index].alternatives.extend(alternatives(rest));
                     self.depth = depth;
                 }
             }
@@ -216,6 +219,15 @@ fn include(operand: &[Word<'_>]) -> Include {
     }
 }
 
+/// `NAME=value` for each `NAME == value`.
+fn alternatives(condition: &[Word<'_>]) -> Vec<String> {
+    let is_comparison = |it: &&[Word<'_>]| {
+        it[0].kind == Identifier && it[1].kind == EqualEqual && it[2].kind != LeftParen
+    };
+    let comparisons = condition.windows(3).filter(is_comparison);
+    comparisons.map(|it| format!("{}={}", it[0].text, it[2].text)).collect()
+}
+
 /// Each name, with a value that satisfies its comparison if it has one.
 fn switches(condition: &[Word<'_>]) -> Vec<String> {
     let is_switch = |word: &Word<'_>| {
@@ -227,6 +239,10 @@ fn switches(condition: &[Word<'_>]) -> Vec<String> {
     let with_value = |(index, name): (usize, &Word<'_>)| {
         let number = condition.get(index + 2).and_then(|it| it.text.parse::<u32>().ok());
         match (condition.get(index + 1).map(|it| it.kind), number) {
+            (Some(EqualEqual), None) => alternatives(&condition[index..])
+                .into_iter()
+                .next()
+                .unwrap_or(name.text.to_string()),
             (Some(EqualEqual | GreaterEqual), Some(number)) => format!("{}={number}", name.text),
             (Some(Greater), Some(number)) => {
                 format!("{}={}", name.text, (u64::from(number) * 2).max(1))

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use cllint_base::finding::FindingKind;
+use cllint_base::finding::{Finding, FindingKind};
 use cllint_base::rules::{ADDRESS_SPACE, EXTENSION_GATED, SYNTAX, VERSION_GATED};
 use cllint_base::target::Version;
 use cllint_front::builtins;
+use cllint_host_facts::regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{self, family};
@@ -62,10 +63,28 @@ pub(super) fn externals(
         is_wanted(name)
             && !has_remedy
             && builtins::documentation(name).is_none()
-            && (names::has_capital_part(name) || is_from_library(tree, trial, name))
+            && (names::has_capital_part(name)
+                || is_from_library(tree, trial, name)
+                || is_array_size(trial, name))
             && !names::looks_misspelt(name, &tree.usages)
     };
-    trial.report.undeclared.iter().filter(is_hosts).cloned().collect()
+    let is_computed = |name: &String| tree.spelled.get(name).is_some_and(BTreeSet::is_empty);
+    trial.report.undeclared.iter().filter(|it| is_computed(it) || is_hosts(it)).cloned().collect()
+}
+
+/// Only a macro can be that.
+fn is_array_size(trial: &Trial, name: &str) -> bool {
+    trial.error_about(name).is_some_and(|Finding { location, .. }| {
+        let before = &location.file.text().as_bytes()[..location.range.start as usize];
+        regex!(r"\b(u?(char|short|int|long)|float|double|half)\d*\s+\w+\s*\[\s*$")
+            .is_match(&before[before.len().saturating_sub(100)..])
+    })
+}
+
+/// A value for each undeclared name that follows a `-D` somewhere in the project.
+pub(super) fn spelled(tree: &Tree, trial: &Trial) -> Plan {
+    let define = |name: &String| Some(format!("{name}={}", tree.spelled.get(name)?.first()?));
+    Plan::defining(trial.report.undeclared.iter().filter_map(define))
 }
 
 /// A function or type that no file defines, yet several use, comes from a library outside the

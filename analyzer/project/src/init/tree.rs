@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cllint_base::source::{DiskLoader, SourceFile};
+use cllint_host_facts::is_host_path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::family;
 use super::skim::{Skim, Usages};
+use super::spelled::{Spelled, spelled_options};
 use crate::includers::is_header;
 use crate::walk::files_below;
 use crate::{Settings, absolute, is_lisp, normalize};
@@ -22,6 +24,8 @@ pub(super) struct Tree {
     /// Sorted by path.
     pub files: Vec<File>,
     pub usages: Usages,
+    pub hosts: Vec<PathBuf>,
+    pub spelled: Spelled,
     /// The files that define each name.
     definers: FxHashMap<String, Vec<FileIndex>>,
     /// The files with no kernel that define a name of each family.
@@ -48,6 +52,8 @@ impl Tree {
     pub fn read_with(folder: &Path, unsaved: Option<&SourceFile>) -> Self {
         let root = absolute(folder);
         let mut paths = Vec::from_iter(files_below(&root, None).flatten());
+        let spelled = spelled_options(&paths);
+        let hosts = Vec::from_iter(paths.iter().filter(|it| is_host_path(it)).cloned());
         paths.retain(|path| has_kernel_extension(path) || is_header(path) || is_c(path));
         paths.sort();
         let sources = paths.iter().filter_map(|path| match unsaved {
@@ -67,7 +73,7 @@ impl Tree {
         let definers = index_by(&files, |_, name| Some(name));
         let libraries =
             index_by(&files, |file, name| family(name).filter(|_| !file.skim.has_kernel));
-        Self { root, files, usages, definers, libraries }
+        Self { root, files, usages, hosts, spelled, definers, libraries }
     }
 
     /// The kernel files that no other includes. The rest are checked as part of these.
@@ -79,6 +85,10 @@ impl Tree {
 
     pub fn definers(&self, name: &str) -> &[FileIndex] {
         self.definers.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+        self.definers.keys().map(String::as_str)
     }
 
     /// The definers or, for a name that `##` may make, the libraries with names like it.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
 use cllint_base::rules::{MISSING_DEFINE, PREPROCESSOR, Rule, UNDECLARED, UNSUPPORTED_C};
+use cllint_rules::coverage::Status;
 use cllint_rules::session::Report;
 
 use super::plan::Plan;
@@ -26,6 +27,9 @@ pub(super) struct Solution {
     pub external: BTreeSet<String>,
     pub files_read: Vec<FileIndex>,
     pub cost: Cost,
+    pub inactive: Vec<(FileIndex, u32)>,
+    /// The defines of each, beyond the plan's.
+    pub variants: Vec<Vec<String>>,
 }
 
 /// Less is better. The fields are in order of weight, since an early fault hides later ones.
@@ -65,6 +69,13 @@ impl Trial {
         self.report.files.iter().filter_map(|source| tree.index_of(source)).collect()
     }
 
+    /// The file and the offset of each kernel that conditionals leave out.
+    pub fn inactive(&self, tree: &Tree) -> Vec<(FileIndex, u32)> {
+        let kernels = self.report.kernels.iter().filter(|it| it.status() == Status::Inactive);
+        let places = kernels.map(|it| &it.location);
+        places.filter_map(|it| Some((tree.index_of(&it.file)?, it.range.start))).collect()
+    }
+
     /// The error about an undeclared name.
     pub fn error_about(&self, name: &str) -> Option<&Finding> {
         self.errors().find(|error| is_undeclared(error) && error.subject.as_deref() == Some(name))
@@ -81,6 +92,8 @@ impl Trial {
             external: self.external.iter().filter(is_needed).cloned().collect(),
             files_read: self.files_read(tree),
             cost: self.cost(tree),
+            inactive: self.inactive(tree),
+            variants: Vec::new(),
         }
     }
 }
