@@ -3,6 +3,7 @@
 mod actions;
 #[cfg(all(feature = "external-tools", target_os = "linux"))]
 mod builds;
+mod calls;
 mod client;
 mod diagnostics;
 mod edits;

@@ -165,6 +165,8 @@ pub struct Argument {
     /// The test may match an `#ifdef` in the parameter list.
     pub is_conditional: bool,
     pub place: Place,
+    /// Where the index stands, if `place` is a call that gives one.
+    pub index_offset: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

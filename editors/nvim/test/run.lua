@@ -255,6 +255,31 @@ test("a file is formatted in the project's style", function()
   vim.cmd.undo()
 end)
 
+test('a host leads to its kernel, with clangd beside it', function()
+  open('launch.c')
+  local clangd = assert(vim.lsp.start({ name = 'clangd', cmd = { 'clangd-22' } }))
+  wait_for('clangd', function()
+    return vim.lsp.get_clients({ name = 'clangd', bufnr = 0 })[1]
+  end)
+  vim.fn.setline(4, (vim.fn.getline(4):gsub('cl_int', 'cl_long')))
+  assert(await_finding('kernel-argument').lnum == 8)
+  vim.cmd.undo()
+
+  ---@param row integer
+  ---@param word string
+  ---@param place string
+  local function jump(row, word, place)
+    vim.api.nvim_win_set_cursor(0, { row, (vim.fn.getline(row):find(word)) })
+    vim.lsp.buf.definition()
+    wait_for(place, function()
+      return ('%s:%d'):format(vim.fn.expand('%:t'), vim.fn.line('.')) == place
+    end)
+  end
+  jump(9, 'length', 'launch.c:4')
+  jump(6, 'mirror', 'mirror.cl:1')
+  assert(vim.lsp.get_client_by_id(clangd)):stop()
+end)
+
 test('the server restarts', function()
   open('fill.cl')
   local old = vim.lsp.get_clients({ name = 'cllint', bufnr = 0 })[1].id

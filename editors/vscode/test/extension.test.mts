@@ -95,6 +95,14 @@ test('the status item leads to the target and the coverage', async () => {
   await editor.see('.tab.active', 'lengths.cl');
 });
 
+test("a host's call shows its parameters, and leads to the kernel", async () => {
+  await editor.open('launch.c');
+  await editor.see(LINE, /kernel,\scount:\s*2/);
+  await editor.goTo(6, 51);
+  await editor.command('Go to Definition');
+  await editor.see('.tab.active', 'mirror.cl');
+});
+
 test('a race is mended by a barrier, and the lens says so', async () => {
   await editor.open('mirror.cl');
   await editor.see('.codelens-decoration', /race\sor/);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use cllint_analyzer::project::link::{Holder, Join};
+use cllint_analyzer::project::link::{Holder, Join, has_word};
 use cllint_analyzer::project::{Project, absolute};
 use cllint_analyzer::{Loader, Program, Report, SourceFile};
 use cllint_base::spelling::{is_one_edit_apart, nearest};
@@ -109,7 +109,8 @@ impl<'a> Lookup<'a> {
 
     /// The nearest definitions in the project. `None` if one of them cannot be read.
     fn by_name(&mut self, name: &str, host: &SourceFile) -> Option<Vec<Candidate>> {
-        let holders = self.join.holders(self.project, name, host);
+        let mut holders = self.join.holders(self.project, name, host);
+        holders.retain(|holder| !self.has_lost(holder, name));
         if holders.len() > MOST_HOLDERS {
             return None;
         }
@@ -118,6 +119,12 @@ impl<'a> Lookup<'a> {
         // What another host builds the file with says nothing of this one.
         let loosened = |it| Candidate { is_exact: false, needs_whole_groups: false, ..it };
         texts.iter().all(is_read).then(|| named(&texts, name).into_iter().map(loosened).collect())
+    }
+
+    /// Holders are known from the disk, and an editor's text may no longer have the name.
+    fn has_lost(&self, holder: &Holder, name: &str) -> bool {
+        let Holder::File(path) = holder else { return false };
+        self.loader.load(path).is_ok_and(|file| !has_word(file.text(), name))
     }
 
     /// The kernel of which `name` is a misspelling. Kernels that are generated or loaded as binaries
@@ -135,6 +142,10 @@ impl<'a> Lookup<'a> {
             other.eq_ignore_ascii_case(name)
                 || is_one_edit_apart(name, other) && !is_sibling && letters(name) != letters(other)
         };
+        let mut former = self.join.holders(self.project, name, host);
+        former.retain(|holder| self.has_lost(holder, name));
+        let former = former.into_iter().take(MOST_HOLDERS).map(|holder| self.holder(holder));
+        let texts = &Vec::from_iter(texts.iter().cloned().chain(former));
         let own = texts.iter().flat_map(|text| &text.kernels).find(|it| is_slip(&it.name));
         let meant = match own {
             Some(own) => named(texts, &own.name),

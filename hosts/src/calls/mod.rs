@@ -45,6 +45,8 @@ pub struct CallSite {
     pub location: Location,
     /// The index, if it is an argument.
     pub argument: Option<u32>,
+    /// Where the parameter's name belongs: in front of the index, else of the value.
+    pub anchor: u32,
     /// The definitions that the kernel may have. There is at least one.
     pub kernels: Vec<Arc<KernelInterface>>,
 }
@@ -128,15 +130,18 @@ impl<'a> Context<'a> {
         let site = |place: &Place, argument, handle: &Fact<KernelId>| {
             let kernels = self.candidates(handle).into_iter().map(|it| it.interface.clone());
             let kernels = Some(Vec::from_iter(kernels)).filter(|all| !all.is_empty())?;
-            Some(CallSite { location: place.location()?.clone(), argument, kernels })
+            let location = place.location()?.clone();
+            Some(CallSite { anchor: location.range.start, location, argument, kernels })
         };
         let names =
             self.calls.kernels.iter().filter(|id| matches!(self.kernels[id], Resolution::Found(_)));
         let names =
             names.filter_map(|&id| site(&self.facts.kernels[id].place, None, &Fact::Known(id)));
         let arguments = self.calls.arguments.iter().map(|&id| &self.facts.arguments[id]);
-        let arguments =
-            arguments.filter_map(|it| site(&it.place, Some(*it.index.known()?), &it.kernel));
+        let arguments = arguments.filter_map(|it| {
+            let site = site(&it.place, Some(*it.index.known()?), &it.kernel)?;
+            Some(CallSite { anchor: it.index_offset.unwrap_or(site.anchor), ..site })
+        });
         names.chain(arguments).collect()
     }
 

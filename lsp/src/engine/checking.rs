@@ -100,7 +100,7 @@ impl Engine {
         self.recheck_where(|engine, analysis| !analysis.reads.are_current(&engine.files, changed));
     }
 
-    fn recheck_where(&mut self, is_outdated: impl Fn(&Self, &Analysis) -> bool) {
+    pub(super) fn recheck_where(&mut self, is_outdated: impl Fn(&Self, &Analysis) -> bool) {
         let checked =
             self.documents.iter().filter(|(_, document)| document.stage != Stage::Unchecked);
         let outdated = checked.filter(|(_, document)| {

@@ -9,6 +9,7 @@ use super::background::Message;
 use super::board::Shown;
 use super::index::{Event, Listing, Outcome};
 use super::publishing::problem_in_place;
+use super::subject::Subject;
 use super::{Document, Engine, Notice};
 use crate::limits::fitting;
 use crate::progress::Progress;
@@ -45,8 +46,13 @@ impl Engine {
     fn take_listing(&mut self, listing: Arc<Listing>) {
         let old = self.listing.replace(listing.clone());
         self.forget_layout();
-        if old.is_some_and(|old| old.hosts_digest != listing.hosts_digest) {
-            self.recheck_all();
+        match old {
+            Some(old) if old.hosts_digest != listing.hosts_digest => self.recheck_all(),
+            // A host may find its kernels by their names alone.
+            Some(old) if old.ties_digest != listing.ties_digest => self.recheck_where(|_, analysis| {
+                matches!(&analysis.subject, Subject::Host(_, calls) if !calls.remarks.is_empty())
+            }),
+            _ => {}
         }
         self.show_listing();
     }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cllint_analyzer::project::{absolute, identity};
+use cllint_analyzer::project::{absolute, identity, link};
 use cllint_analyzer::{DiskLoader, Loader, SourceFile};
 
 #[derive(Default)]
@@ -59,11 +59,12 @@ impl Files {
     }
 }
 
-/// A hash of the lines that may be an `#include`.
-pub(super) fn includes_of(file: &SourceFile) -> u64 {
+/// A hash of what ties the file to others: its `#include` lines, and the names that may be kernels'.
+pub(super) fn ties_of(file: &SourceFile) -> u64 {
     let mut hasher = DefaultHasher::new();
     let lines = file.text().lines().filter(|line| line.contains("include"));
     lines.for_each(|line| line.hash(&mut hasher));
+    link::possible_kernels(file.text()).for_each(|name| name.hash(&mut hasher));
     hasher.finish()
 }
 

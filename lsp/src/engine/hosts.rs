@@ -69,16 +69,18 @@ impl Engine {
     pub(super) fn host_hints(&mut self, uri: &lsp::Uri) -> Vec<lsp::InlayHint> {
         let encoding = self.encoding;
         let mut named = Vec::new();
-        for CallSite { location, argument, kernels } in self.call_sites(uri) {
-            let Some(index) = argument.map(|index| index as usize) else { continue };
-            let names = kernels.iter().map(|it| it.parameters.get(index)?.name.as_deref());
-            named.extend(names.map(|name| (location, name)));
+        for site in self.call_sites(uri) {
+            let Some(index) = site.argument.map(|index| index as usize) else { continue };
+            let names = site.kernels.iter().map(|it| it.parameters.get(index)?.name.as_deref());
+            named.extend(names.map(|name| (site, name)));
         }
-        named.sort_by_key(|(location, _)| location.range.start);
-        let hints = named.chunk_by(|a, b| a.0.range.start == b.0.range.start).filter_map(|same| {
-            let (location, name) = same[0];
+        named.sort_by_key(|(site, _)| site.anchor);
+        let hints = named.chunk_by(|a, b| a.0.anchor == b.0.anchor).filter_map(|same| {
+            let (site, name) = same[0];
             let name = name.filter(|_| same.iter().all(|other| other.1 == name))?;
-            Some(convert::hint(encoding.position(&location.file, location.range.start), name))
+            let is_obvious = site.location.text() == name;
+            (!is_obvious)
+                .then(|| convert::hint(encoding.position(&site.location.file, site.anchor), name))
         });
         capped(hints)
     }
@@ -90,6 +92,16 @@ fn spelling(site: &CallSite) -> Option<Location> {
     let [start] = Vec::from_iter(words_in(site.location.text(), name))[..] else { return None };
     let start = range.start + start as u32;
     Some(Location { file: file.clone(), range: start..start + name.len() as u32 })
+}
+
+/// As in `load(name + ".cl")`, followed by `clCreateKernel(program, name)`.
+fn may_name_the_file_too(site: &CallSite) -> bool {
+    let (kernel, host) = (&site.kernels[0], site.location.file.text());
+    let path = kernel.location.file.path();
+    let extension = format!(".{}", path.extension().unwrap_or_default().display());
+    path.file_stem().is_some_and(|stem| *stem == *kernel.name)
+        && ['"', '\''].iter().any(|quote| host.contains(&format!("{extension}{quote}")))
+        && !host.contains(&format!("{}{extension}", kernel.name))
 }
 
 fn is_same_place(one: &Location, other: &Location) -> bool {
@@ -141,6 +153,9 @@ impl HostUses {
                 None if spelling(site).is_none() => {
                     Some(format!("the host builds the name at {at}, so it cannot be changed there"))
                 }
+                None if may_name_the_file_too(site) => Some(format!(
+                    "the host may also build the name of the kernel's file from the string at {at}"
+                )),
                 None => None,
             }
         })

@@ -46,7 +46,7 @@ use background::Message;
 use board::Board;
 pub(crate) use building::{BuildJob, Running};
 use checking::{Analysis, Stage};
-use files::{Files, includes_of};
+use files::{Files, ties_of};
 use index::{Event, Index, Listing};
 pub(crate) use navigation::Found;
 use subject::Language;
@@ -92,7 +92,7 @@ struct Document {
     context: Option<PathBuf>,
     has_sought_context: bool,
     /// As they were when it was opened or last saved.
-    saved_includes: u64,
+    saved_ties: u64,
     /// The label of the build that the user wants queries to follow.
     variant: Option<String>,
     status: Option<Status>,
@@ -242,7 +242,7 @@ impl Engine {
             analysis: None,
             context: None,
             has_sought_context: false,
-            saved_includes: includes_of(&file),
+            saved_ties: ties_of(&file),
             variant: None,
             status: None,
             build: None,
@@ -304,9 +304,8 @@ impl Engine {
         else {
             return;
         };
-        let lines = includes_of(file);
-        let is_alike =
-            std::mem::replace(&mut document.saved_includes, lines) == document.saved_includes;
+        let lines = ties_of(file);
+        let is_alike = std::mem::replace(&mut document.saved_ties, lines) == document.saved_ties;
         // A host file may now name other kernel files.
         if is_alike && !(is_host_path(&path) && link::may_matter(file)) {
             self.notice_disk_changes();

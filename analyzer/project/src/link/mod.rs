@@ -30,7 +30,7 @@ pub use builds::source_of;
 pub(crate) use cache::Cache;
 pub use join::{Calls, Holder, Join};
 pub use launches::describe;
-pub use scan::{has_word, may_matter, words_in};
+pub use scan::{has_word, may_matter, possible_kernels, words_in};
 pub use switched::add_switched_kernels;
 
 /// How far from a kernel file its host is sought.

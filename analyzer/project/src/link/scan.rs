@@ -93,7 +93,7 @@ pub fn words_in<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize>
 }
 
 /// The names of the functions that return `void`. A macro may make any of them a kernel.
-pub(super) fn possible_kernels(text: &str) -> impl Iterator<Item = &str> {
+pub fn possible_kernels(text: &str) -> impl Iterator<Item = &str> {
     let head = regex!(
         r#"void(?:\s|\\n|["\\])+(?:(?:__)?kernel\s+)?(?:__attribute__\s*\(\([^;{}]*?\)\)+\s*)?\w+\s*\("#
     );

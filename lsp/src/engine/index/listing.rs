@@ -10,7 +10,7 @@ use cllint_analyzer::project::{ProjectError, Settings, has_kernel_as_code, is_he
 use cllint_analyzer::{DiskLoader, SourceFile};
 use cllint_hosts::is_host_path;
 
-use crate::engine::files::includes_of;
+use crate::engine::files::ties_of;
 use crate::engine::subject::FLAGS_FILE;
 use crate::engine::workspace::Workspace;
 
@@ -18,7 +18,7 @@ use crate::engine::workspace::Workspace;
 #[derive(Clone, Copy)]
 pub(super) struct Glance {
     pub fingerprint: u64,
-    includes: u64,
+    ties: u64,
     /// It may hold, build or call a kernel.
     is_host: bool,
 }
@@ -28,7 +28,7 @@ impl Glance {
         let is_host = is_host_path(file.path())
             && (file.wrapper().is_some() || link::may_matter(file))
             && !(is_header(file.path()) && has_kernel_as_code(file.text()));
-        Self { fingerprint: file.fingerprint(), includes: includes_of(file), is_host }
+        Self { fingerprint: file.fingerprint(), ties: ties_of(file), is_host }
     }
 }
 
@@ -57,8 +57,8 @@ pub(in crate::engine) struct Listing {
     pub hosts: BTreeSet<PathBuf>,
     /// The settings that cannot be used. Their files are not listed.
     pub problems: Vec<ProjectError>,
-    /// Changes when a kernel file or a header comes, goes or changes its `#include` lines.
-    pub includes_digest: u64,
+    /// Changes when a kernel file or a header comes, goes or changes its ties to other files.
+    pub ties_digest: u64,
     /// Changes with the text of any of the `hosts`.
     pub hosts_digest: u64,
 }
@@ -78,12 +78,12 @@ impl Listing {
             !problem.file.ends_with(FLAGS_FILE)
                 || problem.file.parent().is_some_and(Settings::finds_kernel_below)
         });
-        let (mut includes, mut hosts) = (DefaultHasher::new(), DefaultHasher::new());
+        let (mut ties, mut hosts) = (DefaultHasher::new(), DefaultHasher::new());
         for path in paths {
             let Ok(settings) = workspace.project(&path).settings(&path) else { continue };
             let is_kernel = settings.is_kernel(&path);
             if is_kernel || is_header(&path) {
-                (&path, disk.glance(&path).map(|it| it.includes)).hash(&mut includes);
+                (&path, disk.glance(&path).map(|it| it.ties)).hash(&mut ties);
             }
             if is_kernel {
                 listing.kernels.insert(path);
@@ -95,7 +95,7 @@ impl Listing {
                 listing.hosts.insert(path);
             }
         }
-        Self { includes_digest: includes.finish(), hosts_digest: hosts.finish(), ..listing }
+        Self { ties_digest: ties.finish(), hosts_digest: hosts.finish(), ..listing }
     }
 
     /// Neighbours follow each other, since they tend to share their headers.

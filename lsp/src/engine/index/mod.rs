@@ -63,7 +63,7 @@ type ProgramNames = Arc<[Arc<Names>]>;
 struct Entry {
     basis: Basis,
     /// It sought a context or a kernel in other files, so that new ones could change it.
-    heeds_includes: bool,
+    heeds_ties: bool,
     reads: Vec<Arc<Read>>,
     /// For each of its builds.
     programs: Vec<ProgramNames>,
@@ -73,7 +73,7 @@ struct Entry {
 #[derive(Clone, Copy)]
 struct Basis {
     generation: u64,
-    includes: u64,
+    ties: u64,
     hosts: u64,
 }
 
@@ -81,7 +81,7 @@ impl Entry {
     fn rests_on(&self, now: Basis) -> bool {
         let then = self.basis;
         (then.generation, then.hosts) == (now.generation, now.hosts)
-            && (then.includes == now.includes || !self.heeds_includes)
+            && (then.ties == now.ties || !self.heeds_ties)
     }
 }
 
@@ -108,7 +108,7 @@ impl Index {
         }
         let basis = Basis {
             generation: state.generation,
-            includes: state.listing.includes_digest,
+            ties: state.listing.ties_digest,
             hosts: state.listing.hosts_digest,
         };
         let changed = state.reads.iter().filter(|read| !state.disk.confirms(read, files));

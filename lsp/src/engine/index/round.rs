@@ -133,7 +133,7 @@ impl<'a> Round<'a> {
             let outcome = Outcome { path: path.to_owned(), findings, headers: headers.collect() };
             self.index.tell(Event::Checked(outcome));
         }
-        self.enter(path, reads, subject.as_ref().is_ok_and(heeds_includes), programs);
+        self.enter(path, reads, subject.as_ref().is_ok_and(heeds_ties), programs);
         subject
     }
 
@@ -194,7 +194,7 @@ impl<'a> Round<'a> {
         &mut self,
         path: &Path,
         reads: HashSet<Read>,
-        heeds_includes: bool,
+        heeds_ties: bool,
         programs: Vec<ProgramNames>,
     ) {
         let state = &mut *lock(&self.index.state);
@@ -204,13 +204,13 @@ impl<'a> Round<'a> {
             read
         };
         let reads = reads.into_iter().map(shared).collect();
-        let entry = Arc::new(Entry { basis: self.basis, heeds_includes, reads, programs });
+        let entry = Arc::new(Entry { basis: self.basis, heeds_ties, reads, programs });
         state.entries.insert(path.to_owned(), entry.clone());
         self.entries.insert(path.to_owned(), entry);
     }
 }
 
-fn heeds_includes(subject: &Subject) -> bool {
+fn heeds_ties(subject: &Subject) -> bool {
     let Subject::Source(checked) = subject else { return true };
     let mut findings = subject.builds().flat_map(|build| &build.report.findings);
     checked.context.is_some() || findings.any(|finding| finding.severity == Severity::Error)

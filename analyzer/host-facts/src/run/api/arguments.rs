@@ -44,6 +44,9 @@ impl Machine<'_> {
             }
         };
         let kernels = self.kernels(&roles.value("kernel"));
+        let call = self.outermost(roles.call.span);
+        let index = roles.get("index").map(|it| it.span).filter(|it| it.overlaps(call));
+        let fact = Argument { index_offset: index.map(|it| it.start), ..fact };
         self.set(&kernels, &roles.value("index"), fact, (roles.call.span, 0));
         Some(UNKNOWN)
     }
