@@ -79,7 +79,8 @@ impl Engine {
         self.builds_begun += 1;
         let token = ProgressToken::String(format!("cllint/build/{}", self.builds_begun));
         let running = || Running { token: token.clone(), control: control.clone() };
-        self.documents.get_mut(&path).ok_or(NOT_OPEN)?.build = Some(running());
+        let document = self.documents.get_mut(&path).ok_or(NOT_OPEN)?;
+        (document.build, document.is_built) = (Some(running()), true);
         Ok(BuildJob {
             running: running(),
             path,

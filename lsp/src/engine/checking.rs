@@ -34,7 +34,7 @@ pub(super) struct Analysis {
 
 impl Document {
     pub(super) fn outdate(&mut self) {
-        (self.stage, self.build) = (Stage::Unchecked, None);
+        (self.stage, self.build, self.is_built) = (Stage::Unchecked, None, false);
     }
 
     /// The kernel file as part of which a header is checked, even if it could stand alone.
@@ -100,7 +100,7 @@ impl Engine {
         self.recheck_where(|engine, analysis| !analysis.reads.are_current(&engine.files, changed));
     }
 
-    pub(super) fn recheck_where(&mut self, is_outdated: impl Fn(&Self, &Analysis) -> bool) {
+    fn recheck_where(&mut self, is_outdated: impl Fn(&Self, &Analysis) -> bool) {
         let checked =
             self.documents.iter().filter(|(_, document)| document.stage != Stage::Unchecked);
         let outdated = checked.filter(|(_, document)| {

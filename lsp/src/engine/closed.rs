@@ -46,13 +46,18 @@ impl Engine {
     fn take_listing(&mut self, listing: Arc<Listing>) {
         let old = self.listing.replace(listing.clone());
         self.forget_layout();
-        match old {
-            Some(old) if old.hosts_digest != listing.hosts_digest => self.recheck_all(),
+        let has_new_hosts = old.as_ref().is_some_and(|it| it.hosts_digest != listing.hosts_digest);
+        let has_new_ties = old.is_some_and(|it| it.ties_digest != listing.ties_digest);
+        // A file that a document does not read is no reason to end its real build.
+        let concerned = self.documents.iter().filter(|(_, document)| {
             // A host may find its kernels by their names alone.
-            Some(old) if old.ties_digest != listing.ties_digest => self.recheck_where(|_, analysis| {
+            let calls_kernels = document.analysis.as_ref().is_some_and(|analysis| {
                 matches!(&analysis.subject, Subject::Host(_, calls) if !calls.remarks.is_empty())
-            }),
-            _ => {}
+            });
+            !document.is_built && (has_new_hosts || has_new_ties && calls_kernels)
+        });
+        for path in Vec::from_iter(concerned.map(|(path, _)| path.clone())) {
+            self.recheck(&path);
         }
         self.show_listing();
     }

@@ -97,6 +97,8 @@ struct Document {
     variant: Option<String>,
     status: Option<Status>,
     build: Option<Running>,
+    /// A real build has begun since its last check.
+    is_built: bool,
 }
 
 pub(crate) struct Engine {
@@ -246,6 +248,7 @@ impl Engine {
             variant: None,
             status: None,
             build: None,
+            is_built: false,
         };
         self.documents.insert(path, document);
         self.workspace.forget_includers();
