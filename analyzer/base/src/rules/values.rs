@@ -24,7 +24,8 @@ declare_rules! {
     ///
     /// A value that only some branches set counts if a way past them all goes on to its use. A missing
     /// last `else` or `default` is such a way where one argument of a kernel, one loaded value or a
-    /// remainder is tested. What a loop or a helper sets only at times counts as set.
+    /// remainder is tested. So is a search of the data that finds nothing. Whatever else a loop or a
+    /// helper sets only at times counts as set.
     ///
     /// The elements of a `local` array are told apart only under `reqd_work_group_size`, or where a check
     /// such as `i < n` leaves some unset and nothing after it checks again.
@@ -52,11 +53,12 @@ declare_rules! {
     /// and of a buffer only the start is known.
     ///
     /// Where no length is known, the rule finds a guard that does not fit its index:
-    /// - it admits the count, as `if (i > count) return;` does;
+    /// - it admits the count, as `if (i > count) return;` and `min(i, count)` do;
     /// - it tests another id than the index has, one id twice, or a remainder and not the quotient;
     /// - it limits the row by the width and the column by the height;
-    /// - it leaves out what the index adds, as `i < count` does for `level[i + 1]`;
-    /// - it is the condition of `select` or one side of `&`, which load either way;
+    /// - it leaves out what the index adds, as `i < count` does for `level[i + 1]` (an info if the
+    ///   buffer may well have one more);
+    /// - it is the condition of `select` or one side of `&`, which load either way, or it follows the load;
     /// - it is missing after a search that leaves -1 if it finds nothing.
     ///
     /// Names tell a count from a last index, and a table of offsets or edges from other buffers.
@@ -311,6 +313,7 @@ declare_rules! {
     /// ```opencl,good
     /// int pair(global int *in, int i) { return in[i] * 256 + in[i + 1]; }
     /// ```
+    /// The rule also finds such a step in the argument of a macro that may evaluate it twice.
     UNSEQUENCED { name: "unsequenced", severity: Warning, spec: "operators-prepost" }
 
     /// Finds `sizeof` of a pointer where the length of an array is meant. That is a division by the
@@ -381,8 +384,9 @@ declare_rules! {
     /// ulong start_of(uint row, uint pitch) { return (ulong)row * pitch; }
     /// ```
     /// The rule also finds `id * count / size` in 32 bits, a 64-bit value under the `~` of a `uint`,
-    /// `1 / 3` as a floating-point value, an 8-bit counter with a wider limit, and a global id, a limit
-    /// or a mask that an 8-bit or 16-bit type cannot hold. It is silent where types, masks and limits
+    /// `1 / 3` as a floating-point value, an 8-bit counter with a wider limit, a sum that
+    /// loses its carry or its fraction in each round, and a global id, a limit or a mask
+    /// that an 8-bit or 16-bit type cannot hold. It is silent where types, masks and limits
     /// keep the value small, and on a product that is only an argument, a `size_t` or a loop's index.
     NARROWING { name: "narrowing", severity: Warning, spec: "usual-arithmetic-conversions" }
 
@@ -437,8 +441,8 @@ declare_rules! {
     /// float along(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
     /// ```
     /// The rule also finds a parameter such as `y1` or `height` that is never read, while `x1` or `width`
-    /// is read in its place, and a vector that is built from one component of another whose next is never
-    /// read. The fix is unsafe, since it changes the result.
+    /// is read in its place, and a vector's `x` that is repeated while its `y` is never read. The fix is
+    /// unsafe, since it changes the result.
     COPY_PASTE { name: "copy-paste", severity: Warning, spec: "" }
 
     /// Finds two operands, branches or conditions that are the same, where the code only makes sense

@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 
 use cllint_base::token::TokenId;
 use cllint_front::sema::model::{DeclId, DeclKind};
-use cllint_front::syntax::ast::{ExprId, ExprKind, StmtKind};
+use cllint_front::syntax::ast::{ExprId, ExprKind, StmtId, StmtKind};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::counters::{self, Counter};
 use super::exits::{Exit, exits};
@@ -19,7 +20,7 @@ const MOST_ANCESTORS: usize = 200;
 
 pub(crate) struct Definitions<'a> {
     pub cx: &'a Context<'a>,
-    changes: OnceCell<FxHashMap<DeclId, Vec<ExprId>>>,
+    changes: OnceCell<FxHashMap<DeclId, SmallVec<[ExprId; 4]>>>,
     counters: OnceCell<FxHashMap<DeclId, Counter>>,
     tested: OnceCell<FxHashSet<DeclId>>,
     parents: OnceCell<Parents>,
@@ -41,7 +42,10 @@ impl<'a> Definitions<'a> {
 
     /// The expressions that assign to the variable or take its address, by where they end.
     pub fn changes(&self, variable: DeclId) -> &[ExprId] {
-        self.changes.get_or_init(|| self.find_changes()).get(&variable).map_or(&[], Vec::as_slice)
+        self.changes
+            .get_or_init(|| self.find_changes())
+            .get(&variable)
+            .map_or(&[], SmallVec::as_slice)
     }
 
     /// Whether one of those ends between the two tokens.
@@ -54,6 +58,34 @@ impl<'a> Definitions<'a> {
 
     pub fn parent(&self, node: Node) -> Option<Node> {
         self.parents.get_or_init(|| Parents::new(self.cx.ast)).of(node)
+    }
+
+    /// The expression that directly holds this one.
+    pub fn holder(&self, expr: ExprId) -> Option<ExprId> {
+        match self.parent(Node::Expr(expr))? {
+            Node::Expr(it) => Some(it),
+            Node::Stmt(_) => None,
+        }
+    }
+
+    pub fn holder_kind(&self, expr: ExprId) -> Option<ExprKind> {
+        Some(self.cx.ast[self.holder(expr)?].kind)
+    }
+
+    /// From the inside out.
+    pub fn statements_around(&self, expr: ExprId) -> impl Iterator<Item = StmtId> {
+        self.ancestors(Node::Expr(expr)).filter_map(|(_, parent)| match parent {
+            Node::Stmt(it) => Some(it),
+            Node::Expr(_) => None,
+        })
+    }
+
+    /// The innermost loop that runs the expression again and again while the variable lives.
+    pub fn loop_within(&self, expr: ExprId, variable: DeclId) -> Option<StmtId> {
+        let (ast, declared) = (self.cx.ast, self.cx.decl(variable).name.token);
+        self.statements_around(expr)
+            .find(|&it| ast[it].kind.is_loop())
+            .filter(|&it| !ast[it].range.contains(declared))
     }
 
     /// Each node around this one, from the inside out, after its child on the way there.
@@ -77,7 +109,7 @@ impl<'a> Definitions<'a> {
         self.tested.get_or_init(|| counters::tested(self.cx)).contains(&variable)
     }
 
-    fn find_changes(&self) -> FxHashMap<DeclId, Vec<ExprId>> {
+    fn find_changes(&self) -> FxHashMap<DeclId, SmallVec<[ExprId; 4]>> {
         let ast = self.cx.ast;
         let assigned =
             ast.all_exprs().filter_map(|(id, it)| Some((self.cx.changed_by(it.kind)?, id)));
@@ -90,7 +122,7 @@ impl<'a> Definitions<'a> {
             ExprKind::Call(_, arguments) if self.cx.is_unresolved_call(id) => &ast[arguments],
             _ => &[],
         });
-        let mut changes = FxHashMap::<_, Vec<_>>::default();
+        let mut changes = FxHashMap::<_, SmallVec<_>>::default();
         for (target, change) in assigned.chain(outputs.chain(passed).map(|&it| (it, it))) {
             if let Some(variable) = self.cx.named(target) {
                 changes.entry(variable).or_default().push(change);

@@ -10,6 +10,7 @@ mod definitions;
 mod exits;
 mod guards;
 mod ids;
+mod limits;
 mod loops;
 mod origins;
 mod parents;
@@ -21,7 +22,8 @@ mod regions;
 use std::hash::{Hash, Hasher};
 
 use cllint_base::diagnostic::Diagnostic;
-use cllint_base::token::{TokenId, TokenRange};
+use cllint_base::token::{Token, TokenId, TokenRange};
+use cllint_front::sema::model::{DeclId, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
 use cllint_front::types::{Kind, Length, Type, TypeEnvironment};
 use cllint_front::unit::{BuiltinCall, Context};
@@ -31,6 +33,7 @@ pub(crate) use conversions::for_each_conversion;
 pub(crate) use definitions::Definitions;
 pub(crate) use guards::Guard;
 pub(crate) use ids::{Id, IdKind};
+pub(crate) use limits::{End, Limit};
 pub(crate) use loops::{Stepped, stepped_by};
 pub(crate) use parents::{Node, operands};
 pub(crate) use polynomial::{Atom, Key, Polynomial, Term};
@@ -61,9 +64,12 @@ pub(crate) impl Context<'_> {
 
     /// Whether two runs of tokens are spelled the same, once macros are expanded.
     fn have_same_tokens(&self, a: TokenRange, b: TokenRange) -> bool {
-        let symbol = |id: TokenId| self.preprocessed.tokens[id.index()].symbol;
-        a.last.0 - a.first.0 == b.last.0 - b.first.0
-            && a.iter().map(symbol).eq(b.iter().map(symbol))
+        let (a, b) = (self.tokens(a), self.tokens(b));
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.symbol == b.symbol)
+    }
+
+    fn tokens(&self, range: TokenRange) -> &[Token] {
+        self.preprocessed.tokens.get(range.first.index()..=range.last.index()).unwrap_or_default()
     }
 
     /// The same for two expressions, but for parentheses around them.
@@ -103,8 +109,8 @@ pub(crate) impl Context<'_> {
     /// A hash that is the same for expressions that are alike.
     fn spelling(&self, expr: ExprId) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
-        for token in self.range(self.ast.without_parens(expr)).iter() {
-            self.preprocessed.tokens[token.index()].symbol.hash(&mut hasher);
+        for token in self.tokens(self.range(self.ast.without_parens(expr))) {
+            token.symbol.hash(&mut hasher);
         }
         hasher.finish()
     }
@@ -120,6 +126,12 @@ pub(crate) impl Context<'_> {
             Kind::Record(tag) => Some(self.tag(tag)?.fields.len() as u64),
             _ => None,
         }
+    }
+
+    /// Each place that names the variable.
+    fn mentions(&self, variable: DeclId) -> impl Iterator<Item = ExprId> {
+        let is_it = move |it: &ExprId| self.facts(*it).meaning == Meaning::Decl(variable);
+        self.ast.exprs.indices().filter(is_it)
     }
 
     fn operator_after(&self, left: ExprId) -> TokenId {

@@ -70,6 +70,26 @@ impl Definitions<'_> {
 
     /// The value that a variable was last given, if every way to `name` gives it that one.
     pub fn latest_value(&self, name: ExprId) -> Option<ExprId> {
+        let (statement, value) = self.latest_assignment(name)?;
+        self.leads_to(statement, name).then_some(value)
+    }
+
+    /// For `if (x < low) x = low;` as the last change before `name`, the test and the value.
+    pub fn latest_correction(&self, name: ExprId) -> Option<(ExprId, ExprId)> {
+        let (cx, (statement, value)) = (self.cx, self.latest_assignment(name)?);
+        self.ancestors(statement).take(2).find_map(|(_, parent)| {
+            let Node::Stmt(branch) = parent else { return None };
+            let StmtKind::If { condition, otherwise: None, .. } = cx.ast[branch].kind else {
+                return None;
+            };
+            let is_before = cx.ast[branch].range.last < cx.range(name).first;
+            (is_before && self.leads_to(parent, name))
+                .then_some((cx.ast.without_parens(condition), value))
+        })
+    }
+
+    /// The statement that last sets a variable before `name` in the text, and the value.
+    fn latest_assignment(&self, name: ExprId) -> Option<(Node, ExprId)> {
         let cx = self.cx;
         let variable @ DeclId::Local(_) = cx.named(name).filter(|&it| !self.is_lent(it))? else {
             return None;
@@ -84,12 +104,19 @@ impl Definitions<'_> {
             }
             Some(_) => return None,
         };
-        let block = self.parent(self.parent(Node::Expr(setter))?)?;
+        Some((self.parent(Node::Expr(setter))?, value)).filter(|_| value < name)
+    }
+
+    /// Whether a statement stands in a block around `name`, with no loop between the two.
+    fn leads_to(&self, statement: Node, name: ExprId) -> bool {
+        let kind = |node| match node {
+            Node::Stmt(it) => Some(self.cx.ast[it].kind),
+            Node::Expr(_) => None,
+        };
+        let block =
+            self.parent(statement).filter(|&it| matches!(kind(it), Some(StmtKind::Compound(_))));
         let mut way = self.ancestors(Node::Expr(name)).map(|(_, parent)| parent);
-        let stop = way
-            .find(|&it| it == block || matches!(it, Node::Stmt(it) if cx.ast[it].kind.is_loop()))?;
-        let is_block =
-            matches!(block, Node::Stmt(it) if matches!(cx.ast[it].kind, StmtKind::Compound(_)));
-        (is_block && stop == block && value < name).then_some(value)
+        block.is_some()
+            && way.find(|&it| Some(it) == block || kind(it).is_some_and(StmtKind::is_loop)) == block
     }
 }

@@ -201,7 +201,10 @@ impl Definitions<'_> {
             ExprKind::Name(_) | ExprKind::Member { .. } => {
                 let value = self.initializer(expr).or_else(|| self.component(expr))?;
                 let (sum, since) = (of(value), cx.range(value).last);
-                let is_stale = |atom: Atom| matches!(atom.key, Key::Variable(it) if self.changes_between(it, since, used_at));
+                let is_stale = |atom: Atom| match atom.key {
+                    Key::Variable(it) => self.changes_between(it, since, used_at),
+                    _ => false,
+                };
                 // The variable is a better key for a load than the load's spelling.
                 let is_opaque = sum.as_atom().is_some_and(|it| matches!(it.key, Key::Spelling(_)));
                 if is_opaque || sum.atoms().any(is_stale) {

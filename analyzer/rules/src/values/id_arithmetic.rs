@@ -6,7 +6,7 @@ use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Atom, Definitions, Id, IdKind, Node, Queries, Stepped, Term, stepped_by};
+use crate::queries::{Atom, Definitions, Id, IdKind, Queries, Stepped, Term, stepped_by};
 
 pub(super) const CHECKS: Checks = Checks::of(&ID_ARITHMETIC, &[Check::Item(check)]);
 
@@ -75,7 +75,7 @@ impl Function<'_> {
         };
         is_sum(expr)
             && cx.type_of(expr).is_integer()
-            && !matches!(self.values.parent(Node::Expr(expr)), Some(Node::Expr(parent)) if is_sum(parent))
+            && !self.values.holder(expr).is_some_and(is_sum)
     }
 
     fn is_required_equal(&self, written: Atom, meant: Id) -> bool {
@@ -85,32 +85,60 @@ impl Function<'_> {
         size(meant).is_some() && written.id().and_then(size) == size(meant)
     }
 
-    /// In `outer * size + inner`, the size must be the number of values that `inner` takes.
+    /// In `outer * size + inner`, the size must be the number of values that `inner` takes, and
+    /// `outer` must count such runs.
     fn in_sum(&self, sum: ExprId) -> Option<Mismatch> {
         let sum = self.values.polynomial(sum);
         let inners =
             Vec::from_iter(sum.terms().iter().filter_map(lone_id).filter(|it| it.varies()));
         let &[inner] = &inners[..] else { return None };
-        let meant = inner.kind.extent()?.of(inner.dimension);
+        let extent = inner.kind.extent()?.of(inner.dimension);
         let products = Vec::from_iter(sum.terms().iter().filter_map(id_times_size));
-        if products.iter().any(|it| it.2 == meant) {
-            return None;
-        }
+        let has_extent = products.iter().any(|it| it.2 == extent);
         products.into_iter().find_map(|(outer, written, size)| {
-            let is_one_dimension = outer.dimension == inner.dimension;
-            let is_wrong = match (outer.kind, inner.kind) {
-                (IdKind::GroupId, IdKind::LocalId) if is_one_dimension => true,
-                // A transposed tile is placed by one dimension and filled along the other.
-                (IdKind::GroupId, IdKind::LocalId) => {
-                    size == IdKind::LocalSize.of(outer.dimension)
-                        && !self.asked.contains(&IdKind::LocalId.of(outer.dimension))
-                }
-                // `y * height + x`. With three dimensions, a plane's size has two factors.
-                (a, b) => a == b && !is_one_dimension && size.kind == meant.kind,
+            let meant = match size == extent {
+                true => self.wrong_outer(outer, inner)?,
+                false => Some(extent)
+                    .filter(|_| !has_extent && self.is_wrong_size(outer, size, inner))?,
             };
             let reason = format!("`{outer}` is scaled by `{size}`, but `{inner}` is added to it");
-            is_wrong.then_some(Mismatch { written, meant, reason })
+            Some(Mismatch { written, meant, reason })
         })
+    }
+
+    fn is_wrong_size(&self, outer: Id, size: Id, inner: Id) -> bool {
+        let is_one_dimension = outer.dimension == inner.dimension;
+        match (outer.kind, inner.kind) {
+            (IdKind::GroupId, IdKind::LocalId) | (IdKind::LocalId, IdKind::GroupId)
+                if is_one_dimension =>
+            {
+                true
+            }
+            // A transposed tile is placed by one dimension and filled along the other.
+            (IdKind::GroupId, IdKind::LocalId) => {
+                size == IdKind::LocalSize.of(outer.dimension)
+                    && !self.asked.contains(&IdKind::LocalId.of(outer.dimension))
+            }
+            // `y * height + x`. With three dimensions, a plane's size has two factors.
+            (a, b) => a == b && !is_one_dimension && Some(size.kind) == a.extent(),
+        }
+    }
+
+    /// The id that is meant in the place of `outer`, if that is no number of a group.
+    fn wrong_outer(&self, outer: Id, inner: Id) -> Option<Id> {
+        let meant = IdKind::GroupId.of(inner.dimension);
+        let is_wrong = match outer.kind {
+            IdKind::GlobalId => outer.dimension == inner.dimension,
+            // One group id for both `x` and `y`.
+            IdKind::GroupId => {
+                outer != meant
+                    && !self.asked.contains(&meant)
+                    && self.asked.contains(&IdKind::LocalSize.of(outer.dimension))
+                    && self.asked.iter().filter(|&&it| it == outer).count() > 1
+            }
+            _ => false,
+        };
+        (is_wrong && inner.kind == IdKind::LocalId).then_some(meant)
     }
 
     /// A loop that starts at an id shares out its work only if it steps by that id's extent.
@@ -182,6 +210,9 @@ mod tests {
             "a[GROUP(1) * SIZE(1) + LOCAL(0)] = 0;",
             "a[get_global_id(1) * get_global_size(1) + get_global_id(0)] = 0;",
             "a[LOCAL(0) + SIZE(1) * LOCAL(1)] = 0;",
+            "a[LOCAL(0) * SIZE(0) + GROUP(0)] = 0;",
+            "a[get_global_id(0) * SIZE(0) + LOCAL(0)] = 0;",
+            "int x = GROUP(0) * SIZE(0) + LOCAL(0), y = GROUP(0) * SIZE(1) + LOCAL(1); a[y * n + x] = 0;",
             "for (int i = get_global_id(1); i < n; i += get_global_size(0)) a[i] = 0;",
             "for (int i = get_global_id(0); i < n; i += SIZE(0)) a[GROUP(0)] += i;",
             "int x = get_global_id(0), y = get_global_id(0); a[y * n + x] = 0;",

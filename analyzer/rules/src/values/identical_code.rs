@@ -1,4 +1,4 @@
-//! Operands, branches and conditions that are the same, though the code only makes sense if they differ.
+//! Operands, branches and conditions that are the same, where they are meant to differ.
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::IDENTICAL_CODE;
@@ -63,6 +63,9 @@ fn operands(
     right: ExprId,
 ) -> Option<Diagnostic> {
     use BinaryOp::*;
+    if cx.tokens(cx.range(left)).len() < cx.tokens(cx.range(right)).len() {
+        return None;
+    }
     let is_chain = match operator {
         _ if cx.facts(right).constant.is_some()
             || cx.type_of(right).is_pointer() && operator == Subtract =>

@@ -15,10 +15,14 @@ pub(super) const CHECKS: Checks = Checks::of(&LOOP_COUNTER, &[Check::Item(check)
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     // An unknown macro may read or change any variable.
-    if cx.model.has_errors || !cx.model.unresolved.is_empty() {
+    if cx.model.has_errors
+        || !cx.model.unresolved.is_empty()
+        || !cx.ast.stmts.iter().any(|it| it.kind.is_loop())
+    {
         return;
     }
     let values = Definitions::new(cx);
+    found.extend(cx.ast.exprs.indices().filter_map(|it| stepped_in_vain(&values, it)));
     for statement in cx.ast.stmts.indices() {
         let all = stepped_by(cx, statement);
         let fault = all.iter().find_map(|stepped| {
@@ -147,12 +151,7 @@ fn never_used(values: &Definitions<'_>, whole: StmtId, stepped: &Stepped) -> Opt
         // The declaration, the step, and perhaps an assignment in the head.
         let own = 2 + usize::from(stepped.first.is_some() && stepped.first != decl.initializer);
         let is_unread = scope.unwrap_or(cx.item.range).iter().filter(is_it).count() == own;
-        let message = format!("this loop steps `{name}`, but nothing reads it");
-        return is_unread.then(|| {
-            LOOP_COUNTER
-                .at(cx.range(stepped.step), message)
-                .help("check whether another variable stands in its place")
-        });
+        return is_unread.then(|| unread(cx, stepped.step, stepped.variable));
     }
     let subscript = repeated_access(values, whole, stepped)?;
     let message = format!(
@@ -164,6 +163,40 @@ fn never_used(values: &Definitions<'_>, whole: StmtId, stepped: &Stepped) -> Opt
             .at(cx.range(subscript), message)
             .related(cx.range(stepped.step), format!("the loop steps `{name}`")),
     )
+}
+
+/// `at += width;` in a loop's body, where nothing reads `at`. A bare `count++` is more often a leftover.
+fn stepped_in_vain(values: &Definitions<'_>, step: ExprId) -> Option<Diagnostic> {
+    let cx = values.cx;
+    let ExprKind::Assign(Some(BinaryOp::Add), target, amount) = cx.ast[step].kind else {
+        return None;
+    };
+    let is_stride = cx
+        .integer(amount)
+        .map_or(cx.named(amount).is_some_and(|it| values.is_argument(it)), |it| it > 1);
+    let variable @ DeclId::Local(_) =
+        cx.named(target).filter(|_| is_stride && !cx.is_float(target))?
+    else {
+        return None;
+    };
+    let statement = values.statements_around(step).next().map(|it| cx.ast[it].kind);
+    if !matches!(statement, Some(StmtKind::Expr(it)) if it == step)
+        || values.loop_within(step, variable).is_none()
+        || values.changes(variable).len() > 1
+        || cx.mentions(variable).nth(1).is_some()
+        || !cx.is_written(target)
+        || cx.has_directive(cx.item.range)
+    {
+        return None;
+    }
+    Some(unread(cx, step, variable))
+}
+
+fn unread(cx: &Context<'_>, step: ExprId, variable: DeclId) -> Diagnostic {
+    let message = format!("this loop steps `{}`, but nothing reads it", name(cx, variable));
+    LOOP_COUNTER
+        .at(cx.range(step), message)
+        .help("check whether another variable stands in its place")
 }
 
 /// In a body of one assignment, an element that each round sets to the same value or adds up again.
@@ -191,7 +224,10 @@ fn repeated_access(values: &Definitions<'_>, whole: StmtId, stepped: &Stepped) -
     }
     // `a[i]` for `a[j]`: another counter stands in the place of this one.
     let is_counter = |part| cx.named(part).is_some_and(|it| !values.changes(it).is_empty());
-    let is_misplaced = |&part: &ExprId| matches!(cx.ast[part].kind, ExprKind::Index(_, index) if cx.parts_of(index).any(is_counter));
+    let is_misplaced = |&part: &ExprId| match cx.ast[part].kind {
+        ExprKind::Index(_, index) => cx.parts_of(index).any(is_counter),
+        _ => false,
+    };
     match operator {
         _ if cx.named(target).is_none() && cx.parts_of(target).any(moves) => None,
         None => cx.parts_of(expr).find(is_misplaced),
@@ -217,6 +253,7 @@ mod tests {
             "for (i = n - 1; i >= 0; i++) a[i] = 0",
             "for (i = 0; i < n; i++) for (i = 0; i < m; i++) a[i]++",
             "for (int j = 0, at = 0; j < n; j++, at += 4) sum += a[j]",
+            "EACH(j, n) { a[j] = 0; i += m; }",
             "EACH(row, m) EACH(j, n) sum += a[row]",
             "for (i = 0; i < m; i++) sum++; EACH(j, n) a[i] = 0",
         ] {

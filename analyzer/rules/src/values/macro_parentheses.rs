@@ -44,30 +44,37 @@ fn check_operators(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     }
 }
 
-/// Goes through the operators that hold the operand next to the side's operator.
+/// Goes down the operators of one side, towards where the macro's body or argument would end.
 fn split(cx: &Context<'_>, side: Side) -> Option<Diagnostic> {
+    const DEEPEST: usize = 8;
     let mut inner = side.operand;
-    loop {
-        let (operator, next) = match (cx.ast[inner].kind, side.is_left) {
-            (ExprKind::Binary(_, left, right), true) => (cx.operator_after(left), right),
-            (ExprKind::Binary(_, left, _), false) => (cx.operator_after(left), left),
+    for _ in 0..DEEPEST {
+        let (operator, near, far) = match (cx.ast[inner].kind, side.is_left) {
+            (ExprKind::Binary(_, left, right), true) => (cx.operator_after(left), right, left),
+            (ExprKind::Binary(_, left, right), false) => (cx.operator_after(left), left, right),
             (ExprKind::Unary(_, operand) | ExprKind::Cast(_, operand), true)
                 if cx.range(inner).first != cx.range(operand).first =>
             {
-                (cx.range(inner).first, operand)
+                (cx.range(inner).first, operand, operand)
             }
             (ExprKind::Member { base, .. } | ExprKind::Index(base, _), false) => {
-                (cx.operator_after(base), base)
+                (cx.operator_after(base), base, base)
             }
-            _ => return None,
+            _ => break,
         };
-        if let Some(piece) = broken_piece(cx, side.operator, operator)
-            && !is_harmless(cx, side, inner)
-        {
-            return report(cx, side, operator, piece);
-        }
-        inner = next;
+        inner = match broken_piece(cx, side.operator, operator) {
+            Some(_) if is_harmless(cx, side, inner) => near,
+            Some(piece) => return report(cx, side, operator, piece),
+            None if is_in_piece(cx, side.operator, operator) => far,
+            None => near,
+        };
     }
+    None
+}
+
+/// Whether one body holds both operators. What lies between them is then in it too.
+fn is_in_piece(cx: &Context<'_>, loose: TokenId, tight: TokenId) -> bool {
+    token(cx, loose).expansion == token(cx, tight).expansion
 }
 
 #[derive(Clone, Copy)]
@@ -200,6 +207,7 @@ mod tests {
 #define LARGER(a, b) (a) > (b) ? (a) : (b)
 #define TWICE(x) SQUARE(x) * 2
 #define ROW(y) (y) * PADDED
+#define CELL(y, x) (y) * 16 + (x)
 #define APPLY(a, op, b) (a op b * 2)
 #define CLEAR(a, b) a = 0; b = 0
 #define BOTH(a, b) do { a = 0; b = 0; } while (0);
@@ -222,6 +230,7 @@ mod tests {
             "n = SQUARE(n + 1)",
             "n = TWICE(n - m)",
             "n = ROW(n)",
+            "n = 2 * CELL(n, m)",
             "if (n) CLEAR(n, m)",
         ] {
             let marker = "// expect: warning: macro-parentheses";
@@ -241,7 +250,7 @@ mod tests {
                     n = 1 + PADDED - m + (n < PADDED) + n * AREA / 2 + -AREA + (m & BIT);
                     n = LARGER(n + 1, m * 2);
                     n = SQUARE(n * m) + SQUARE((n + 1)) + n + TWICE(m) + APPLY(n, +, m);
-                    x = (float)AREA;
+                    x = (float)AREA + n * m + CELL(n, m) + n * m;
                     if (n) BOTH(n, m);
                     if (n) {{ CLEAR(n, m); }}
                 }}"

@@ -2,24 +2,13 @@
 
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::MATH_DOMAIN;
-use cllint_front::sema::model::Constant;
-use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
+use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::{BuiltinCall, Context};
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Queries};
+use crate::queries::{Definitions, End, Guard, Limit, Queries};
 
 pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Item(check)]);
-
-/// Each level may ask two more.
-const DEPTH: u8 = 6;
-
-/// A value that an expression does take, and the place that says so.
-#[derive(Clone, Copy)]
-struct Limit {
-    value: f64,
-    written: ExprId,
-}
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let values = Definitions::new(cx);
@@ -47,10 +36,25 @@ fn outside_domain(values: &Definitions<'_>, call: &BuiltinCall<'_>) -> Option<Di
         _ => return None,
     };
     let argument = *call.arguments.first()?;
-    let below = limit(values, argument, false, DEPTH).filter(|it| it.value < least);
-    let Limit { value, written } =
-        below.or(limit(values, argument, true, DEPTH).filter(|it| it.value > greatest))?;
-    let is_constant = constant(values, argument).is_some();
+    let low = values.limit(argument, End::Lower).filter(|it| it.value < least);
+    let high = values.limit(argument, End::Upper);
+    let is_capped = high.is_some_and(|it| it.value <= least) && values.number(argument).is_none();
+    if let Some(cause) =
+        is_tested_below(values, argument, least).or(high.filter(|_| is_capped).map(|it| it.written))
+    {
+        let message = format!(
+            "`{}` is never above {least} here, and `{}` is NaN below that",
+            cx.quoted(argument),
+            call.name
+        );
+        return Some(
+            MATH_DOMAIN
+                .at(cx.range(argument), message)
+                .related(cx.range(cause), "this keeps it so"),
+        );
+    }
+    let Limit { value, written } = low.or(high.filter(|it| it.value > greatest))?;
+    let is_constant = values.number(argument).is_some();
     // `sqrt(-1.0f)` is a way to write NaN.
     if is_constant && name == "sqrt" && value == -1.0 || values.is_guarded(argument) {
         return None;
@@ -71,7 +75,7 @@ fn outside_domain(values: &Definitions<'_>, call: &BuiltinCall<'_>) -> Option<Di
 
 fn is_whole(values: &Definitions<'_>, power: ExprId) -> bool {
     let (cx, source) = (values.cx, values.source(power));
-    match (constant(values, source), cx.ast[source].kind, cx.builtin_call(source)) {
+    match (values.number(source), cx.ast[source].kind, cx.builtin_call(source)) {
         (Some(value), ..) => value.fract() == 0.0,
         (_, ExprKind::Cast(_, inner), _) => !cx.is_float(inner),
         (_, _, Some(call)) if call.name.starts_with("convert_") => !cx.is_float(call.arguments[0]),
@@ -80,66 +84,21 @@ fn is_whole(values: &Definitions<'_>, power: ExprId) -> bool {
     }
 }
 
-/// The value of a scalar constant, or of a vector that is made from one.
-fn constant(values: &Definitions<'_>, expr: ExprId) -> Option<f64> {
-    let (cx, mut expr) = (values.cx, values.source(expr));
-    if let ExprKind::VectorLiteral(_, list) = cx.ast[expr].kind
-        && let [only] = cx.ast[list]
-    {
-        expr = only;
-    }
-    Some(match cx.facts(expr).constant? {
-        Constant::Int(value) => cx.type_of(expr).arithmetic()?.widen(value) as f64,
-        Constant::Float(value) => value,
-    })
-}
-
-/// The greatest or the least value, if a constant, `min`, `max` or `clamp` sets it.
-fn limit(values: &Definitions<'_>, expr: ExprId, is_upper: bool, depth: u8) -> Option<Limit> {
-    let (cx, depth) = (values.cx, depth.checked_sub(1)?);
-    let expr = values.source(values.latest_value(expr).unwrap_or(expr));
-    let fixed = |written| Some(Limit { value: constant(values, written)?, written });
-    let of = |operand, is_upper| limit(values, operand, is_upper, depth);
-    if let Some(limit) = fixed(expr) {
-        return Some(limit);
-    }
-    match cx.ast[expr].kind {
-        ExprKind::Cast(_, inner) if cx.is_float(expr) => of(inner, is_upper),
-        ExprKind::Unary(UnaryOp::Minus, inner) => {
-            of(inner, !is_upper).map(|it| Limit { value: -it.value, ..it })
-        }
-        ExprKind::Binary(operator, left, right) => {
-            let (inner, by) = match constant(values, right) {
-                Some(by) => (left, by),
-                None => (right, constant(values, left)?),
-            };
-            let (scale, shift) = match operator {
-                BinaryOp::Add => (1.0, by),
-                BinaryOp::Subtract if inner == left => (1.0, -by),
-                BinaryOp::Subtract => (-1.0, by),
-                BinaryOp::Multiply => (by, 0.0),
-                BinaryOp::Divide if inner == left && cx.is_float(expr) => (1.0 / by, 0.0),
-                _ => return None,
-            };
-            let limit = of(inner, is_upper == (scale > 0.0))?;
-            // The device works in `float`, where `0.1f * 10` is 1.
-            Some(Limit { value: f64::from((limit.value * scale) as f32 + shift as f32), ..limit })
-        }
-        _ => match (cx.builtin_call(expr).map(|call| (call.name, call.arguments))?, is_upper) {
-            (("clamp", &[_, low, high]), _) => fixed(if is_upper { high } else { low }),
-            (("fmax" | "max", &[a, b]), false) | (("fmin" | "min", &[a, b]), true) => {
-                let limits = [a, b].into_iter().filter_map(|it| of(it, is_upper));
-                limits.reduce(|a, b| if (a.value < b.value) == is_upper { a } else { b })
-            }
-            // The other end of `fmin(fmax(x, low), high)`.
-            (("fmax" | "max" | "fmin" | "min", &[a, b]), _) => match (fixed(a), fixed(b)) {
-                (None, Some(_)) => of(a, is_upper),
-                (Some(_), None) => of(b, is_upper),
-                _ => None,
-            },
-            _ => None,
-        },
-    }
+/// `if (x < 0) ... sqrt(x)`
+fn is_tested_below(values: &Definitions<'_>, argument: ExprId, least: f64) -> Option<ExprId> {
+    let cx = values.cx;
+    let variable = cx.named(argument)?;
+    let is_below = |guard: &Guard| {
+        guard.ordering(cx).is_some_and(|it| {
+            cx.named(it.low) == Some(variable)
+                && values
+                    .number(it.high)
+                    .is_some_and(|high| high < least || high == least && it.is_strict)
+        })
+    };
+    let test = values.guards(argument).into_iter().find(is_below)?.test;
+    (!values.changes_between(variable, cx.range(test).last, cx.range(argument).first))
+        .then_some(test)
 }
 
 fn crossed_limits(values: &Definitions<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {
@@ -149,7 +108,7 @@ fn crossed_limits(values: &Definitions<'_>, call: &BuiltinCall<'_>) -> Option<Di
         return None;
     };
     let cx = values.cx;
-    if constant(values, low)? <= constant(values, high)? {
+    if values.number(low)? <= values.number(high)? {
         return None;
     }
     let (first, second) = (cx.quoted(low), cx.quoted(high));
@@ -201,6 +160,10 @@ mod tests {
             "x = acos(2.0f * clamp(x, 0.0f, 1.0f))",
             "x = sqrt(1.0f - fmin(x, 2.0f))",
             "x = pow(-8.0f, 1.0f / 3)",
+            "x = sqrt(fmin(x, 0.0f))",
+            "if (x < 0) p = log(x)",
+            "if (x < -1) x = -1; p = sqrt(x)",
+            "p = powr(x > FLOOR ? x : FLOOR, 2.2f)",
             "n = clamp(n, 255, 0)",
             "x = smoothstep(1.0f, 0.0f, x)",
         ] {

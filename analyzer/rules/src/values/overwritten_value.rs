@@ -24,6 +24,8 @@ struct Store {
     value: ExprId,
     /// The variable that the target is a part of, or is reached through.
     root: DeclId,
+    /// A hash of the target's tokens.
+    spelling: u64,
     /// Whether a `case` stands in front of it.
     starts_case: bool,
 }
@@ -33,13 +35,14 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     if cx.model.has_errors || !cx.model.unresolved.is_empty() {
         return;
     }
-    let values = Definitions::new(cx);
+    let (values, mut run) = (Definitions::new(cx), Vec::new());
     for (id, statement) in cx.ast.stmts.iter_enumerated() {
         match statement.kind {
             StmtKind::Compound(list) => {
-                let stores = Vec::from_iter(cx.ast[list].iter().map(|&it| store(cx, it)));
-                for run in stores.split(Option::is_none).filter(|run| run.len() > 1) {
-                    let run = Vec::from_iter(run.iter().flatten().copied());
+                let mut rest = cx.ast[list].iter();
+                while rest.len() > 1 {
+                    run.clear();
+                    run.extend(rest.by_ref().map_while(|&it| store(cx, it)));
                     found.extend((1..run.len()).filter_map(|at| stored_again(&values, &run, at)));
                 }
             }
@@ -67,23 +70,23 @@ fn store(cx: &Context<'_>, mut statement: StmtId) -> Option<Store> {
     {
         base = inner;
     }
-    Some(Store { expr, target, value, root: cx.named(base)?, starts_case })
+    Some(Store {
+        expr,
+        target,
+        value,
+        root: cx.named(base)?,
+        spelling: cx.spelling(target),
+        starts_case,
+    })
 }
 
 fn stored_again(values: &Definitions<'_>, run: &[Store], at: usize) -> Option<Diagnostic> {
     let (cx, second) = (values.cx, run[at]);
-    let is_same = |it: &Store| it.root == second.root && cx.are_alike(it.target, second.target);
+    let is_same = |it: &Store| it.spelling == second.spelling && it.root == second.root;
     let start = at.saturating_sub(WINDOW);
     let before = start + run[start..at].iter().rposition(is_same)?;
     let (first, later) = (run[before], &run[before + 1..=at]);
     let between = cx.range(first.expr).to(cx.range(second.expr));
-    if cx.has_effects(first.target)
-        || later.iter().any(|it| may_read(values, it, &first))
-        || !cx.is_written_alike(first.target, second.target)
-        || cx.has_directive(between)
-    {
-        return None;
-    }
     let falls_through = later.iter().any(|it| it.starts_case);
     let is_part = cx.named(first.target).is_none();
     // A default that is replaced, or a call that is made for its effect, loses nothing.
@@ -94,7 +97,12 @@ fn stored_again(values: &Definitions<'_>, run: &[Store], at: usize) -> Option<Di
         true => skips_a_part(cx, run, before, at),
         false => is_lost && (is_part || later.len() == 1),
     };
-    if !falls_through && !is_slip {
+    if !falls_through && !is_slip
+        || cx.has_effects(first.target)
+        || later.iter().any(|it| may_read(values, it, &first))
+        || !cx.is_written_alike(first.target, second.target)
+        || cx.has_directive(between)
+    {
         return None;
     }
     let message = format!("`{}` is set again before its value is read", cx.quoted(second.target));

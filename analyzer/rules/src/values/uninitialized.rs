@@ -11,22 +11,13 @@ use crate::work_items::wording;
 pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    let mut privates = super::unset::find(cx);
-    privates.retain(|(declared, _)| flow.unset_memory.iter().all(|it| it.object != *declared));
-    found.extend(privates.into_iter().map(|(_, diagnostic)| diagnostic));
-    found.extend(flow.unset_memory.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
+    found.extend(super::unset::find(cx));
+    let shared = flow.unset_memory.iter().filter(|it| it.space != Space::Private);
+    found.extend(shared.map(|it| under_launch(cx, flow, report_memory(cx, it))));
 }
 
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {
     let name = cx.token_text(unset.object);
-    if unset.space == Space::Private {
-        return wording::at(
-            &UNINITIALIZED,
-            unset.site,
-            format!("`{name}` is read through a pointer before it is given a value"),
-        )
-        .related(unset.object, format!("`{name}` is declared here without one"));
-    }
     let message = match unset.hole {
         Hole::Whole => format!("`{name}` is read before any work-item has written to it"),
         Hole::Part(item) => {

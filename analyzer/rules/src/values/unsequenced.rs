@@ -11,7 +11,8 @@ use smallvec::{SmallVec, smallvec};
 use crate::check::{Check, Checks};
 use crate::queries::Queries;
 
-pub(super) const CHECKS: Checks = Checks::of(&UNSEQUENCED, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks =
+    Checks::of(&UNSEQUENCED, &[Check::Item(check), Check::Item(check_macros)]);
 
 /// In tokens. The search takes quadratic time.
 const LONGEST: usize = 256;
@@ -37,6 +38,32 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             let warning =
                 UNSEQUENCED.at(cx.range(step), message).related(cx.range(other), "the other use");
             found.push(cx.once_per_macro(warning.compiler_warning(), cx.range(step).last));
+        }
+    }
+}
+
+/// `LARGER(a[i++], b)` steps `i` once or twice, as the test in the macro goes.
+fn check_macros(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+    let written_step = |part: ExprId| match cx.ast[part].kind {
+        ExprKind::Unary(operator, _) if operator.is_step() && cx.is_written(part) => {
+            Some((part, cx.preprocessed.span(cx.range(part))))
+        }
+        _ => None,
+    };
+    for (_, expr) in cx.ast.all_exprs() {
+        if let ExprKind::Conditional { condition, then, otherwise } = expr.kind
+            && condition != then
+            && expr.range.last.index() - expr.range.first.index() < LONGEST
+            && let Some(name) = cx.preprocessed.macro_of(cx.operator_after(condition))
+            && let Some((step, written)) = cx.parts_of(condition).find_map(written_step)
+            && cx
+                .parts_of(then)
+                .chain(cx.parts_of(otherwise))
+                .filter_map(written_step)
+                .any(|it| it.1 == written)
+        {
+            let message = format!("`{}` may run `{}` twice", cx.text(name), cx.quoted(step));
+            found.push(UNSEQUENCED.at(cx.range(step), message).help("step it outside the macro"));
         }
     }
 }
@@ -108,6 +135,21 @@ void f(int n, int m, global int *p) {
 //            ^^^ warning: unsequenced
     n = abs(n++);
     m = n++ && n, *p++ = m++ + sizeof m, g(&n, n++);
+}",
+    );
+}
+
+#[test]
+fn a_macro_may_repeat_a_step() {
+    crate::testing::check_rule(
+        &UNSEQUENCED,
+        r"
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define EITHER(c, a) ((c) ? (a) : -(a))
+int f(global int *in, int i) {
+    int first = LARGER(in[i++], 3);
+    //                    ^^^ warning: unsequenced
+    return EITHER(first, in[i++]);
 }",
     );
 }

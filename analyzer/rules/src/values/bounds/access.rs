@@ -63,22 +63,38 @@ impl Limit {
     }
 }
 
-/// The pointer and the index of `p[i]` or `*(p + i)`, unless only its address or size is taken.
+/// The pointer and the index of `p[i]`, `*(p + i)`, `vload4(i, p)` or `atomic_inc(p + i)`, unless
+/// only an address or a size is taken.
 pub(super) fn subscript(values: &Definitions<'_>, expr: ExprId) -> Option<(ExprId, ExprId)> {
     let cx = values.cx;
+    let sum = |address| match cx.shape(address) {
+        ExprKind::Binary(BinaryOp::Add, base, index) => Some((base, index)),
+        ExprKind::Unary(UnaryOp::AddressOf, element) => match cx.shape(element) {
+            ExprKind::Index(base, index) => Some((base, index)),
+            _ => None,
+        },
+        _ => None,
+    };
     let (base, index) = match cx.ast[expr].kind {
         ExprKind::Index(base, index) => (base, index),
-        ExprKind::Unary(UnaryOp::Deref, address) => match cx.shape(address) {
-            ExprKind::Binary(BinaryOp::Add, base, index) => (base, index),
+        ExprKind::Unary(UnaryOp::Deref, address) => sum(address)?,
+        _ => match cx.builtin_call(expr).map(|call| (call.name, call.arguments))? {
+            (name, &[.., index, base])
+                if name.starts_with("vload") || name.starts_with("vstore") =>
+            {
+                (base, index)
+            }
+            (name, &[address, ..]) if name.starts_with("atom") => sum(address)?,
             _ => return None,
         },
-        _ => return None,
     };
     if cx.type_of(base).pointee().is_none() || cx.integer(index).is_some() {
         return None;
     }
-    let is_unread = matches!(values.parent(Node::Expr(expr)), Some(Node::Expr(parent))
-        if matches!(cx.ast[parent].kind, ExprKind::Unary(UnaryOp::AddressOf, _) | ExprKind::Query(..)));
+    let is_unread = matches!(
+        values.holder_kind(expr),
+        Some(ExprKind::Unary(UnaryOp::AddressOf, _) | ExprKind::Query(..))
+    );
     (!is_unread).then_some((base, index))
 }
 
@@ -89,7 +105,7 @@ impl Access {
         Self {
             expr,
             buffer: cx.named(base),
-            length: cx.part_count(cx.type_of(base)),
+            length: cx.part_count(cx.type_of(base)).filter(|_| cx.facts(expr).is_lvalue),
             index: values.polynomial(index),
             limits: limits.filter(|it| it.holds_at(values, expr)).collect(),
             guards,
@@ -108,7 +124,11 @@ pub(super) fn accesses(values: &Definitions<'_>) -> Vec<Access> {
         }
         None => Vec::from_iter(subscript(values, expr).map(|(base, index)| (expr, base, index))),
     };
-    let mut all = Vec::from_iter(cx.ast.exprs.indices().flat_map(indices).take(MOST_ACCESSES));
+    let suspects = cx.ast.all_exprs().filter(|(_, it)| match it.kind {
+        ExprKind::Index(_, index) => cx.integer(index).is_none(),
+        kind => matches!(kind, ExprKind::Call(..) | ExprKind::Unary(UnaryOp::Deref, _)),
+    });
+    let mut all = Vec::from_iter(suspects.map(|it| it.0).flat_map(indices).take(MOST_ACCESSES));
     all.sort_by_key(|it| cx.range(it.0).first);
     all.into_iter().map(|(expr, base, index)| Access::new(values, expr, base, index)).collect()
 }

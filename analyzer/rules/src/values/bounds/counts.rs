@@ -1,6 +1,6 @@
 //! Whether a limit is a number of elements, and not the last index or a radius. Only its name says.
 
-use cllint_front::syntax::ast::ExprKind;
+use cllint_front::syntax::ast::{BinaryOp, ExprKind};
 
 use crate::queries::{Atom, Definitions, Key, Polynomial};
 
@@ -10,9 +10,35 @@ const COUNTS: &[&str] = &[
 ];
 
 const OTHERS: &[&str] = &[
-    "last", "max", "min", "end", "stop", "top", "upper", "high", "hi", "right", "bottom", "limit",
-    "bound", "idx", "index", "id", "pos", "order", "degree", "radius", "half", "halo", "border",
-    "pad", "minus", "to",
+    "last",
+    "max",
+    "min",
+    "end",
+    "stop",
+    "top",
+    "upper",
+    "high",
+    "hi",
+    "right",
+    "bottom",
+    "limit",
+    "bound",
+    "idx",
+    "index",
+    "id",
+    "pos",
+    "order",
+    "degree",
+    "radius",
+    "half",
+    "halo",
+    "border",
+    "pad",
+    "minus",
+    "steps",
+    "intervals",
+    "segments",
+    "to",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,4 +93,21 @@ fn of_atom(values: &Definitions<'_>, atom: Atom) -> Count {
         (false, false) if is_argument => Count::Perhaps,
         _ => Count::No,
     }
+}
+
+/// Whether the function knows of `count + 1` elements, or treats `count` itself apart.
+pub(super) fn has_one_more(values: &Definitions<'_>, count: &Polynomial) -> bool {
+    let cx = values.cx;
+    let is_count = |it| values.polynomial(it) == *count;
+    cx.ast.exprs.iter().any(|expr| match expr.kind {
+        ExprKind::Binary(BinaryOp::Add, a, b) => {
+            matches!(cx.integer(b), Some(1 | 2)) && is_count(a)
+                || cx.integer(a) == Some(1) && is_count(b)
+        }
+        ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b) => {
+            cx.integer(b).is_none() && (is_count(a) || is_count(b))
+        }
+        ExprKind::Index(_, index) => cx.named(index).is_some() && is_count(index),
+        _ => false,
+    })
 }

@@ -1,4 +1,5 @@
-//! `select` and `&` in the place of `?:` and `&&`. They evaluate both sides, and so guard no load.
+//! Tests that stand beside a load and do not guard it: the condition of `select`, one side of `&`,
+//! and what follows the load in `&&`.
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
@@ -9,32 +10,46 @@ use super::counts::{Count, is_count};
 use crate::queries::{Definitions, Guard, Polynomial, Queries};
 
 pub(super) fn find(values: &Definitions<'_>) -> Vec<Diagnostic> {
-    let cx = values.cx;
-    let found = cx.ast.all_exprs().filter_map(|(id, expr)| match expr.kind {
-        ExprKind::Call(..) => {
-            let ("select", &[otherwise, then, test]) = cx.builtin_call(id).map(|it| (it.name, it.arguments))? else { return None };
-            let load = unguarded(values, then, Guard { test, holds: true }).or_else(|| unguarded(values, otherwise, Guard { test, holds: false }))?;
-            Some(report(values, load, test, "`select` is a function, so it loads both values", "write `?:`, which evaluates only one"))
-        }
-        ExprKind::Binary(BinaryOp::BitAnd, test, then) if matches!(cx.shape(test), ExprKind::Binary(operator, ..) if operator.is_ordering()) => {
-            let load = unguarded(values, then, Guard { test, holds: true })?;
-            Some(report(values, load, test, "`&` evaluates both sides", "write `&&`"))
-        }
-        _ => None,
+    let suspects = values.cx.ast.all_exprs().filter(|(_, it)| {
+        matches!(
+            it.kind,
+            ExprKind::Call(..) | ExprKind::Binary(BinaryOp::BitAnd | BinaryOp::And, ..)
+        )
     });
-    found.collect()
+    suspects.filter_map(|(id, _)| false_guard(values, id)).collect()
 }
 
-fn report(
-    values: &Definitions<'_>,
-    load: ExprId,
-    test: ExprId,
-    cause: &str,
-    help: &str,
-) -> Diagnostic {
+fn false_guard(values: &Definitions<'_>, expr: ExprId) -> Option<Diagnostic> {
     let cx = values.cx;
+    let under = |value, test, holds| unguarded(values, value, Guard { test, holds });
+    let (load, test, cause, help) = match cx.ast[expr].kind {
+        ExprKind::Binary(BinaryOp::BitAnd, test, then) => {
+            Guard { test: cx.ast.without_parens(test), holds: true }.ordering(cx)?;
+            (under(then, test, true)?, test, "`&` evaluates both sides", "write `&&`")
+        }
+        ExprKind::Binary(BinaryOp::And, before, test) if is_in_loop_head(values, expr) => {
+            (under(before, test, true)?, test, "the load comes first", "put the test first")
+        }
+        _ => {
+            let call = cx.builtin_call(expr).filter(|call| call.name == "select")?;
+            let &[otherwise, then, test] = call.arguments else { return None };
+            let load = under(then, test, true).or_else(|| under(otherwise, test, false))?;
+            let cause = "`select` is a function, so it loads both values";
+            (load, test, cause, "write `?:`, which evaluates only one")
+        }
+    };
     let message = format!("`{}` does not guard `{}`: {cause}", cx.quoted(test), cx.quoted(load));
-    cx.once_per_macro(OUT_OF_BOUNDS.at(cx.range(load), message).help(help), cx.range(load).first)
+    Some(
+        cx.once_per_macro(
+            OUT_OF_BOUNDS.at(cx.range(load), message).help(help),
+            cx.range(load).first,
+        ),
+    )
+}
+
+/// `while (a[j] > key && j >= 0)` ends only after it has gone too far.
+fn is_in_loop_head(values: &Definitions<'_>, test: ExprId) -> bool {
+    values.statements_around(test).next().is_some_and(|it| values.cx.ast[it].kind.is_loop())
 }
 
 /// A load in `value` that is in bounds only where the guard holds.

@@ -4,6 +4,7 @@ use crate::testing::check_rule;
 
 fn check_each(bodies: &[&str], marker: &str) {
     let start = "#define BEYOND(i, n) ((i) > (n))
+int find(global const float *in, int n) { for (int i = 0; i < n; i++) if (in[i] > 0) return i; return -1; }
 kernel void k(global const float *in, global float *out, global const int *starts, write_only image2d_t image,
               int count, int last, int width, int height) {
     int x = get_global_id(0), y = get_global_id(1), l = get_local_id(0);";
@@ -27,10 +28,13 @@ fn a_guard_that_admits_the_count() {
         "if (x < width && y <= height) out[y * width + x] = 0",
         "int i = get_group_id(0) * get_local_size(0) + l; if (i <= width * height) *(out + 3 * i) = 0",
         "for (int i = 0; i <= count; i++) out[x] += in[i]",
+        "if (x <= count) vstore4(0.0f, x, out)",
+        "if (x <= count) atomic_xchg(&out[x], 0)",
+        "out[x] = in[y * width + clamp(x - 1, 0, width)]",
         "if (x > width || y >= height) return; write_imagef(image, (int2)(x, y), 0.0f)",
     ]);
     correct(&[
-        "if (x > last) return; out[x] = 0",
+        "if (x > last) return; out[x] = in[min(x, count - 1)] + in[min(x + 1, count) - 1]",
         "if (x > count - 1) return; out[x] = 0",
         "if (x >= 1 && x <= count) out[x] = in[x - 1]",
         "if (x <= count) out[x] = x == count ? 0 : in[x]",
@@ -57,8 +61,10 @@ fn a_guard_on_another_variable() {
 
 #[test]
 fn a_limit_that_leaves_out_what_the_index_adds() {
+    check_each(&["if (x < count) out[x] = in[x + 1] - in[x]"], "// expect: info: out-of-bounds");
     faulty(&[
-        "for (int i = 0; i < count; i++) out[x] += in[i + 1] - in[i]",
+        "for (int i = 0; i < count; i++) out[i] -= out[i + 1]",
+        "for (int i = 0; i < count; i += get_local_size(0)) out[x] += in[i + l]",
         "if (x < width && y < height) out[y * width + x] = in[y * width + x + 1]",
         "float window[8]; for (int i = 0; i < 8; i++) window[i + last] = 0",
         "if (x < count / 4) for (int k = 0; k < 4; k++) out[x] += in[k * get_global_size(0) + x]",
@@ -74,7 +80,10 @@ fn a_limit_that_leaves_out_what_the_index_adds() {
 #[test]
 fn a_search_that_may_find_nothing() {
     let search = "int best = -1; float top = 0; for (int i = 0; i < count; i++) if (in[i] > top) { top = in[i]; best = i; }";
-    faulty(&[&format!("{search} out[x] = in[last + 2 * best]")]);
+    faulty(&[
+        &format!("{search} out[x] = in[last + 2 * best]"),
+        "int at = find(in, count); out[x] = in[at]",
+    ]);
     correct(&[
         &format!("{search} if (best == -1) return; out[x] = in[best]"),
         &format!("{search} if (top > 0) out[x] = in[best]"),
@@ -87,6 +96,8 @@ fn select_guards_no_load() {
     faulty(&[
         "out[x] = select(in[x + 1], 0.0f, x == count - 1)",
         "out[x] = select(0.0f, in[x], x < count)",
+        "while (in[x] > 0 && x < count) x++",
+        "while (in[x] > 0 && x >= 0) x--",
         "int j = starts[x]; out[x] = select(0.0f, in[j], j >= 0)",
         "if (x < count) out[x] = (x < count - 1) & (in[x + 1] > 0)",
     ]);

@@ -1,5 +1,6 @@
 //! Pasted code in which one lane, index or name was not changed.
 
+mod lanes;
 mod neighbours;
 mod series;
 mod steps;
@@ -7,12 +8,12 @@ mod steps;
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::COPY_PASTE;
 use cllint_base::token::TokenRange;
-use cllint_front::sema::model::Meaning;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind};
+use cllint_front::types::Kind;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Node, Queries};
+use crate::queries::Definitions;
 
 pub(super) const CHECKS: Checks = Checks::of(&COPY_PASTE, &[Check::Item(check)]);
 
@@ -21,8 +22,22 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         return;
     }
     let (values, before) = (Definitions::new(cx), found.len());
-    for_each_list(&values, |rows| series::find(cx, rows, found));
-    found.extend(cx.ast.exprs.indices().filter_map(|it| one_lane_for_all(&values, it)));
+    let has_pairs = cx.model.locals.iter().any(|it| matches!(it.ty.kind, Kind::Vector(_, 2)));
+    for_each_list(&values, |rows| {
+        let before = found.len();
+        series::find(cx, rows, found);
+        if has_pairs && found.len() == before {
+            found.extend(
+                rows.windows(2)
+                    .filter_map(|pair| lanes::first_for_second(&values, pair[0], pair[1])),
+            );
+        }
+    });
+    for expr in &cx.ast.exprs {
+        if let ExprKind::VectorLiteral(_, list) = expr.kind {
+            found.extend(lanes::one_for_all(&values, &cx.ast[list]));
+        }
+    }
     // A name that is never read is most often the other side of a slip that was just reported.
     if found.len() == before {
         neighbours::find(&values, found);
@@ -33,7 +48,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
 fn for_each_list(values: &Definitions<'_>, mut visit: impl FnMut(&[TokenRange])) {
     let (cx, mut rows) = (values.cx, Vec::new());
     let mut flush = |rows: &mut Vec<TokenRange>| {
-        if rows.len() > 2 {
+        if rows.len() > 1 {
             visit(rows);
         }
         rows.clear();
@@ -68,9 +83,8 @@ fn for_each_list(values: &Definitions<'_>, mut visit: impl FnMut(&[TokenRange]))
         | ExprKind::Call(_, list) = expr.kind
         {
             rows.extend(cx.ast[list].iter().map(|&it| cx.range(it)));
-        } else if let Some((operator, left, _)) = link(id)
-            && is_link(left, operator)
-            && !matches!(values.parent(Node::Expr(id)), Some(Node::Expr(it)) if is_link(it, operator))
+        } else if let Some((operator, ..)) = link(id)
+            && !values.holder(id).is_some_and(|it| is_link(it, operator))
         {
             let mut rest = id;
             while let Some((_, left, right)) = link(rest).filter(|it| it.0 == operator) {
@@ -82,47 +96,6 @@ fn for_each_list(values: &Definitions<'_>, mut visit: impl FnMut(&[TokenRange]))
         }
         flush(&mut rows);
     }
-}
-
-/// `(float4)(table[p.x], table[p.x], table[p.x], p.w)`, where nothing reads `p.y`.
-fn one_lane_for_all(values: &Definitions<'_>, literal: ExprId) -> Option<Diagnostic> {
-    let cx = values.cx;
-    let ExprKind::VectorLiteral(_, list) = cx.ast[literal].kind else { return None };
-    let &[first, second, .., last] = &cx.ast[list] else { return None };
-    let lane_of = |part: ExprId| match (cx.ast[part].kind, cx.facts(part).meaning) {
-        (ExprKind::Member { base, .. }, Meaning::Swizzle(lanes)) => Some((cx.named(base)?, lanes)),
-        _ => None,
-    };
-    // A bare lane costs nothing to repeat, and spreads a grey value.
-    if !cx.are_alike(first, second)
-        || lane_of(cx.ast.without_parens(first)).is_some()
-        || !cx.is_written(literal)
-    {
-        return None;
-    }
-    let (repeated, vector) = cx
-        .parts_of(second)
-        .find_map(|part| Some((part, lane_of(part).filter(|it| it.1 == 1)?.0)))?;
-    let has_own_lane =
-        cx.parts_of(last).any(|part| lane_of(part) == Some((vector, 1 << (list.len - 1).min(15))));
-    let mut uses = cx.ast.exprs.indices().filter(|&it| cx.named(it) == Some(vector));
-    let may_read_second = uses.any(|name| match values.parent(Node::Expr(name)) {
-        Some(Node::Expr(parent)) => {
-            lane_of(parent).is_none_or(|it| it.1 & 2 != 0)
-                && cx.changed_by(cx.ast[parent].kind) != Some(name)
-        }
-        _ => true,
-    });
-    let name = cx.text(cx.decl(vector).name.symbol);
-    let message = format!(
-        "`{}` is repeated here, and nothing reads the next lane of `{name}`",
-        cx.quoted(repeated)
-    );
-    (has_own_lane && !may_read_second).then(|| {
-        COPY_PASTE
-            .at(cx.range(repeated), message)
-            .related(cx.range(last), "this takes its own lane")
-    })
 }
 
 #[cfg(test)]
@@ -144,6 +117,8 @@ mod tests {
             "out[0] = u.x * v.x + u.y * v.y + u.z * v.x",
             "out[0] = u.x * v.x + u.y * v.y + u.y * v.y",
             "float dx = u.x, dy = u.y, dz = u.z; v.x *= dx; v.y *= dy; v.z *= dy; v.w = dz",
+            "out[p.x] = a[p.x]; out[p.x + 1] = a[p.x + 1]; out[p.x + 2] = a[p.x + 1]",
+            "u.x = v.x - flat.x; u.y = v.y - flat.x",
             "u = (float4)(a[p.x], a[p.x], a[p.x], p.w)",
         ] {
             function(body, "// expect: warning: copy-paste");
@@ -154,6 +129,7 @@ mod tests {
     fn accepts_other_patterns() {
         for body in [
             "u.x *= v.w; u.y *= v.w; u.z *= v.w",
+            "u.x = v.x * flat.x; u.y = v.y * flat.x; u.z = flat.y",
             "u.x = v.y; u.y = v.z; u.z = v.x",
             "u.x = flat.x; u.y = flat.y; u.z = flat.y",
             "out[0] = a[0]; out[1] = a[1]; out[2] = a[1]; out[3] = a[0]",

@@ -79,7 +79,10 @@ fn stand_side_by_side(values: &Definitions<'_>, first: ExprId, second: ExprId) -
         }
         Some(ExprKind::Binary(BinaryOp::Add, left, right)) => cx.are_alike(left, right),
         Some(ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right)) => {
-            let is_compared = |side, name| matches!(cx.shape(side), ExprKind::Binary(operator, _, limit) if operator.is_ordering() && limit == name);
+            let is_compared = |side, name| match cx.shape(side) {
+                ExprKind::Binary(operator, _, limit) => operator.is_ordering() && limit == name,
+                _ => false,
+            };
             is_compared(left, first) && is_compared(right, second) && !cx.are_alike(left, right)
         }
         _ => false,

@@ -25,28 +25,39 @@ pub(super) enum Series<'a> {
 impl<'a> Series<'a> {
     /// The series in which `later` is `distance` places after `first`.
     pub fn through(first: &'a str, later: &str, distance: usize) -> Option<Self> {
-        let numbers = first.parse().ok().map(Self::Numbers);
-        let at = first
-            .bytes()
-            .zip(later.bytes())
-            .position(|(a, b)| a != b)
-            .filter(|_| first.is_ascii() && first.len() == later.len());
-        let letters = ALPHABETS.iter().filter_map(|&letters| {
-            let start = letters.find(char::from(first.as_bytes()[at?]))?;
-            Some(Self::Letters { spelling: first, at: at?, letters, start })
+        let fits = |series: &Self| series.has_at(distance, later);
+        if first.starts_with(|it: char| it.is_ascii_digit()) {
+            return first.parse().ok().map(Self::Numbers).filter(fits);
+        }
+        let at = first.bytes().zip(later.bytes()).position(|(a, b)| a != b)?;
+        let letter = first.as_bytes()[at];
+        let mut letters = ALPHABETS.iter().filter_map(|&letters| {
+            let start = letters.bytes().position(|it| it == letter)?;
+            Some(Self::Letters { spelling: first, at, letters, start })
         });
-        let words = WORDS.iter().filter_map(|words| {
-            Some(Self::Words {
-                spelling: first,
-                words,
-                start: words.iter().position(|it| first.contains(it))?,
-            })
-        });
-        numbers
-            .into_iter()
-            .chain(letters)
-            .chain(words)
-            .find(|it| it.nth(distance).is_some_and(|it| it == later))
+        letters.find(fits).or_else(|| {
+            let rest = first.as_bytes().get(at..).filter(|it| it.len() >= "width".len())?;
+            let start_in =
+                |words: &[&str]| words.iter().position(|it| rest.starts_with(it.as_bytes()));
+            let words = WORDS.iter().find_map(|words| {
+                Some(Self::Words { spelling: first, words, start: start_in(words)? })
+            });
+            words.filter(fits)
+        })
+    }
+
+    pub fn has_at(self, distance: usize, text: &str) -> bool {
+        match self {
+            Self::Numbers(first) => text.parse() == Ok(first as usize + distance),
+            Self::Letters { spelling, at, letters, start } => {
+                let (own, text) = (spelling.as_bytes(), text.as_bytes());
+                own.len() == text.len()
+                    && letters.as_bytes().get(start + distance) == Some(&text[at])
+                    && own[..at] == text[..at]
+                    && own[at + 1..] == text[at + 1..]
+            }
+            Self::Words { .. } => self.nth(distance).is_some_and(|it| it == text),
+        }
     }
 
     pub fn nth(self, distance: usize) -> Option<String> {

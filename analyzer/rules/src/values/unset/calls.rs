@@ -56,6 +56,15 @@ impl Walker<'_> {
                 let space = cx.type_of(pointer).pointee().and_then(|it| it.space);
                 self.output(&value, data, Type { space, ..cx.type_of(data) });
             }
+            &[offset, pointer] if name.starts_with("vload") && !name.contains("half") => {
+                self.use_operand(offset, u8::MAX);
+                let lanes = ty.lanes().map_or(1, |it| i64::from(it.1));
+                let first =
+                    self.pointee(pointer, cx.integer(offset).and_then(|it| it.checked_mul(lanes)));
+                return first
+                    .map(|it| self.load(&it.times(lanes.unsigned_abs()), call.expr))
+                    .unwrap_or_default();
+            }
             // Of a coordinate and a colour, the image decides how many lanes count.
             all if is_any_of(&["read_image", "write_image"]) => {
                 all.iter().for_each(|&it| self.use_operand(it, 1))

@@ -254,7 +254,9 @@ impl Walker<'_> {
             self.output(&value, source.unwrap_or(target), ty);
             return value;
         };
-        if place.extent != Extent::Exact {
+        // `window[k] = window[k + 1]` only moves it.
+        if place.extent != Extent::Exact && value.any().is_some_and(|it| it.origin != place.object)
+        {
             self.use_if_certain(value.clone(), source.unwrap_or(target));
         }
         if reads {
@@ -287,8 +289,6 @@ impl Walker<'_> {
     fn meant_parts(&self, value: &Unset, ty: Type) -> Unset {
         let cx = self.cx;
         match ty.kind {
-            // A fourth lane is often there only to align the other three.
-            Kind::Vector(element, 4) => value.slice(&(0..3 * u64::from(element.size()))),
             Kind::Vector(..) => value.clone(),
             Kind::Record(id) => {
                 let fields =
@@ -302,8 +302,9 @@ impl Walker<'_> {
                     (!is_filling && field.ty.lanes().is_some() && self.is_whole(&part, field.ty))
                         .then_some(part)
                 });
-                // A struct may have members that only some of its kinds use.
-                parts.find(|it| it.any().is_some_and(|it| it.gap.is_empty())).unwrap_or_default()
+                // Several unset members belong to another kind of that struct, as those of a hit do to a miss.
+                let only = parts.next().filter(|_| parts.next().is_none());
+                only.filter(|it| it.any().is_some_and(|it| it.gap.is_empty())).unwrap_or_default()
             }
             _ => Unset::default(),
         }

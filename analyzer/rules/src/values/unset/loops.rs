@@ -3,12 +3,13 @@
 use std::mem::{replace, take};
 
 use cllint_base::token::TokenRange;
-use cllint_front::syntax::ast::{ExprId, StmtId, StmtKind};
+use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
+use cllint_front::types::Space;
 use rustc_hash::FxHashSet;
 
 use super::memory::{Condition, ConditionKind, State, Taint};
 use super::walker::Walker;
-use crate::queries::{Guard, stepped_by};
+use crate::queries::{Definitions, Guard, Queries, stepped_by};
 
 impl Walker<'_> {
     pub fn repeat(&mut self, id: StmtId) {
@@ -117,7 +118,7 @@ impl Walker<'_> {
         writes: usize,
         uses: usize,
     ) {
-        let (frame, shared) = (self.frame, &mut *self.shared);
+        let (frame, values, shared) = (self.frame, self.values, &mut *self.shared);
         let written = FxHashSet::from_iter(shared.writes.drain(writes..));
         shared.writes.extend(&written);
         let is_inside = |way: &[Condition]| way.iter().any(|it| range.contains(it.range.first));
@@ -134,6 +135,14 @@ impl Walker<'_> {
         shared.uses.append(&mut inside);
         if let Some(state) = &mut shared.state {
             state.retain(|holder, it| {
+                if frame == 0
+                    && holder.frame == 0
+                    && holder == it.origin
+                    && it.read.is_none()
+                    && may_find_nothing(values, it)
+                {
+                    return true;
+                }
                 let is_replaced =
                     holder != it.origin && !it.is_accumulated && written.contains(&holder);
                 !(is_inside(&it.gap) && written.contains(&holder)
@@ -141,4 +150,28 @@ impl Walker<'_> {
             });
         }
     }
+}
+
+/// Whether only a test of the data sets the value, as in a search. One for the least that starts
+/// from `FLT_MAX`, or that takes the first element, always finds something.
+fn may_find_nothing(values: &Definitions<'_>, taint: &Taint) -> bool {
+    let cx = values.cx;
+    let [Condition { kind: ConditionKind::Test { test, is_implicit: true, .. }, .. }] =
+        taint.gap[..]
+    else {
+        return false;
+    };
+    let is_loaded = |it: ExprId| {
+        matches!(cx.ast[it].kind, ExprKind::Index(..))
+            && cx.type_of(it).space == Some(Space::Global)
+    };
+    let is_safeguard = |part: ExprId| match cx
+        .named(part)
+        .filter(|&it| values.stepped(part).is_none() && !values.changes(it).is_empty())
+    {
+        Some(it) => cx.decl(it).initializer.and_then(|it| values.number(it)) != Some(0.0),
+        None => matches!(cx.ast[part].kind, ExprKind::Binary(BinaryOp::Or, ..)),
+    };
+    let is_scalar = cx.model.locals[taint.origin.variable].ty.arithmetic().is_some();
+    is_scalar && values.depends_on(test, is_loaded) && !cx.parts_of(test).any(is_safeguard)
 }

@@ -55,6 +55,8 @@ pub(super) struct Taint {
     pub read: Option<ExprId>,
     /// The read itself, if that is in a helper.
     pub in_helper: Option<TokenRange>,
+    /// Whether the helper reads it through a pointer while no part of the variable is set.
+    pub is_blank: bool,
     /// The way that sets nothing. It is empty if no way sets anything.
     pub gap: Vec<Condition>,
     /// Whether that way passes several statements, each of which may set it.

@@ -1,9 +1,9 @@
 //! Private values that reach an output, an address or a branch before they are set.
 //!
 //! One walk over a function keeps, for each variable, the bytes that hold no value. Copies and
-//! arithmetic pass those on, and helpers are walked in place while they get or may return some. Where
-//! branches join, bytes that are unset on one side remember that side's conditions. [`witness`] then
-//! decides whether a use can be reached under them.
+//! arithmetic pass those on, and helpers are walked in place while they get or may return some.
+//! Where branches join, bytes that are unset on one side remember that side's conditions.
+//! [`witness`] then decides whether a use can be reached under them.
 //!
 //! A loop is walked once, as its first round. Whatever is in doubt counts as set.
 
@@ -19,27 +19,22 @@ mod walker;
 mod witness;
 
 use cllint_base::diagnostic::Diagnostic;
-use cllint_base::token::TokenId;
 use cllint_front::unit::Context;
+use rustc_hash::FxHashSet;
 
 use self::walker::{Shared, Walker, starts_unset};
 use crate::queries::Definitions;
 
-/// One finding for each variable, with the token that declares it.
-pub(super) fn find(cx: &Context<'_>) -> Vec<(TokenId, Diagnostic)> {
+/// One finding for each variable.
+pub(super) fn find(cx: &Context<'_>) -> Vec<Diagnostic> {
     let has_source = cx.model.locals.iter().any(starts_unset)
         || cx.model.calls.iter().any(|&(_, callee)| calls::may_return_unset(cx, callee));
     let Some(body) = cx.body().filter(|_| has_source) else { return Vec::new() };
     let (values, mut shared) = (Definitions::new(cx), Shared::new(cx));
     Walker::new(&values, &mut shared, None).statement(body);
-    let mut found: Vec<(TokenId, Diagnostic)> = Vec::new();
-    for used in &shared.uses {
-        let declared = used.taint.name.token;
-        if found.iter().all(|it| it.0 != declared) {
-            found.push((declared, report::report(cx, used)));
-        }
-    }
-    found
+    let mut reported = FxHashSet::default();
+    let firsts = shared.uses.iter().filter(|it| reported.insert(it.taint.name.token));
+    firsts.map(|it| report::report(cx, it)).collect()
 }
 
 #[cfg(test)]

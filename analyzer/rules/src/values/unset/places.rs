@@ -40,6 +40,12 @@ impl Place {
         }
     }
 
+    /// This element and those after it.
+    pub fn times(self, count: u64) -> Self {
+        let size = self.bytes.end - self.bytes.start;
+        self.part(0, size.saturating_mul(count))
+    }
+
     fn blurred(self) -> Self {
         Self { extent: Extent::Some, lanes: None, ..self }
     }
@@ -132,7 +138,7 @@ impl Walker<'_> {
         }
     }
 
-    fn pointee(&mut self, pointer: ExprId, index: Option<i64>) -> Option<Place> {
+    pub fn pointee(&mut self, pointer: ExprId, index: Option<i64>) -> Option<Place> {
         let value = self.value(pointer);
         self.use_value(&value.unset, pointer);
         let size = self.size(self.cx.type_of(pointer).pointee().unwrap_or(Type::UNKNOWN));
@@ -215,6 +221,9 @@ impl Walker<'_> {
             }
             _ => return Unset::default(),
         };
+        let is_blank =
+            self.caller.is_some() && place.object.frame == 0 && all.bytes() == place.object_size;
+        let value = if is_blank { value.map(|it| it.is_blank |= it.read.is_none()) } else { value };
         self.mark_read(value, expr)
     }
 

@@ -31,10 +31,15 @@ pub(super) fn report(cx: &Context<'_>, used: &Use) -> Diagnostic {
     } else {
         format!("`{text}` comes from a part of `{name}` that {has} no value")
     };
-    let mut diagnostic = UNINITIALIZED.at(read, message);
-    if let Some(inner) = taint.in_helper {
-        diagnostic = diagnostic.related(inner, "it is read here");
-    }
+    let mut diagnostic = match taint.in_helper {
+        Some(inner) if taint.is_blank => {
+            let message =
+                format!("`{name}` {verb} read through a pointer before it is given a value");
+            UNINITIALIZED.at(inner, message).related(read, "the helper is called here")
+        }
+        Some(inner) => UNINITIALIZED.at(read, message).related(inner, "it is read here"),
+        None => UNINITIALIZED.at(read, message),
+    };
     if let Some(last) = taint.gap.last() {
         let others = if taint.gap.len() > 1 && taint.is_spread {
             ", and the tests before it set nothing"

@@ -69,6 +69,7 @@ impl Walker<'_> {
                 name: decl.name,
                 read: None,
                 in_helper: None,
+                is_blank: false,
                 gap: Vec::new(),
                 is_spread: false,
                 onward: Vec::new(),
@@ -198,7 +199,10 @@ impl Walker<'_> {
             Some(it.path.get(shared + 1).and(it.path.get(shared))?.range.to(label.token))
         });
         self.rejoin(narrowed.unwrap_or_default(), ways, narrowed.is_some());
-        let jumps_back = |it: &Stmt| matches!(it.kind, StmtKind::Goto(to) if to.symbol == label.symbol && to.token > label.token);
+        let jumps_back = |it: &Stmt| match it.kind {
+            StmtKind::Goto(to) => to.symbol == label.symbol && to.token > label.token,
+            _ => false,
+        };
         if self.shared.state.as_ref().is_some_and(|it| !it.unset.is_empty())
             && self.cx.ast.stmts.iter().any(jumps_back)
         {

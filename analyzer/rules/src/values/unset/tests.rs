@@ -54,13 +54,14 @@ fn each_part_is_followed() {
     faulty(&[
         "lanes.xy = 0; lanes = lanes.wzyx * 2; a[i] = lanes.x",
         "lanes.xyw = 0; wide[i] = lanes",
+        "list[0] = list[1] = list[3] = 0; wide[i] = vload4(0, list)",
         "p.a = 0; pairs[i] = p",
         "for (int j = 0; j < 3; j++) list[j] = j; a[i] = list[3]",
         "list[0] = list[1] = list[3] = 0; for (int j = 0; j < 4; j++) x += list[j]; a[i] = x",
     ]);
     correct(&[
         "lanes.xy = 0; lanes = lanes.wzyx * 2; a[i] = lanes.w",
-        "lanes.xyz = 0; wide[i] = lanes",
+        "p = half_made(0); if (p.a) a[i] = p.b",
         "p.a = p.b = 0; pairs[i] = p",
         "list[x] = 0; a[i] = list[3]",
         "list[0] = 1; for (int j = 1; j < 4; j++) list[j] = 2 * list[j - 1]; a[i] = list[3]",
@@ -114,12 +115,13 @@ fn a_later_round_may_be_the_first_to_read() {
         "for (int j = 0; j < n; j++) if (a[j]) v += j; a[i] = v",
         "for (int j = 0; j < n; j++) { x += v; v = j; } a[i] = x",
         "for (int j = 0; j < n; j++) if (a[j] > v) v = a[j]",
+        "for (int j = 0; j < n; j++) if (a[j] == x) { v = j; break; } a[i] = v",
     ]);
     correct(&[
         "for (int j = 0; j < n; j++) { if (j) a[j] = v; v = j; }",
         "for (int j = 0; j < n; j++) { w = v; v = j; } a[i] = w",
         "for (int j = 0; j < n; j++) { if (j % 4 == 0) v = j; a[j] = v; }",
-        "for (int j = 0; j < n; j++) if (a[j] == x) { v = j; break; } a[i] = v",
+        "w = INT_MAX; for (int j = 0; j < n; j++) if (a[j] < w) { w = a[j]; v = j; } a[i] = v",
         "for (int j = 0; j < 4; j++) { for (int m = 0; m < j; m++) x += list[m]; list[j] = x; } a[i] = x",
     ]);
 }

@@ -1,7 +1,7 @@
 //! Whether the way that leaves a value unset can go on to its use.
 //!
-//! Conditions may hang together in ways that the code does not show, as a flag and the value that it
-//! vouches for do. So a use counts only if nothing but the same values, or an id, decides on the way.
+//! Conditions may hang together in ways that the code does not show, as a flag and the value that
+//! it vouches for do. So a use counts only if the same values, or an id, decide on the way to it.
 
 use cllint_base::token::TokenRange;
 use cllint_front::sema::model::DeclId;
@@ -19,6 +19,17 @@ pub(super) fn can_reach(values: &Definitions<'_>, taint: &Taint, path: &[Conditi
     let path = &path[path.len().saturating_sub(MOST_CONDITIONS)..];
     let others = taint.onward.iter().chain(path).filter(|it| !taint.gap.contains(it));
     let Some(start) = taint.gap.first().map(|it| it.range.first) else {
+        // `if (hit.is_valid) ... hit.distance`
+        let whole = taint.read.and_then(|it| match values.cx.shape(it) {
+            ExprKind::Member { base, .. } if !values.cx.type_of(base).is_vector() => {
+                values.cx.named(base)
+            }
+            _ => None,
+        });
+        if whole.is_some_and(|it| others.clone().any(|other| mentions(values, other.range, &[it])))
+        {
+            return false;
+        }
         // No way sets it, so only a way that plainly is none excuses the read.
         let mut formulas = Vec::from_iter(taint.onward.iter().filter_map(formula));
         let leaves = Vec::from_iter(formulas.iter().flat_map(Formula::leaves));
@@ -107,7 +118,8 @@ fn leaves_out_equality(values: &Definitions<'_>, tests: &[ConditionKind]) -> boo
         }
         _ => None,
     };
-    matches!(Vec::from_iter(tests.iter().map(ordering))[..], [Some(a), Some(b)] if cx.are_alike(a.low, b.high) && cx.are_alike(a.high, b.low))
+    let [Some(a), Some(b)] = Vec::from_iter(tests.iter().map(ordering))[..] else { return false };
+    cx.are_alike(a.low, b.high) && cx.are_alike(a.high, b.low)
 }
 
 /// The variables that some conditions are made from.
