@@ -52,7 +52,7 @@ declare_rules! {
     /// that a condition names are certain to exist. The launch is assumed to have no global offset,
     /// and of a buffer only the start is known.
     ///
-    /// Where no length is known, the rule finds a guard that does not fit its index:
+    /// Where no launch gives the buffers' sizes, the rule finds a guard that does not fit its index:
     /// - it admits the count, as `if (i > count) return;` and `min(i, count)` do;
     /// - it tests another id than the index has, one id twice, or a remainder and not the quotient;
     /// - it limits the row by the width and the column by the height;

@@ -11,7 +11,7 @@ pub(super) const CHECKS: Checks = Checks::of(&OUT_OF_BOUNDS, &[Check::Flow(check
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     // A faulty guard says more than the index that it lets through, unless that index wraps around.
-    let mut guards = super::bounds::find(cx);
+    let mut guards = super::bounds::find(cx, flow.launch.as_ref());
     for overrun in &flow.overruns {
         let is_same = |it: &Diagnostic| it.place == overrun.site.range.into();
         if overrun.wraps() {

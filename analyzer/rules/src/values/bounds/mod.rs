@@ -13,6 +13,7 @@ mod searches;
 mod selects;
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_base::launch::Launch;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::Context;
 
@@ -22,10 +23,14 @@ use self::inclusive::{clamps_to_the_count, upper_clamp};
 use crate::queries::{Definitions, Queries};
 
 /// Reports each guard once, at the first access that it lets through.
-pub(super) fn find(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub(super) fn find(cx: &Context<'_>, launch: Option<&Launch>) -> Vec<Diagnostic> {
     let values = Definitions::new(cx);
-    let (mut found, mut causes) = (selects::find(&values), Vec::new());
-    found.extend(searches::find(&values));
+    let (mut found, mut causes) = (searches::find(&values), Vec::new());
+    // With the real sizes, the flow analysis can tell whether a guard does its job.
+    if launch.is_some_and(|it| it.global.is_some() && !it.buffers.is_empty()) {
+        return found;
+    }
+    found.extend(selects::find(&values));
     if !has_limits(&values) {
         return found;
     }

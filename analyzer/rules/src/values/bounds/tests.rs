@@ -1,6 +1,6 @@
 use cllint_base::rules::OUT_OF_BOUNDS;
 
-use crate::testing::check_rule;
+use crate::testing::{check_rule, findings};
 
 fn check_each(bodies: &[&str], marker: &str) {
     let start = "#define BEYOND(i, n) ((i) > (n))
@@ -106,4 +106,16 @@ fn select_guards_no_load() {
         "out[x] = select(0.0f, in[min(x + 1, count - 1)], x + 1 < count)",
         "if (x < width) out[x] = select(0.0f, in[x], x < count)",
     ]);
+}
+
+#[test]
+fn stated_sizes_overrule_a_name() {
+    let kernel = "kernel void k(global int *edges, int count) {
+        int i = get_global_id(0);
+        if (i <= count) edges[i] = i;
+    }";
+    let launch =
+        "// cllint: launch global = [64], arguments = { count = 9 }, buffers = { edges = 40 }";
+    check_rule(&OUT_OF_BOUNDS, &format!("{launch}\n{kernel}"));
+    assert!(findings(kernel).iter().any(|it| it.rule == &OUT_OF_BOUNDS));
 }
