@@ -1,5 +1,7 @@
 //! Arguments that a constant or a written limit puts outside a builtin's domain.
 
+use std::cell::LazyCell;
+
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::MATH_DOMAIN;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
@@ -11,14 +13,12 @@ use crate::queries::{Definitions, End, Guard, Limit, Queries};
 pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Item(check)]);
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let values = Definitions::new(cx);
+    let (values, dead) = (Definitions::new(cx), LazyCell::new(|| cx.dead_code()));
     for call in cx.builtin_calls() {
         let fault = outside_domain(&values, &call)
             .or_else(|| crossed_limits(&values, &call))
             .or_else(|| cosine_of_unit_vectors(&values, &call));
-        if let Some(diagnostic) =
-            fault.filter(|_| !cx.dead_code().contains(cx.range(call.expr).first))
-        {
+        if let Some(diagnostic) = fault.filter(|_| !dead.contains(cx.range(call.expr).first)) {
             found.push(cx.once_per_macro(diagnostic, cx.range(call.callee).first));
         }
     }

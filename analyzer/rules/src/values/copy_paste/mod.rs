@@ -17,8 +17,11 @@ use crate::queries::Definitions;
 
 pub(super) const CHECKS: Checks = Checks::of(&COPY_PASTE, &[Check::Item(check)]);
 
+/// In expressions. Each suspect costs a pass over the function, and nobody pastes one this large.
+const LARGEST: usize = 20_000;
+
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    if cx.body().is_none() {
+    if cx.body().is_none() || cx.ast.exprs.len() > LARGEST {
         return;
     }
     let (values, before) = (Definitions::new(cx), found.len());
