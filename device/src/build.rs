@@ -97,8 +97,9 @@ impl Builder {
         report: &Report,
         loader: &dyn Loader,
     ) -> Result<BuildResult, Fault> {
-        let headers = report.files.get(1..).unwrap_or_default();
-        let (stage, job) = Stage::new(program, headers).map_err(Failure::Io)?;
+        let mut headers = report.files.clone();
+        headers.retain(|file| file.path() != program.main.path());
+        let (stage, job) = Stage::new(program, &headers).map_err(Failure::Io)?;
         let options = job.options.clone();
         let failed = |it| BuildResult::failed(it, &options, &stage, &report.files, loader);
         let result = match compile(&self.device, job, &self.control) {

@@ -275,7 +275,7 @@ impl Machine<'_> {
                 if name == "hasattr" || call.operands.len() > 2 {
                     self.run.seen.probed.insert(attribute.clone());
                 }
-                let place = crate::ir::Span { end: place.end.saturating_sub(1), ..place };
+                
                 let located = (name == "getattr").then(|| {
                     self.locate_field(
                         &first,

@@ -169,7 +169,7 @@ impl Machine<'_> {
                 }),
                 _ if property.is_some() => Located::Value(property.unwrap_or(UNKNOWN)),
                 _ if is_python && self.may_be_kernel(value, name, owner_span) => {
-                    Located::Value(Value::Attribute(name.clone(), name_in(span, name)))
+                    Located::Value(Value::Attribute(name.clone(), self.name_in(span, name)))
                 }
                 Value::Unknown(Ty::Number(_) | Ty::Api(Api::Other)) => Located::Value(UNKNOWN),
                 Value::Object(_) | Value::Unknown(_) | Value::Unset => {
@@ -206,6 +206,16 @@ impl Machine<'_> {
             }
     }
 
+    /// The place of the name, if the expression at `span` ends with it.
+    pub(super) fn name_in(&self, span: Span, name: &str) -> Span {
+        let spelled = self.spelling(span);
+        let length = spelled.trim_end_matches(['"', '\'']).strip_suffix(name).map(str::len);
+        length.map_or(span, |it| {
+            let start = span.start + it as u32;
+            Span { start, end: start + name.len() as u32, ..span }
+        })
+    }
+
     fn library_member(&mut self, path: &str, name: &str) -> Value {
         match (last_name(path), name) {
             ("Sizeof", _) => {
@@ -216,11 +226,6 @@ impl Machine<'_> {
             _ => Value::Path(format!("{path}.{name}").into()),
         }
     }
-}
-
-/// The place of the name at the end of `span`.
-pub(super) fn name_in(span: Span, name: &str) -> Span {
-    Span { start: span.end.saturating_sub(name.len() as u32).max(span.start), ..span }
 }
 
 /// The usual names of Python's libraries mean them even with no import in sight.

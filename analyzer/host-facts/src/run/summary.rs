@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
                     if it == &Value::Unset { Value::Unset } else { self.frozen(it, depth + 1) }
                 };
                 let entries =
-                    items.entries.iter().map(|(key, it)| (key.clone(), frozen(it))).collect();
+                    items.entries.iter().map(|(key, it)| (frozen(key), frozen(it))).collect();
                 let rest = items.rest.as_ref().map(frozen);
                 Value::Items(Rc::new(Items { entries, rest, is_map: items.is_map }))
             }

@@ -284,7 +284,7 @@ impl Machine<'_> {
         span: Span,
     ) -> Option<Value> {
         let is_program = owner.alternatives().iter().any(|it| matches!(it, Value::Program(_)));
-        let span = super::names::name_in(span, name);
+        let span = self.name_in(span, name);
         (is_program && !is_program_member(name)).then(|| {
             self.new_kernel(
                 owner,
