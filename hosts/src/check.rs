@@ -48,6 +48,7 @@ impl Host {
                             kernel.options.known.extend(switches);
                             // The host would define more than the switch.
                             kernel.extent = Extent::Part;
+                            let check = &mut |program: &Program| check(&program.for_errors());
                             let builds =
                                 HoleSearch::new(kernel).run(&host.settings, &words, check)?;
                             Ok(builds.unwrap_or_default())

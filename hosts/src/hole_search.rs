@@ -18,6 +18,7 @@ use crate::macro_effects::MacroEffects;
 use crate::names::{self, HostWords};
 
 const MOST_CHECKS: usize = 24;
+const LONG: usize = 5_000;
 
 /// What the findings of one check call for.
 enum Step {
@@ -63,6 +64,7 @@ impl HoleSearch {
         words: &HostWords<'_>,
         check: &mut dyn FnMut(&Program) -> Report,
     ) -> Result<Option<Vec<Build>>, ProjectError> {
+        let is_long = self.kernel.source.text().len() > LONG && !self.kernel.is_closed();
         // A huge kernel gets fewer tries.
         let tries = 3 * limits::CHARACTERS / self.kernel.source.text().len().max(1);
         for _ in 0..tries.clamp(1, MOST_CHECKS) {
@@ -71,10 +73,17 @@ impl HoleSearch {
             for build in &mut builds {
                 build.program.external.extend(self.external.iter().chain(&self.headers).cloned());
                 build.program.launches.extend_from_slice(&self.kernel.options.launches);
-                build.report = check(&build.program);
+                // The flow analysis of a long text is not worth repeating for each reading.
+                build.report = match is_long {
+                    true => check(&build.program.for_errors()),
+                    false => check(&build.program),
+                };
             }
             match self.next_step(&builds, words) {
                 Step::Accept => {
+                    for build in builds.iter_mut().filter(|_| is_long) {
+                        build.report = check(&build.program);
+                    }
                     builds.iter_mut().for_each(|build| self.settle(&mut build.report));
                     return Ok(Some(builds));
                 }

@@ -7,6 +7,7 @@ use crate::launch::Launch;
 use crate::options::BuildOptions;
 use crate::paths::{absolute, is_same_file};
 use crate::rules::Rule;
+use crate::severity::Severity;
 use crate::source::SourceFile;
 use crate::target::Target;
 
@@ -85,6 +86,14 @@ pub struct Provenance {
 }
 
 impl Program {
+    /// The same with the rules off that find no errors, for a check that only asks what builds.
+    #[doc(hidden)]
+    pub fn for_errors(&self) -> Self {
+        let is_off =
+            |rule: &&Rule| rule.severity < Severity::Error || self.rules_off.contains(rule);
+        Self { rules_off: Rule::all().filter(is_off).collect(), ..self.clone() }
+    }
+
     pub fn new(main: Arc<SourceFile>, options: BuildOptions, target: Arc<Target>) -> Self {
         let target = target.under(&options);
         let (external, working_folder, launches, provenance, stored) = Default::default();

@@ -127,11 +127,10 @@ impl<'a> Index<'a> {
         let (a, b) = (&self.folders[from], &self.folders[to]);
         let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
         let apart = a.iter().count() + b.iter().count() - 2 * shared;
-        let is_linked = self.included[to].contains(&from)
-            || !(self.has_main[from] && self.has_main[to])
-                && (apart == 0
-                    || !own.is_c()
-                    || !self.included[from].is_disjoint(&self.included[to]));
+        let are_two_programs = self.has_main[from] && self.has_main[to];
+        let share_header = || !self.included[from].is_disjoint(&self.included[to]);
+        let is_near = apart == 0 || !own.is_c() || share_header();
+        let is_linked = self.included[to].contains(&from) || is_near && !are_two_programs;
         is_linked.then_some(2 + apart)
     }
 

@@ -73,6 +73,7 @@ pub(crate) fn of_host(
     let Some(calls) = join.calls_in(Some(&path)) else {
         return CheckedCalls { unread, ..CheckedCalls::default() };
     };
+    let check = &mut |program: &Program| check(&program.for_errors());
     let cx =
         Context::new(&join.facts, calls, Lookup::new(join, Some(host), project, loader, check));
     let (findings, remarks, sites) = (cx.findings(), cx.remarks(), cx.sites());

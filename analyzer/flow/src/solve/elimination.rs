@@ -110,7 +110,8 @@ impl Stages {
                 }
                 allowed = allowed.meet(match row.coefficient(*unknown) {
                     by @ 1.. => Interval::from(rest.div_euclid(by).saturating_neg()),
-                    by => Interval::up_to(rest.div_euclid(-by)),
+                    0 => Interval::ANY,
+                    by => Interval::up_to(rest.div_euclid(by.saturating_neg())),
                 });
             }
             if allowed.is_empty() {

@@ -10,14 +10,18 @@ mod construct;
 mod control;
 mod entries;
 mod expressions;
+mod frames;
 mod layout;
 mod library;
+mod lists;
 mod names;
 mod numpy;
+mod operators;
 mod places;
 mod resolve;
 mod strings;
 mod summary;
+mod unfollowed;
 
 use std::hash::BuildHasher;
 use std::rc::Rc;

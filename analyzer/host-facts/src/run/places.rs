@@ -297,10 +297,7 @@ impl Machine<'_> {
                 (Value::Null, _) => None,
                 (Value::Pointer(place), _) => match self.stored(place) {
                     Value::Items(_) | Value::Unknown(_) | Value::Text(_)
-                        if !place
-                            .path
-                            .last()
-                            .is_some_and(|_| self.type_at(place).scalar().is_some()) =>
+                        if place.path.is_empty() || self.type_at(place).scalar().is_none() =>
                     {
                         Some(place.clone())
                     }

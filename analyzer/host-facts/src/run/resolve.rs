@@ -59,10 +59,9 @@ impl Machine<'_> {
     fn look_up_type(&mut self, path: &str) -> Ty {
         let (name, module) = (last_name(path), self.module());
         let built_in = Ty::built_in(path, name, self.family());
-        if name.starts_with("cl_") || matches!(qualifier(path), Some("cl" | "std" | "compute")) {
-            if built_in.is_some() || path != name {
-                return built_in.unwrap_or_default();
-            }
+        let is_library = matches!(qualifier(path), Some("cl" | "std" | "compute"));
+        if is_library || name.starts_with("cl_") && built_in.is_some() {
+            return built_in.unwrap_or_default();
         }
         let mut all = Vec::from_iter(self.index.classes(module, name).into_iter().map(Ty::Class));
         for (module, alias) in self.index.aliases(module, name) {

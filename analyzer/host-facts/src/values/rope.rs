@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::ir::{Literal, Name, Span};
 use crate::limits::{CHARACTERS, PIECES, VARIANTS};
-use crate::text::Text;
+use crate::text::{Content, Text};
 
 #[derive(Clone)]
 pub enum Piece {
@@ -137,6 +137,21 @@ impl Rope {
         self.pieces.iter().map(text).collect()
     }
 
+    /// Whether the two have the same text, if both are known.
+    pub fn equals(&self, other: &Self) -> Option<bool> {
+        let is_known = |rope: &Self| rope.contents().all(|it| matches!(it, Some(Content::Char(_))));
+        (is_known(self) && is_known(other)).then(|| self.contents().eq(other.contents()))
+    }
+
+    /// `None` stands for a piece that is no literal.
+    fn contents(&self) -> impl Iterator<Item = Option<Content>> {
+        self.pieces.iter().flat_map(|piece| {
+            let units = if let Piece::Text(it) = piece { Some(&it.text.units) } else { None };
+            let known = units.into_iter().flatten().map(|it| Some(it.content));
+            known.chain(units.is_none().then_some(None))
+        })
+    }
+
     /// Whether a piece, or one of a choice's, passes the test.
     pub fn has(&self, test: &dyn Fn(&Piece) -> bool) -> bool {
         self.pieces.iter().any(|piece| match piece {
@@ -247,7 +262,7 @@ impl Rope {
 pub fn spliced(
     literal: &Literal,
     text: &Text,
-    runs: impl IntoIterator<Item = (Range<usize>, Result<Rope, crate::text::Content>)>,
+    runs: impl IntoIterator<Item = (Range<usize>, Result<Rope, Content>)>,
 ) -> Rope {
     let slice = |range: Range<usize>| Text { units: text.units[range].to_vec() };
     let (mut parts, mut current, mut copied) = (Vec::new(), Text::default(), 0);

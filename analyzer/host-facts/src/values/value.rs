@@ -185,7 +185,7 @@ impl Value {
             (Self::Number(Number::Integer(a), _), Self::Number(Number::Integer(b), _)) => {
                 Some(a == b)
             }
-            (Self::Text(a), Self::Text(b)) => Some(a.known()? == b.known()?),
+            (Self::Text(a), Self::Text(b)) => a.equals(b),
             (Self::Null, Self::Null) => Some(true),
             (Self::Path(a), Self::Path(b)) => (a == b).then_some(true),
             (Self::Null, it) | (it, Self::Null) => match it {

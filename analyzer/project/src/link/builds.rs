@@ -129,7 +129,7 @@ impl Project {
             add_switched_kernels(&mut builds, &mut |switches| {
                 recipe.options = HostOptions { is_open: true, ..own.clone() };
                 recipe.options.known.extend(switches);
-                self.check_recipe(recipe, file, joins, check)
+                self.check_recipe(recipe, file, joins, &mut |it| check(&it.for_errors()))
             })?;
         }
         for provenance in builds.iter_mut().map(|it| &mut it.program.provenance) {
