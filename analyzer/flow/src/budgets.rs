@@ -36,15 +36,18 @@ pub(crate) const COMPARISONS: usize = 64;
 /// The conditional barriers between two accesses that the solver hears of.
 pub(crate) const BARRIERS_ON_A_PATH: usize = 16;
 
-/// The solver's steps for one kernel and launch: to prove, and to search for witnesses. A step
-/// is about one inequality that is derived or copied.
-pub(crate) const STEPS_TO_PROVE: usize = 60_000;
-pub(crate) const STEPS_TO_SEARCH: usize = 60_000;
+/// The solver's steps for one kernel, launch and kind of fault: so many to prove, and so many to
+/// search for witnesses. A step is about one inequality that is derived or copied.
+pub(crate) const STEPS: usize = 16_000;
+/// There are more for each event, up to this many events.
+pub(crate) const STEPS_PER_EVENT: usize = 100;
+pub(crate) const EVENTS_WITH_STEPS: usize = 400;
+/// For a question that only saves others.
+pub(crate) const STEPS_OF_A_GLANCE: usize = 1_000;
+pub(crate) const STEPS_OF_ONE_SEARCH: usize = 4_000;
 /// A kernel whose launch is known gets this many times the steps and values.
 pub(crate) const KNOWN_LAUNCH_FACTOR: usize = 8;
 pub(crate) const STEPS_OF_ONE_QUESTION: usize = 12_000;
-/// To tell whether a guess about the launch goes with the branches that are taken.
-pub(crate) const STEPS_TO_RECONCILE: usize = 1_500;
 pub(crate) const SPLITS_IN_A_ROW: usize = 64;
 pub(crate) const INEQUALITIES: usize = 300;
 pub(crate) const VARIABLES: usize = 30_000;
@@ -54,8 +57,8 @@ pub(crate) const VALUES_TO_ENUMERATE: i128 = 16;
 /// The values, one for each work-item and term, that one replay computes, and all of a kernel's.
 pub(crate) const VALUES_OF_ONE_REPLAY: usize = 400_000;
 /// What it counts as to set up the search for a race between two accesses.
-pub(crate) const VALUES_FOR_A_PAIR: usize = 500;
-pub(crate) const VALUES_TO_REPLAY: usize = 600_000;
+pub(crate) const VALUES_FOR_A_PAIR: usize = 300;
+pub(crate) const VALUES_TO_REPLAY: usize = 300_000;
 /// The work-items that are replayed around one: of its group, or of a range whose groups do not matter.
 pub(crate) const REPLAYED_GROUP: u32 = 1_024;
 pub(crate) const REPLAYED_BLOCK: u32 = 64;

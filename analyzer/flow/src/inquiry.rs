@@ -7,13 +7,14 @@ use cllint_base::symbol::Symbol;
 use rustc_hash::FxHashMap;
 
 use crate::algebra::Formula;
+use crate::arithmetic::Op;
 use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;
 use crate::replay::{Observer, replay};
 use crate::scenario::{Scenario, Shape};
 use crate::solve::{Answer, Goal};
 use crate::symbolic::{Symbolic, Who};
-use crate::term::Node;
+use crate::term::{Node, Term};
 use crate::trace::Trace;
 
 /// A number that the host chooses, and that has a name.
@@ -43,6 +44,8 @@ pub enum Condition {
     OneGroup(usize),
     OneWorkItem(usize),
     OneSubGroup,
+    /// Indices that come from data do not repeat.
+    DistinctIndices,
     /// The global size is the same in all dimensions.
     SquareRange,
     /// The range ends where a check of the global id does.
@@ -86,11 +89,13 @@ pub(crate) struct Inquiry<'a> {
     pub searching: Budget,
     pub replaying: Budget,
     is_refuted: FxHashMap<Vec<Formula>, bool>,
+    masks: Vec<Formula>,
 }
 
 impl<'a> Inquiry<'a> {
     pub fn new(trace: &'a Trace) -> Self {
-        let (symbolic, shape, none) = (Symbolic::new(trace), Shape::of(trace), Budget::new(0));
+        let (mut symbolic, shape, none) = (Symbolic::new(trace), Shape::of(trace), Budget::new(0));
+        let masks = masks(&mut symbolic);
         Self {
             trace,
             symbolic,
@@ -99,6 +104,7 @@ impl<'a> Inquiry<'a> {
             searching: none,
             replaying: none,
             is_refuted: FxHashMap::default(),
+            masks,
         }
     }
 
@@ -106,9 +112,10 @@ impl<'a> Inquiry<'a> {
     pub fn refilled(&mut self) -> &mut Self {
         let factor =
             if self.trace.launch.given.is_some() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
+        let events = self.trace.events.len().min(budgets::EVENTS_WITH_STEPS);
+        let steps = budgets::STEPS + events * budgets::STEPS_PER_EVENT;
         [self.proving, self.searching, self.replaying] =
-            [budgets::STEPS_TO_PROVE, budgets::STEPS_TO_SEARCH, budgets::VALUES_TO_REPLAY]
-                .map(|it| Budget::new(it * factor));
+            [steps, steps, budgets::VALUES_TO_REPLAY].map(|it| Budget::new(it * factor));
         self
     }
 
@@ -119,7 +126,9 @@ impl<'a> Inquiry<'a> {
     /// Looks for a launch in which the first work-item and `other` satisfy the conditions.
     pub fn search(&mut self, conditions: &[Formula], other: Who) -> Outcome {
         let conditions = [conditions, &[self.symbolic.mention_launch(other)]].concat();
-        match self.symbolic.solve(&conditions, Goal::Satisfy, &mut self.searching) {
+        let (symbolic, most) = (&mut self.symbolic, budgets::STEPS_OF_ONE_SEARCH);
+        match self.searching.lend(most, |budget| symbolic.solve(&conditions, Goal::Satisfy, budget))
+        {
             Answer::Impossible => Outcome::Impossible,
             Answer::Undecided => Outcome::Undecided,
             Answer::Possible(model) => {
@@ -172,7 +181,7 @@ impl<'a> Inquiry<'a> {
         if let Some(&known) = self.is_refuted.get(conditions) {
             return known;
         }
-        let (symbolic, most) = (&mut self.symbolic, budgets::STEPS_TO_RECONCILE);
+        let (symbolic, most) = (&mut self.symbolic, budgets::STEPS_OF_A_GLANCE);
         let is_refuted = self.searching.lend(most, |budget| symbolic.refutes(conditions, budget));
         self.is_refuted.insert(conditions.to_vec(), is_refuted);
         is_refuted
@@ -211,6 +220,7 @@ impl<'a> Inquiry<'a> {
                 });
             }
         }
+        benefits.extend(self.masks.iter().cloned().map(Benefit::demand));
         if trace.has_sub_groups() {
             benefits.extend(sub_group.map(|it| Benefit::demand(is(&sizes.sub_group, it))));
         }
@@ -226,6 +236,27 @@ impl<'a> Inquiry<'a> {
         inputs.sort_unstable();
         Assumed { group_size: is_guess.then_some(scenario.size), inputs, condition }
     }
+}
+
+/// `width` is a power of two if the kernel takes `l & (width - 1)`.
+fn masks(symbolic: &mut Symbolic<'_>) -> Vec<Formula> {
+    let (terms, mut masks) = (&symbolic.trace.terms, Vec::new());
+    for term in (0..terms.count().min(8 * budgets::HINTS)).map(Term::new) {
+        if let Node::Binary(Op::BitAnd, _, _, mask) = terms[term]
+            && let Node::Binary(Op::Subtract, _, width, Term::ONE) = terms[terms.unconverted(mask)]
+            && Input::of(terms[terms.unconverted(width)]).is_some()
+        {
+            let start = symbolic.start(Who::First);
+            let width = symbolic.value(width, start);
+            let is_power = Formula::any(
+                [5, 1, 2, 3, 4, 6, 10, 12].map(|it| Formula::equal(&width, &(1 << it).into())),
+            );
+            if !masks.contains(&is_power) {
+                masks.push(is_power);
+            }
+        }
+    }
+    masks
 }
 
 pub(crate) enum Outcome {

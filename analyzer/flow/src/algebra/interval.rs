@@ -83,9 +83,17 @@ impl Interval {
     }
 
     pub fn times(self, other: Self) -> Self {
-        let (a, b) = (self.low.saturating_mul(other.low), self.low.saturating_mul(other.high));
-        let (c, d) = (self.high.saturating_mul(other.low), self.high.saturating_mul(other.high));
-        Self::new(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)))
+        self.scaled(other.low).hull(self.scaled(other.high))
+    }
+
+    #[inline]
+    pub fn scaled(self, factor: i128) -> Self {
+        match factor {
+            1 => self,
+            -1 => Self { low: -self.high, high: -self.low },
+            0.. => Self::new(product(self.low, factor), product(self.high, factor)),
+            _ => Self::new(product(self.high, factor), product(self.low, factor)),
+        }
     }
 
     /// Divides by a positive number, rounding down.
@@ -94,6 +102,15 @@ impl Interval {
             low: if self.has_low() { self.low.div_euclid(divisor) } else { self.low },
             high: if self.has_high() { self.high.div_euclid(divisor) } else { self.high },
         }
+    }
+}
+
+/// Saturates. Most numbers fit in 64 bits, where that needs no slow check.
+#[inline]
+pub(super) fn product(a: i128, b: i128) -> i128 {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
+        _ => a.saturating_mul(b),
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::Interval;
+use super::interval::product;
 
 cllint_base::id::define_index_type! {
     pub(crate) struct Var = u16;
@@ -64,6 +65,9 @@ impl Monomial {
     }
 
     pub fn range(&self, range_of: impl Fn(Var) -> Interval) -> Interval {
+        if let Some(only) = self.single() {
+            return range_of(only);
+        }
         let ranges = self.factors().iter().map(|&it| range_of(it));
         ranges.reduce(Interval::times).unwrap_or(Interval::exactly(1))
     }
@@ -125,6 +129,9 @@ impl Polynomial {
 
     /// The greatest common divisor of the coefficients, without the constant.
     pub fn content(&self) -> i128 {
+        if self.terms.iter().any(|it| it.1.abs() == 1) {
+            return 1;
+        }
         let mut divisor = 0;
         for (_, coefficient) in &self.terms {
             divisor = num_integer::gcd(divisor, *coefficient);
@@ -151,7 +158,7 @@ impl Polynomial {
     pub fn plus_times(&self, factor: i128, other: &Self) -> Self {
         let mut has_overflowed = self.has_overflowed || other.has_overflowed;
         let mut combine = |own: i128, added: i128| {
-            let sum = own.saturating_add(added.saturating_mul(factor));
+            let sum = own.saturating_add(product(added, factor));
             has_overflowed |= sum.saturating_abs() > LARGEST_COEFFICIENT;
             sum
         };
@@ -188,8 +195,8 @@ impl Polynomial {
     fn times_monomial(&self, factor: Monomial) -> Self {
         let mut terms = Vec::with_capacity(self.terms.len() + 1);
         for &(monomial, coefficient) in &self.terms {
-            let Some(product) = monomial.times(factor) else { return Self::overflowed() };
-            terms.push((product, coefficient));
+            let Some(longer) = monomial.times(factor) else { return Self::overflowed() };
+            terms.push((longer, coefficient));
         }
         if self.constant != 0 {
             terms.push((factor, self.constant));
@@ -225,7 +232,7 @@ impl Polynomial {
             return Interval::ANY;
         }
         self.terms.iter().fold(Interval::exactly(self.constant), |sum, (monomial, coefficient)| {
-            sum.plus(monomial.range(&range_of).times(Interval::exactly(*coefficient)))
+            sum.plus(monomial.range(&range_of).scaled(*coefficient))
         })
     }
 

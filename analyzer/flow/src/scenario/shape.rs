@@ -62,6 +62,10 @@ impl Shape {
             return shape;
         }
         shape.guess_size(trace);
+        if trace.collectives().next().is_some() && placing.intersects(Dependencies::LOCAL_IDS) {
+            // Groups that meet, but all use the same memory, are meant to be one.
+            needed.remove(Dependencies::GROUP_IDS.difference(placing));
+        }
         let spread = spread_of_groups(trace, needed);
         for dimension in 0..3 {
             let size = &mut shape.size[dimension];

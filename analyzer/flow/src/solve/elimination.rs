@@ -73,9 +73,14 @@ pub(super) fn project(system: &System, more: &[Polynomial], search: &mut Search<
 /// The unknown to eliminate next. One whose coefficients are all 1 on one side loses no precision.
 fn cheapest(rows: &[Polynomial]) -> Option<Monomial> {
     // For each side: how many rows bound it, and whether one has a larger coefficient.
-    let mut uses = FxHashMap::<Monomial, [(usize, bool); 2]>::default();
+    let mut uses = Vec::<(Monomial, [(usize, bool); 2])>::with_capacity(16);
     for &(unknown, coefficient) in rows.iter().flat_map(|it| &it.terms) {
-        let side = &mut uses.entry(unknown).or_default()[usize::from(coefficient > 0)];
+        // There are too few unknowns for a hash table to pay.
+        let at = uses.iter().position(|it| it.0 == unknown).unwrap_or_else(|| {
+            uses.push((unknown, Default::default()));
+            uses.len() - 1
+        });
+        let side = &mut uses[at].1[usize::from(coefficient > 0)];
         *side = (side.0 + 1, side.1 || coefficient.abs() > 1);
     }
     let cost = |(unknown, [upper, lower]): (Monomial, [(usize, bool); 2])| {

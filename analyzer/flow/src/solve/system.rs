@@ -212,7 +212,7 @@ impl System {
         for &(monomial, coefficient) in &row.terms {
             let others = row.terms.iter().filter(|it| it.0 != monomial);
             let rest = others.fold(Interval::exactly(row.constant), |sum, (other, by)| {
-                sum.plus(other.range(|it| self.range_of(it, search)).times(Interval::exactly(*by)))
+                sum.plus(other.range(|it| self.range_of(it, search)).scaled(*by))
             });
             if !rest.has_high() {
                 continue;

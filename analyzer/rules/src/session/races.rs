@@ -2,7 +2,7 @@
 
 use cllint_base::token::TokenRange;
 use cllint_flow::budgets::LAUNCHES;
-use cllint_flow::{Lack, Obstacle, Premises, Unfollowed, Verdict};
+use cllint_flow::{Condition, Lack, Obstacle, Premises, Unfollowed, Verdict};
 use cllint_front::unit::Context;
 
 use crate::coverage::{Races, place};
@@ -60,6 +60,9 @@ fn hindrance(cx: &Context<'_>, obstacle: &Obstacle) -> String {
                 Unfollowed::Call | Unfollowed::Budget => "call",
             };
             format!("the search for races does not follow the {what} at {}", at(site.range))
+        }
+        Obstacle::Condition(unmet @ Condition::DistinctIndices) => {
+            format!("it is safe only if {}, which depends on the data", condition(cx, unmet))
         }
         Obstacle::Condition(unmet) => {
             format!(

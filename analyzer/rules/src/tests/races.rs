@@ -62,6 +62,8 @@ fn what_some_launch_or_data_makes_a_race_is_not_free() {
         &[
             "a[get_global_id(1) * w + i] = i;",
             "a[in[i]] = i;",
+            "a[in[i]] += i;",
+            "s[l] = l; SYNC if ((l & (w - 1)) < w / 2) s[l] += s[l + w / 2];",
             "a[get_global_id(1) * get_global_size(1) + i] = i;",
             "for (int j = 0; j < 4; j++) a[(get_group_id(1) * get_local_size(0) + 4 * get_local_id(1) + j) * w + i] = l + j;",
             "a[l] += 1;",
@@ -86,6 +88,9 @@ fn finds_races_through_every_way_to_touch_memory() {
             "a[i] = a[i + 8];",
             "a[i] = a[i + 5000];",
             "a[(uchar)i] = i;",
+            "a[in[i]]++;",
+            "global int *p = n ? a : (global int *)in; p[i] = 1; a[i + 1] = 2;",
+            "a[in[i] & 63] += i;",
             "global int *p = in[i] > 0 ? a : a + 1; p[i] = i;",
             "vstore4((int4)(i), 0, a + 2 * i);",
             "atomic_inc(a); x = *a; s[l] = x;",

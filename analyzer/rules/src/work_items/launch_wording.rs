@@ -110,10 +110,12 @@ pub(crate) fn under_assumptions(
     let Some(condition) = assumed.condition else { return diagnostic };
     diagnostic.message += &format!("; it is safe only if {}", self::condition(cx, condition));
     let fix = if flow.launch.is_none() { stating(cx, condition, flow.dimensions) } else { None };
-    diagnostic
-        .severity(Severity::Info)
-        .help("if the host sees to that, state its launch in a `cllint: launch` comment")
-        .fix(fix)
+    let diagnostic = diagnostic.severity(Severity::Info).fix(fix);
+    match condition {
+        Condition::DistinctIndices => diagnostic,
+        _ => diagnostic
+            .help("if the host sees to that, state its launch in a `cllint: launch` comment"),
+    }
 }
 
 fn scalar_name<'a>(cx: &Context<'a>, input: Input) -> Option<&'a str> {
@@ -142,6 +144,7 @@ pub(crate) fn condition(cx: &Context<'_>, condition: Condition) -> String {
             format!("the global size is 1 in dimension {dimension}")
         }
         Condition::SquareRange => "the global size is the same in all dimensions".to_owned(),
+        Condition::DistinctIndices => "no index repeats".to_owned(),
         Condition::OneSubGroup => "each group is a single sub-group".to_owned(),
         Condition::ExactRange(dimension) => {
             format!("no global id of dimension {dimension} fails its check")

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 
 use super::Use;
 use crate::algebra::{Formula, Monomial, Polynomial, Var};
+use crate::arithmetic::Op;
 use crate::dependencies::Dependencies;
 use crate::inquiry::{Benefit, Condition, Input};
+use crate::linear::Linear;
 use crate::scenario::{Inputs, Shape};
 use crate::symbolic::{Meaning, Symbolic, Who};
-use crate::term::Node;
-use crate::trace::{AccessKind, Idiom, fence};
+use crate::term::{Node, Term};
+use crate::trace::{AccessKind, Idiom, Trace, fence};
 
 /// A gap between two writes that is below this many elements is more likely a mistake than a bound.
 const LEAST_PLANE: i128 = 8;
@@ -39,7 +41,7 @@ impl Strides {
         let mut strides =
             Self { inputs: Vec::new(), benefits: Vec::new(), limit, mirrors: Vec::new() };
         for (a, b) in places[0].iter().zip(&places[1]) {
-            for input in symbolic.sources(&(a - b)) {
+            for input in symbolic.operands(&(a - b)) {
                 if let Meaning::Input(node) = symbolic.meaning(input)
                     && !strides.inputs.contains(&input)
                 {
@@ -135,7 +137,7 @@ pub(super) fn split_by_strides(
         let is_fixed =
             |it: &Var| matches!(symbolic.meaning(*it), Meaning::Input(_) | Meaning::Size);
         let is_large = |it: &Var| large.contains(it) || is_range(it);
-        sources.iter().all(is_fixed) && sources.iter().any(is_large)
+        sources.iter().all(is_fixed) && symbolic.operands(&variable.into()).iter().any(is_large)
     };
     let mut parts = BTreeMap::<Monomial, Polynomial>::new();
     for &(monomial, coefficient) in &distance.terms {
@@ -319,4 +321,28 @@ pub(super) fn holds_for_any_data(
                 && varying.iter().all(is_key)
         }
     }
+}
+
+/// `force[order[i]] += f` may apply a permutation too. But keys do repeat if they are counted, are
+/// narrow or rounded from floats, or pick from `local` memory.
+pub(super) fn may_permute(trace: &Trace, pair: [&Use<'_>; 2]) -> bool {
+    let terms = &trace.terms;
+    let is_count = |used: &&Use<'_>| match terms[terms.unconverted(used.access.value)] {
+        Node::Binary(_, _, _, amount) | Node::Opaque(_, amount) => {
+            trace.dependencies(amount).is_empty()
+        }
+        _ => false,
+    };
+    let is_wide_key = |&(atom, _): &(Term, i64)| {
+        trace.dependencies(atom).intersects(Dependencies::ITEM_DATA)
+            && matches!(terms[atom], Node::Load(..) | Node::Binary(Op::Multiply, ..))
+            && terms.type_of(atom).is_some_and(|it| it.size() >= 4)
+    };
+    let is_scattered = |used: &&Use<'_>| {
+        used.access.idiom == Idiom::Accumulate
+            && Linear::of(terms, used.access.address).atoms.iter().any(is_wide_key)
+    };
+    trace.fence_for(pair[0].object) == fence::GLOBAL
+        && pair.iter().all(is_scattered)
+        && !pair.iter().any(is_count)
 }

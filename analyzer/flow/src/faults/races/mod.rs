@@ -352,8 +352,11 @@ impl<'i, 'a> Finder<'i, 'a> {
         is_rechecked || self.blamed.iter().any(is_alike)
     }
 
-    fn has_doubt_about(&self, object: ObjectId) -> bool {
-        self.doubted.contains(&object) || self.doubted.len() >= budgets::DOUBTS
+    /// Whether the search for an info is needless, or would take from that for warnings.
+    fn skips_doubts_about(&self, object: ObjectId) -> bool {
+        self.doubted.contains(&object)
+            || self.doubted.len() >= budgets::DOUBTS
+            || self.inquiry.searching.left() < budgets::STEPS / 2
     }
 
     fn list(&mut self, needs: Needs, purpose: Purpose) -> Rc<[Blocker]> {

@@ -5,6 +5,8 @@ use super::collision::{is_harmful, is_in_object, overlap, place};
 use super::paths::Path;
 use super::{Finder, Use};
 use crate::algebra::{Formula, Polynomial};
+use crate::budgets;
+use crate::inquiry::Inquiry;
 use crate::symbolic::Who;
 use crate::trace::GuardId;
 
@@ -58,7 +60,7 @@ impl Finder<'_, '_> {
             vec![overlaps, Formula::equal(&a[1], &b[1]), Formula::equal(&a[2], &b[2]), distinct];
         let guards = clusters.map(|it| it.guard);
         // Without a bound, `y * width + x` is hopeless.
-        if distance.is_linear() && self.inquiry.proves_impossible(&conditions) {
+        if distance.is_linear() && self.refutes(&conditions) {
             return true;
         }
         if distance.is_linear() && guards == [GuardId::ALWAYS; 2] {
@@ -66,7 +68,15 @@ impl Finder<'_, '_> {
         }
         conditions
             .extend([0, 1].map(|side| self.inquiry.symbolic.reached(guards[side], moments[side])));
-        self.inquiry.proves_impossible(&conditions)
+        self.refutes(&conditions)
+    }
+
+    /// Once the kernel cannot be free, a proof is only worth what it saves of the search.
+    fn refutes(&mut self, conditions: &[Formula]) -> bool {
+        let most =
+            if self.obstacle.is_some() { budgets::STEPS_OF_A_GLANCE } else { budgets::STEPS / 2 };
+        let Inquiry { symbolic, proving, .. } = &mut *self.inquiry;
+        proving.lend(most, |budget| symbolic.refutes(conditions, budget))
     }
 
     pub(super) fn is_proved(&mut self, pair: [&Use<'_>; 2], other: Who, wraps: bool) -> bool {

@@ -4,7 +4,7 @@
 use super::blockers::Purpose;
 use super::collision::{is_harmful, overlap, place};
 use super::layout::{
-    Strides, holds_for_any_data, proportion_benefits, row_benefits, split_by_strides,
+    Strides, holds_for_any_data, may_permute, proportion_benefits, row_benefits, split_by_strides,
 };
 use super::paths::Path;
 use super::watcher::{Collision, Watcher};
@@ -32,6 +32,8 @@ pub(super) struct Question {
     chosen: Vec<Option<usize>>,
     /// Whether the guessed launch may put more into a row than it has room for.
     has_rows: bool,
+    /// What the data must be like, whatever the launch.
+    condition: Option<Condition>,
 }
 
 impl Finder<'_, '_> {
@@ -47,8 +49,9 @@ impl Finder<'_, '_> {
             let Some(question) = self.question(pair, &path) else { continue };
             let mut found = None;
             for (lifted, condition) in rounds(&question.benefits, &question.chosen) {
+                let condition = question.condition.or(condition);
                 if condition.is_some()
-                    && (doubtful.is_some() || self.has_doubt_about(pair[0].object))
+                    && (doubtful.is_some() || self.skips_doubts_about(pair[0].object))
                 {
                     break;
                 }
@@ -117,9 +120,10 @@ impl Finder<'_, '_> {
             benefit.choices[0].visit_variables(&mut |it| has_rows |= !is_guessed(it));
         }
         let proportions = proportion_benefits(symbolic, &places[0][0], &self.inquiry.shape);
+        let condition = may_permute(self.trace, pair).then_some(Condition::DistinctIndices);
         let benefits = [&strides.benefits[..], &proportions, &self.shape_benefits, &rows].concat();
         let chosen = self.inquiry.reconcile(&guards, &benefits);
-        Some(Question { places, guards, strides, benefits, chosen, has_rows })
+        Some(Question { places, guards, strides, benefits, chosen, has_rows, condition })
     }
 
     pub(super) fn answer(
