@@ -46,7 +46,7 @@ pub(crate) const EVENTS_WITH_STEPS: usize = 400;
 pub(crate) const STEPS_OF_A_GLANCE: usize = 1_000;
 pub(crate) const STEPS_OF_ONE_SEARCH: usize = 4_000;
 /// A kernel whose launch is known gets this many times the steps and values.
-pub(crate) const KNOWN_LAUNCH_FACTOR: usize = 8;
+pub(crate) const KNOWN_LAUNCH_FACTOR: usize = 4;
 pub(crate) const STEPS_OF_ONE_QUESTION: usize = 12_000;
 pub(crate) const SPLITS_IN_A_ROW: usize = 64;
 pub(crate) const INEQUALITIES: usize = 300;

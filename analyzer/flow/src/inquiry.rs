@@ -110,8 +110,7 @@ impl<'a> Inquiry<'a> {
 
     /// Each kind of fault has budgets of its own.
     pub fn refilled(&mut self) -> &mut Self {
-        let factor =
-            if self.trace.launch.given.is_some() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
+        let factor = if self.trace.launch.is_specific() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
         let events = self.trace.events.len().min(budgets::EVENTS_WITH_STEPS);
         let steps = budgets::STEPS + events * budgets::STEPS_PER_EVENT;
         [self.proving, self.searching, self.replaying] =
@@ -141,7 +140,7 @@ impl<'a> Inquiry<'a> {
 
     /// Under a known launch, loops mostly have known bounds, so their middle can be trusted.
     fn leading_iterations(&self) -> usize {
-        if self.trace.launch.given.is_some() { budgets::ITERATIONS } else { 0 }
+        if self.trace.launch.is_specific() { budgets::ITERATIONS } else { 0 }
     }
 
     /// The first group of the guessed launch.

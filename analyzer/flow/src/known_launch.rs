@@ -82,6 +82,11 @@ impl KnownLaunch {
         self.local.iter().all(Option::is_some)
     }
 
+    /// Whether a launch gives a size, so that more work on it is likely to pay.
+    pub fn is_specific(&self) -> bool {
+        self.given.is_some() && self.local.iter().chain(&self.global).flatten().any(|&it| it > 1)
+    }
+
     pub(crate) fn argument(&self, position: u16) -> Option<Constant> {
         *self.arguments.get(usize::from(position))?
     }

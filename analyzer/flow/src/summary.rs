@@ -108,7 +108,7 @@ impl Variables {
         summaries[cx.id.index()].variables.get_or_init(|| {
             let mut writes = Vec::new();
             let mut has_pointer = vec![false; cx.model.locals.len()];
-            for mention in variable_uses(cx, |_| true) {
+            for mention in variable_uses(cx) {
                 match mention.kind {
                     Use::Write | Use::Update => writes.push((mention.token, mention.variable)),
                     Use::Escape => has_pointer[mention.variable.index()] = true,

@@ -20,14 +20,20 @@ pub(crate) fn comments(cx: &Context<'_>) -> Vec<Comment> {
     let [start, end] =
         [cx.item.range.first, cx.ast[body].range.first].map(|it| output.span(it.into()));
     let text = output.file(start.file).text();
-    let above = &text[..text[..start.start as usize].rfind(['\n', '\r']).map_or(0, |it| it + 1)];
+    // Stopping at the item before keeps this linear in a file of one long line.
+    let previous =
+        cx.id.index().checked_sub(1).map(|it| output.span(cx.items[it].range.last.into()));
+    let floor = previous.filter(|it| it.file == start.file).map_or(0, |it| it.end.min(start.start))
+        as usize;
+    let gap = &text[floor..start.start as usize];
+    let above = &gap[..gap.rfind(['\n', '\r']).map_or(0, |it| it + 1)];
     let is_preamble = |line: &&str| {
         let line = line.trim();
         line.is_empty() || ["//", "/*", "*", "#pragma"].iter().any(|it| line.starts_with(it))
     };
     let preamble: usize =
         above.split_inclusive(['\n', '\r']).rev().take_while(is_preamble).map(str::len).sum();
-    let first = above.len() - preamble;
+    let first = floor + above.len() - preamble;
     let last =
         if end.file == start.file { end.start.max(start.start) } else { start.start } as usize;
     let markers = memchr::memmem::find_iter(&text.as_bytes()[first..last], MARKER);

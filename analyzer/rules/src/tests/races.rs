@@ -180,6 +180,7 @@ fn adds_a_barrier_only_where_that_removes_the_race() {
     let mended = |body: &str| fixed(&kernel("", &format!("{body} a[i] = x + in[n + w];")));
     for (before, after) in [
         ("s[l] = l;\n  ", "x = s[l ^ 1];"),
+        ("s[l] = l;\n  ", "#pragma unroll\n for (int k = 0; k < l; k++) x += s[k];"),
         ("s[l] = l; ", "if (l > 0) { x = s[l - 1]; }"),
         ("for (int k = 0; k < n; k++) { ", "s[l] = k + l; SYNC x += s[l ^ 1]; }"),
     ] {

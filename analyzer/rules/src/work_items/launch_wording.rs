@@ -3,7 +3,7 @@
 use cllint_base::diagnostic::{Diagnostic, Safety, Severity, Suggestion};
 use cllint_base::launch::{Launch, Number, Origin, Parameter};
 use cllint_base::paths::normalize;
-use cllint_base::token::TokenId;
+use cllint_base::source::Span;
 use cllint_flow::{Assumed, Condition, Flow, Input};
 use cllint_front::unit::Context;
 
@@ -167,16 +167,15 @@ fn stating(cx: &Context<'_>, condition: Condition, dimensions: usize) -> Option<
     let sizes = Vec::from_iter((0..dimensions).map(|it| (it == dimension).then_some(size)));
     let comment = format!("// cllint: launch {key} = {}", list_of_sizes(&sizes));
     let first = cx.item.range.first;
-    let text = format!("{comment}{}", line_break_before(cx, first)?);
+    let text = format!("{comment}{}", line_break_before(cx, cx.preprocessed.span(first.into()))?);
     Some(
         Suggestion::new(Safety::Unsafe, format!("state the launch: `{comment}`"))
             .insert_before(first, text),
     )
 }
 
-/// The line break and the indentation in front of a token, if it starts its line.
-pub(crate) fn line_break_before(cx: &Context<'_>, token: TokenId) -> Option<String> {
-    let span = cx.preprocessed.span(token.into());
+/// The line break and the indentation in front of some text, if it starts its line.
+pub(crate) fn line_break_before(cx: &Context<'_>, span: Span) -> Option<String> {
     let text = cx.preprocessed.file(span.file).text();
     let before = text[..span.start as usize].trim_end_matches([' ', '\t']);
     let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };

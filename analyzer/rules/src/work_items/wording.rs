@@ -2,6 +2,8 @@
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::Rule;
+use cllint_base::source::Span;
+use cllint_base::token::TokenId;
 use cllint_flow::{AccessKind, Flow, Race, Side, Site, WorkItem};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
@@ -86,14 +88,36 @@ pub(crate) fn race(
         diagnostic = diagnostic
             .related(other.site.range, format!("{} {} here{when}", who(other), verb(other.kind)));
     }
-    let fix = race.place_for_barrier.map(|statement| {
-        let flag = fence_flag(if race.is_image { None } else { Some(race.space) });
-        let gap = line_break_before(cx, statement).unwrap_or(" ".to_owned());
-        Suggestion::new(Safety::Unsafe, format!("add `barrier({flag})`"))
-            .insert_before(statement, format!("barrier({flag});{gap}"))
-    });
+    let flag = fence_flag(if race.is_image { None } else { Some(race.space) });
+    let fix = race.place_for_barrier.and_then(|it| add_barrier(cx, it, flag));
     let diagnostic = if fix.is_some() { diagnostic.fix(fix) } else { diagnostic.help(help) };
     under_assumptions(cx, flow, &race.assumed, diagnostic)
+}
+
+/// It goes above the pragmas of a loop, which must stay next to that.
+fn add_barrier(cx: &Context<'_>, statement: TokenId, flag: &str) -> Option<Suggestion> {
+    let fix = Suggestion::new(Safety::Unsafe, format!("add `barrier({flag})`"));
+    let span = cx.preprocessed.span(statement.into());
+    let before = &cx.preprocessed.file(span.file).text()[..span.start as usize];
+    let (mut start, mut pragma) = (before.len(), None);
+    for (index, line) in before.rsplit('\n').enumerate() {
+        let code = line.trim_start();
+        if line.contains("_Pragma") || index > 0 && line.trim_end().ends_with('\\') {
+            return None;
+        }
+        if code.strip_prefix('#').is_some_and(|it| it.trim_start().starts_with("pragma")) {
+            pragma = Some((start - code.len()) as u32);
+        } else if code.starts_with('#') {
+            // Other options may put a pragma there, or leave the barrier out.
+            return None;
+        } else if !code.is_empty() && !code.starts_with("//") {
+            break;
+        }
+        start = start.saturating_sub(line.len() + 1);
+    }
+    let at = pragma.map_or(span, |start| Span { file: span.file, start, end: start });
+    let text = format!("barrier({flag});{}", line_break_before(cx, at).unwrap_or(" ".to_owned()));
+    Some(if pragma.is_some() { fix.replace(at, text) } else { fix.insert_before(statement, text) })
 }
 
 /// The flag that orders an address space, or else images.

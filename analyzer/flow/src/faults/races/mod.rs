@@ -9,6 +9,8 @@ mod layout;
 mod paths;
 mod proof;
 mod repair;
+mod report;
+mod uses;
 mod watcher;
 mod witness;
 
@@ -20,8 +22,7 @@ use rustc_hash::FxHashMap;
 
 use self::blockers::{Blockers, Needs, Purpose};
 use self::paths::{Blocker, Path};
-use self::proof::Cluster;
-use self::witness::Witness;
+use self::uses::{Cluster, Use, uses};
 use super::copies::{Copies, CopyFault};
 use super::fences::WeakFence;
 use crate::algebra::Polynomial;
@@ -31,7 +32,7 @@ use crate::inquiry::{Assumed, Benefit, Inquiry};
 use crate::scenario::WorkItem;
 use crate::symbolic::Who;
 use crate::term::ObjectId;
-use crate::trace::{Access, AccessKind, Event, Idiom, Phase, Scope, Site, Trace, fence};
+use crate::trace::{AccessKind, Idiom, Phase, Scope, Site, Trace, fence};
 use crate::verdict::{Lack, Obstacle};
 
 #[derive(Debug)]
@@ -64,33 +65,6 @@ pub(crate) struct Findings {
     pub weak_fences: Vec<WeakFence>,
     pub early_uses: Vec<CopyFault>,
     pub obstacle: Option<Obstacle>,
-}
-
-/// An access to one of the objects that its pointer may lead into.
-struct Use<'a> {
-    index: usize,
-    event: &'a Event,
-    access: &'a Access,
-    object: ObjectId,
-    has_other_targets: bool,
-    /// Where the first work-item goes.
-    offset: Polynomial,
-    cluster: usize,
-    /// The number of collectives before it.
-    interval: usize,
-}
-
-impl Use<'_> {
-    fn conflicts_with(&self, other: &Self) -> bool {
-        let is_atomic =
-            |it: &Self| matches!(it.access.kind, AccessKind::Atomic | AccessKind::AtomicRead);
-        (self.access.kind.writes() || other.access.kind.writes())
-            && !(is_atomic(self) && is_atomic(other))
-    }
-
-    fn needs(&self, trace: &Trace) -> Needs {
-        self.access.copy().map_or(Needs::Fence(trace.fence_for(self.object)), Needs::Wait)
-    }
 }
 
 struct Finder<'i, 'a> {
@@ -160,63 +134,6 @@ pub(crate) fn find(inquiry: &mut Inquiry<'_>, end: usize, divergent: &[usize]) -
     let sure = Vec::from_iter(finder.blamed.iter().map(|it| trace[it.object].declared));
     finder.findings.races.retain(|it| it.assumed.condition.is_none() || !sure.contains(&it.object));
     Findings { obstacle: finder.obstacle, ..finder.findings }
-}
-
-/// The accesses to the objects that are written, and their clusters.
-fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>) {
-    let (trace, symbolic) = (inquiry.trace, &mut inquiry.symbolic);
-    let targets = |access: &Access| {
-        trace.terms.targets(access.address).filter(|_| access.size > 0).unwrap_or_default()
-    };
-    let mut is_written = vec![false; trace.objects.len()];
-    for object in trace.accesses().filter(|it| it.2.kind.writes()).flat_map(|it| targets(it.2)) {
-        is_written[object.index()] = matches!(trace[object].space, Space::Local | Space::Global);
-    }
-    let collectives = Vec::from_iter(trace.collectives().map(|it| it.0));
-    let (mut uses, mut clusters, mut by_key) =
-        (Vec::<Use<'a>>::new(), Vec::new(), FxHashMap::default());
-    for (index, event, access) in trace.accesses() {
-        let objects = targets(access);
-        for &object in objects.iter().filter(|it| is_written[it.index()]) {
-            let (has_other_targets, interval) =
-                (objects.len() > 1, collectives.partition_point(|&it| it < index));
-            let mut used = Use {
-                index,
-                event,
-                access,
-                object,
-                has_other_targets,
-                offset: 0.into(),
-                cluster: 0,
-                interval,
-            };
-            let moment = symbolic.anywhere_in(Who::First, event.within);
-            let [offset, row, slice] = collision::place(symbolic, &used, moment);
-            // A value that is not known may look like another, but it is no constant away from it.
-            let is_alone =
-                access.is_copy() || [&offset, &row, &slice].iter().any(|it| it.has_overflowed);
-            let key = (
-                object,
-                event.within,
-                offset.terms.clone(),
-                row,
-                slice,
-                if is_alone { index } else { usize::MAX },
-            );
-            used.cluster = *by_key.entry(key).or_insert(clusters.len());
-            if used.cluster == clusters.len() {
-                clusters.push(Cluster { sample: uses.len(), start: 0, end: 0, guard: event.guard });
-            }
-            let cluster: &mut Cluster = &mut clusters[used.cluster];
-            let start =
-                uses.get(cluster.sample).map_or(0, |it| offset.constant - it.offset.constant);
-            (cluster.start, cluster.end) =
-                (cluster.start.min(start), cluster.end.max(start + i128::from(access.size)));
-            cluster.guard = trace.common_guard(cluster.guard, event.guard);
-            uses.push(Use { offset, ..used });
-        }
-    }
-    (uses, clusters)
 }
 
 impl<'i, 'a> Finder<'i, 'a> {
@@ -400,82 +317,5 @@ impl<'i, 'a> Finder<'i, 'a> {
         }
         self.inquiry.proving.spend(1);
         paths::between(&mut self.inquiry.symbolic, &blockers, pair.map(|it| it.index), wraps)
-    }
-
-    fn report(
-        &mut self,
-        pair: [&'i Use<'a>; 2],
-        Witness { collision, scenario, condition, path }: Witness,
-    ) {
-        let (trace, object) = (self.trace, &self.trace[pair[0].object]);
-        let [first, second] = collision.touches.map(|it| pair[it.side]);
-        let sides = collision.touches.map(|touch| {
-            let Use { event, access, .. } = pair[touch.side];
-            Side {
-                site: event.site,
-                kind: access.kind,
-                by: scenario.items[touch.lane],
-                is_copy: access.is_copy(),
-            }
-        });
-        let mut race = Race {
-            object: object.declared,
-            space: object.space,
-            is_image: object.is_image,
-            sides,
-            wraps_around: second.index < first.index,
-            assumed: self.inquiry.assumed(&scenario, condition),
-            place_for_barrier: None,
-        };
-        let is_one_group = sides[0].by.group == sides[1].by.group;
-        let is_early_use = is_one_group && first.access.is_copy();
-        if condition.is_some() {
-            self.doubted.push(first.object);
-            if !is_early_use && collision.weak_barrier.is_none() {
-                self.findings.races.push(race);
-            }
-            return;
-        }
-        self.blamed.extend(pair);
-        if is_early_use {
-            // One wait would mend the uses of all running copies.
-            if !self.early_intervals.contains(&second.interval)
-                && first
-                    .access
-                    .copy()
-                    .is_some_and(|it| self.blockers.copies.unfinished(it).is_none())
-            {
-                let (copy, access, is_destination) =
-                    (first.event.site, second.event.site, first.access.kind.writes());
-                self.findings.early_uses.push(CopyFault::UsedEarly {
-                    copy,
-                    access,
-                    is_destination,
-                });
-                self.early_intervals.push(second.interval);
-            }
-            return;
-        }
-        let is_gap = is_one_group && first.event.site != second.event.site && trace.has_groups;
-        if let Some(barrier) = collision.weak_barrier {
-            let fence = WeakFence::between(trace, barrier, &race);
-            if self.findings.weak_fences.iter().all(|it| it.barrier.range != fence.barrier.range) {
-                self.findings.weak_fences.push(fence);
-            }
-        } else {
-            race.place_for_barrier =
-                if is_gap { self.place_for_barrier(pair, &path) } else { None };
-            self.findings.races.push(race);
-        }
-        if is_gap && object.space == Space::Local {
-            let (position, within) = (second.index, second.event.within);
-            self.imagined.push(Blocker {
-                position,
-                guard: None,
-                within,
-                scope: Scope::WorkGroup,
-                phase: Phase::Whole,
-            });
-        }
     }
 }

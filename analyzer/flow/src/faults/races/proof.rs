@@ -10,17 +10,6 @@ use crate::inquiry::Inquiry;
 use crate::symbolic::Who;
 use crate::trace::GuardId;
 
-/// Accesses in one loop whose addresses differ by constants, such as those to a struct's members.
-/// They are first tried as one wide access, which saves asking about each pair.
-pub(super) struct Cluster {
-    /// One of them, as an index into the uses.
-    pub sample: usize,
-    /// The bytes that they span, from the start of the sample.
-    pub start: i128,
-    pub end: i128,
-    pub guard: GuardId,
-}
-
 impl Finder<'_, '_> {
     fn are_clusters_apart(&mut self, pair: [&Use<'_>; 2], other: Who) -> bool {
         let key = |other| (pair[0].cluster, pair[1].cluster, other);
