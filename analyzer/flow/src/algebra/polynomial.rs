@@ -277,7 +277,7 @@ impl Sub<i128> for Polynomial {
     type Output = Self;
 
     fn sub(self, less: i128) -> Self {
-        self + less.saturating_neg()
+        self.add(less.saturating_neg())
     }
 }
 

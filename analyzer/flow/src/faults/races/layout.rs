@@ -327,7 +327,11 @@ pub(super) fn holds_for_any_data(
 /// narrow or rounded from floats, or pick from `local` memory.
 pub(super) fn may_permute(trace: &Trace, pair: [&Use<'_>; 2]) -> bool {
     let terms = &trace.terms;
-    let is_count = |used: &&Use<'_>| match terms[terms.unconverted(used.access.value)] {
+    let sum = |stored: Term| match terms[stored] {
+        Node::Convert(_, sum) => terms[sum],
+        sum => sum,
+    };
+    let is_count = |used: &&Use<'_>| match sum(used.access.value) {
         Node::Binary(_, _, _, amount) | Node::Opaque(_, amount) => {
             trace.dependencies(amount).is_empty()
         }

@@ -10,6 +10,7 @@ use super::paths::Path;
 use super::watcher::{Collision, Watcher};
 use super::{Finder, Use};
 use crate::algebra::{Formula, Polynomial, Var};
+use crate::dependencies::Dependencies;
 use crate::inquiry::{Benefit, Condition, Outcome, granted, rounds};
 use crate::scenario::{Inputs, Scenario};
 use crate::symbolic::Who;
@@ -195,7 +196,7 @@ impl Finder<'_, '_> {
         vec![scenario]
     }
 
-    /// A collision that rests on the values of the strides is chance, so it must recur with others.
+    /// A collision that rests on made-up inputs is chance, so it must recur with others.
     fn confirm(
         &mut self,
         pair: [&Use<'_>; 2],
@@ -205,7 +206,12 @@ impl Finder<'_, '_> {
         limit: i64,
     ) -> Option<Collision> {
         let collision = self.watch(pair, other, scenario)?;
-        if large.is_empty() {
+        let terms = pair.iter().flat_map(|it| [it.access.address, self.trace.reached(it.event)]);
+        let is_made_up = scenario.values.is_empty()
+            && terms
+                .map(|it| self.trace.dependencies(it))
+                .any(|it| it.intersects(Dependencies::ARGUMENT));
+        if large.is_empty() && !is_made_up {
             return Some(collision);
         }
         let inputs = Inputs::PowersOfTwo((limit as u64).next_power_of_two() as i64);
