@@ -48,7 +48,7 @@ impl Project {
     pub fn survey(&self, folder: &Path, hosts: &[&Path]) -> Vec<bool> {
         let read = |path: &&Path| match DiskLoader::read(path) {
             Ok(file) if may_matter(&file) => (true, Some(Arc::new(file))),
-            Ok(file) => (file.wrapper().is_some(), None),
+            Ok(file) => (scan::is_wrapped(&file), None),
             Err(_) => (true, None),
         };
         let (needs_check, files): (Vec<_>, Vec<_>) = match hosts {

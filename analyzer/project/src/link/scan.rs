@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use cllint_base::paths::absolute;
 use cllint_base::source::SourceFile;
+use cllint_host_facts::languages::Language;
 use cllint_host_facts::{recognize, regex};
 use rustc_hash::FxHashSet;
 
@@ -27,6 +28,13 @@ pub fn may_matter(file: &SourceFile) -> bool {
         && (sign.is_match(text.as_bytes())
             || recognize::may_hold_kernel(text)
             || is_python_for_opencl())
+}
+
+/// Whether a `.c` or `.h` file is OpenCL C in literals. Most are told without lexing them.
+pub(super) fn is_wrapped(file: &SourceFile) -> bool {
+    Language::of(file.path()).is_some_and(|it| it.may_be_opencl)
+        && regex!(r#"R"|\\n"|[;{}] ?"|STRINGI"#).is_match(file.text().as_bytes())
+        && file.wrapper().is_some()
 }
 
 /// A host file that may matter.
