@@ -19,7 +19,6 @@ pub struct LspArgs {
 }
 
 pub fn run(args: &LspArgs) -> Result<Status> {
-    cllint_device::limit_free_memory();
     Ok(match cllint_lsp::serve_process(args.client_process, io::stdin(), io::stdout())? {
         Ending::AfterShutdown => Status::Clean,
         // The protocol asks for status 1.

@@ -24,10 +24,10 @@ mod doctor;
 mod drivers;
 mod export;
 mod fault;
-mod heap;
 mod inventory;
 mod log;
 mod matching;
+mod memory;
 mod placing;
 mod protocol;
 #[cfg(target_os = "linux")]
@@ -43,10 +43,10 @@ pub use build::{BuildError, Builder};
 pub use doctor::{Check, Section, examine};
 pub use export::{Export, export};
 pub use fault::Fault;
-#[doc(hidden)]
-pub use heap::{limit_free_memory, release_free_memory};
 pub use inventory::{Device, Inventory, Platform, SelectError};
 pub use log::{LogError, LogPlace, read_log};
+#[doc(hidden)]
+pub use memory::release_free_memory;
 pub use protocol::DeviceKind;
 pub use supervisor::Control;
 pub use verdict::Verdict;

@@ -2,16 +2,6 @@
 //!
 //! After the check of a workspace, glibc would keep twice as much as is in use.
 
-/// glibc raises its thresholds with each large block that is freed, unless they are set.
-pub fn limit_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointer, and locks what it changes.
-    unsafe {
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
-    }
-}
-
 /// Gives back the free pages that lie below a live block.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
