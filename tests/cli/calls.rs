@@ -261,3 +261,14 @@ fn structs_are_laid_out_on_both_sides() {
         assert_eq!(Folder::with(&[("k.cl", kernel), ("main.c", &host)]).faults(""), expected);
     }
 }
+
+#[test]
+fn a_short_buffer_is_out_of_bounds_unless_its_type_is_at_fault() {
+    let host = "
+import numpy as np
+import pyopencl as cl
+data = cl.Buffer(context, flags, hostbuf=np.zeros(«128¦100», np.«float32¦float16»))
+cl.Program(context, open('k.cl').read()).build().clear(queue, (128,), (64,), data)
+";
+    assert_faults("run.py", host, &["out-of-bounds", ARGUMENT]);
+}

@@ -37,7 +37,10 @@ impl KnownLaunch {
                 };
                 let argument = launch.arguments.iter().find(|it| is_meant(&it.0));
                 known.arguments.push(argument.and_then(|it| constant(it.1, decl.ty)));
-                let buffer = launch.buffers.iter().find(|it| is_meant(&it.0));
+                let read = decl.ty.pointee().and_then(Type::lanes).map(|it| it.0.size());
+                let mut filled = launch.number_sizes.iter().filter(|it| is_meant(&it.0));
+                let is_misread = filled.any(|it| it.1 > 1 && Some(it.1) < read);
+                let buffer = launch.buffers.iter().find(|it| is_meant(&it.0) && !is_misread);
                 known.buffers.push(buffer.map(|it| it.1).filter(|&it| it < 1 << 40));
             }
         }

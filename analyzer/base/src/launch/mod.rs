@@ -22,6 +22,9 @@ pub struct Launch {
     pub arguments: Vec<(Parameter, Number)>,
     /// The bytes behind `global`, `constant` and `local` pointers.
     pub buffers: Vec<(Parameter, u64)>,
+    /// The bytes of one number in a buffer, as the host fills it. If the kernel reads wider ones,
+    /// the type is at fault and not the buffer's size.
+    pub number_sizes: Vec<(Parameter, u32)>,
     pub origin: Origin,
 }
 
@@ -68,6 +71,7 @@ impl Launch {
             lock_step: either(self.lock_step, other.lock_step)?,
             arguments: joined(&self.arguments, &other.arguments)?,
             buffers: joined(&self.buffers, &other.buffers)?,
+            number_sizes: joined(&self.number_sizes, &other.number_sizes)?,
             origin: other.origin.clone(),
         })
     }

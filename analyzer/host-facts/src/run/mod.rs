@@ -87,6 +87,8 @@ struct Run {
     shared_by_name: FxHashMap<Name, Vec<Cell>>,
     settings: FxHashMap<Id, Cell>,
     objects: usize,
+    /// The sizes of the structs that `sizeof` has measured.
+    struct_sizes: FxHashSet<u64>,
     lambdas: Vec<Lambda>,
     /// What the summary said, and what this run adds to it.
     answers: FxHashMap<Key, Value>,

@@ -93,7 +93,11 @@ impl Machine<'_> {
             Ty::Pointer(_) | Ty::Api(Api::Memory | Api::Sampler) => Some(WORD),
             Ty::Api(Api::Buffer | Api::Image) if self.family() != Family::Rust => Some(WORD),
             Ty::Array(element, length) => self.size_of(element)?.checked_mul((*length)?),
-            Ty::Class(class) => Some(self.layout(*class, 0)?.0.size),
+            Ty::Class(class) => {
+                let size = self.layout(*class, 0)?.0.size;
+                self.run.struct_sizes.insert(size);
+                Some(size)
+            }
             _ => None,
         }
     }

@@ -131,6 +131,8 @@ fn convert(launch: &facts::Launch, name: &str, facts: &HostFacts) -> Launch {
         }
         if let Some(bytes) = agreed(&settings, bytes_behind) {
             known.buffers.push((Parameter::At(index), bytes));
+            let size = agreed(&settings, |it| Some(it.element.known()?.size));
+            known.number_sizes.extend(size.map(|size| (Parameter::At(index), size)));
         }
     }
     known

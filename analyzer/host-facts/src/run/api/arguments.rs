@@ -231,7 +231,11 @@ impl Machine<'_> {
         let mut fact = Argument { size: self.size_of(ty).into(), ..Argument::default() };
         let kind = match (value, ty) {
             (Value::Memory(memory), _) => {
-                fact.buffer_size = memory.size.into();
+                // If the kernel lays a struct out otherwise, that is the fault and not the size.
+                let holds_structs = |size: &u64| {
+                    self.run.struct_sizes.iter().any(|it| size.checked_rem(*it) == Some(0))
+                };
+                fact.buffer_size = memory.size.filter(|it| !holds_structs(it)).into();
                 fact.element = Fact::from(memory.element.as_ref().and_then(|it| {
                     let size = u32::try_from(it.size?).ok()?;
                     let lanes = if it.lanes == 3 { 4 } else { it.lanes };
