@@ -272,3 +272,15 @@ cl.Program(context, open('k.cl').read()).build().clear(queue, (128,), (64,), dat
 ";
     assert_faults("run.py", host, &["out-of-bounds", ARGUMENT]);
 }
+
+#[test]
+fn a_kernel_that_several_entry_points_make_is_still_known() {
+    let host = r#"
+        struct Thread { cl::Kernel kernel; cl::Program program; };
+        void start(Thread &thread) { thread.kernel = cl::Kernel(thread.program, "scale"); }
+        void step(Thread &thread) { thread.kernel.setArg(«1¦2», 100); }
+        void first(Thread &thread) { if (is_new()) start(thread); step(thread); }
+        void second(Thread &thread) { if (is_new()) start(thread); step(thread); }
+        void third(Thread &thread) { if (is_new()) start(thread); step(thread); }"#;
+    assert_faults("main.cpp", host, &[ARGUMENT]);
+}

@@ -123,7 +123,8 @@ impl<'a> Context<'a> {
             };
             format!("{}: calls of {name} {outcome}", source_of(&kernel.place))
         }));
-        remarks.dedup();
+        let mut seen = FxHashSet::default();
+        remarks.retain(|it| seen.insert(it.clone()));
         remarks
     }
 

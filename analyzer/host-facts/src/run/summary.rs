@@ -33,7 +33,7 @@ pub(super) enum Owner {
 
 #[derive(Default)]
 pub(super) struct Summary {
-    /// By name, each with the entry point that wrote it.
+    /// By name, in the order of the entry points that wrote them, so that equal answers look alike.
     writes: FxHashMap<Name, Vec<(usize, Owner, Value)>>,
     /// The names whose values did not settle.
     pub restless: FxHashSet<Name>,
@@ -46,9 +46,10 @@ impl Summary {
         }
         for (Key { name, owner }, value) in new {
             let all = self.writes.entry(name).or_default();
-            match all.last_mut().filter(|it| it.0 == entry && it.1 == owner) {
+            let end = all.partition_point(|it| it.0 <= entry);
+            match all[..end].last_mut().filter(|it| it.0 == entry && it.1 == owner) {
                 Some(last) => last.2 = last.2.join(&value),
-                None => all.push((entry, owner, value)),
+                None => all.insert(end, (entry, owner, value)),
             }
         }
     }
