@@ -41,6 +41,7 @@ pub(crate) fn not_found(
     };
     Diagnostic::new(&PREPROCESSOR, at, format!("cannot find the include `{name}`"))
         .note(format!("it was sought in {}", sought.join(", ")))
+        .about(name)
         .help(help)
 }
 
