@@ -105,7 +105,6 @@ impl Flow {
         (self.divergences, self.spin_waits) = (parted.faults, spin_waits);
         self.overruns = bounds::find(inquiry.refilled());
         self.copy_faults = copies::find(trace);
-        self.unset_memory = unset_memory::behind_pointers(trace);
         if !trace.is_kernel {
             return;
         }

@@ -29,8 +29,6 @@ pub struct Trace {
     pub watched: Option<(TokenId, Vec<Term>)>,
     /// The places in a kernel's own text where a statement could be put.
     pub points: Vec<Point>,
-    /// Reads, through a pointer, of a private variable that has no value.
-    pub unset_reads: Vec<(ObjectId, Site)>,
     pub is_kernel: bool,
     /// How many dimensions it asks about, counted from the first.
     pub dimensions: usize,
@@ -104,8 +102,6 @@ pub struct Guard {
     pub holds: Term,
     /// The condition as written. A join of several paths has none.
     pub written: Option<TokenRange>,
-    /// It is a loop's own condition.
-    pub is_loop: bool,
     /// The innermost loop around it.
     pub within: Option<LoopId>,
 }

@@ -72,16 +72,8 @@ impl Walker<'_> {
     /// Goes on with the work-items that pass a loop's condition.
     fn test(&mut self, condition: ExprId) -> Term {
         let holds = self.truth(condition);
-        self.narrow_by_loop(holds, Some(self.cx.range(condition)));
+        self.narrow(self.guard, holds, Some(self.cx.range(condition)));
         holds
-    }
-
-    fn narrow_by_loop(&mut self, condition: Term, written: Option<TokenRange>) {
-        let known = self.trace.guards.len();
-        self.narrow(self.guard, condition, written);
-        for guard in &mut self.trace.guards.raw[known..] {
-            guard.is_loop = true;
-        }
     }
 
     fn iteration(&mut self, body: StmtId) {
@@ -153,7 +145,7 @@ impl Walker<'_> {
             results: Vec::new(),
             only_test: None,
         });
-        self.narrow_by_loop(running, None);
+        self.narrow(self.guard, running, None);
         index
     }
 

@@ -117,7 +117,6 @@ pub(crate) fn trace_watching(
         condition: holds,
         holds,
         written: None,
-        is_loop: false,
         within: None,
     };
     let trace = Trace {
@@ -130,7 +129,6 @@ pub(crate) fn trace_watching(
         points: Vec::new(),
         origins: Vec::new(),
         watched: watched.map(|token| (token, Vec::new())),
-        unset_reads: Vec::new(),
         is_kernel: function.is_kernel,
         asks_about_groups: false,
         has_memory_fence: false,
@@ -318,7 +316,6 @@ impl Walker<'_> {
                     condition,
                     holds,
                     written,
-                    is_loop: false,
                     within: self.open_loops.last().copied(),
                 })
             }

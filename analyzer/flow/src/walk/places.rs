@@ -228,9 +228,6 @@ impl Walker<'_> {
         at: TokenRange,
         idiom: Idiom,
     ) -> Term {
-        if let Lvalue::Memory(address) = place {
-            self.check_set(address, at);
-        }
         let value = match self.resolved(place, ty) {
             Lvalue::Variable(slot) if !self.slots[slot].has_pointer => return self.read(slot),
             Lvalue::Variable(slot) => self.read(slot),
@@ -277,16 +274,6 @@ impl Walker<'_> {
                 self.terms().opaque(whole, offset)
             }
             None => self.terms().maybe_opaque(whole, offset),
-        }
-    }
-
-    /// Notes a read through a pointer of a private variable that nothing can have written.
-    fn check_set(&mut self, address: Term, range: TokenRange) {
-        let Some(id) = self.trace.terms.object(address) else { return };
-        let object = &self.trace[id];
-        let is_followed = !object.has_escaped && !object.is_aliased;
-        if object.slot.is_some_and(|slot| self.is_unset(slot)) && is_followed && self.is_live() {
-            self.trace.unset_reads.push((id, self.site(range)));
         }
     }
 

@@ -114,18 +114,6 @@ impl Walker<'_> {
         self.clobbered_at = marker + 1;
     }
 
-    /// Whether a variable has had no write, and at most one loop's condition stands between its
-    /// declaration and this point. Any other condition may be what keeps it from being read too early.
-    pub(super) fn is_unset(&self, slot: usize) -> bool {
-        let Slot { merged, scope, .. } = self.slots[slot];
-        let mut since =
-            self.trace.conditions(self.guard).take_while(|it| it.depth > self.trace[scope].depth);
-        // A loop has two guards: that it is running, and its test.
-        merged == Term::UNSET
-            && since.by_ref().take(2).all(|guard| guard.is_loop)
-            && since.next().is_none()
-    }
-
     pub(super) fn write(&mut self, index: usize, value: Term) {
         let mut slot = self.slots[index];
         if slot.guard != self.guard {

@@ -1,7 +1,6 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::UNINITIALIZED;
 use cllint_flow::{Flow, Hole, UnsetMemory};
-use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
@@ -12,8 +11,7 @@ pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(super::unset::find(cx));
-    let shared = flow.unset_memory.iter().filter(|it| it.space != Space::Private);
-    found.extend(shared.map(|it| under_launch(cx, flow, report_memory(cx, it))));
+    found.extend(flow.unset_memory.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
 }
 
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {

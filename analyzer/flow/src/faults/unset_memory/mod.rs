@@ -1,4 +1,4 @@
-//! Reads of memory that nothing has written: `local` memory, and private variables behind pointers.
+//! Reads of `local` memory that nothing has written.
 
 mod tails;
 
@@ -18,7 +18,6 @@ pub struct UnsetMemory {
     pub site: Site,
     /// Where the array, variable or buffer is declared.
     pub object: TokenId,
-    pub space: Space,
     pub hole: Hole,
 }
 
@@ -92,23 +91,6 @@ pub(crate) fn find(
     watcher.faults
 }
 
-pub(crate) fn behind_pointers(trace: &Trace) -> Vec<UnsetMemory> {
-    let mut reported = FxHashSet::default();
-    let firsts = trace
-        .unset_reads
-        .iter()
-        .map(|&(object, site)| (trace[object].declared, site))
-        .filter(|&(object, _)| reported.insert(object));
-    firsts
-        .map(|(object, site)| UnsetMemory {
-            site,
-            object,
-            space: Space::Private,
-            hole: Hole::Whole,
-        })
-        .collect()
-}
-
 fn reads(access: &Access) -> bool {
     access.kind != AccessKind::Write && access.idiom != Idiom::Overwrite
 }
@@ -155,7 +137,7 @@ impl Watcher<'_> {
     fn report(&mut self, index: usize, object: usize, hole: Hole) {
         self.knowledge[object] = Knowledge::Nothing;
         let (site, object) = (self.trace.events[index].site, self.trace.objects[object].declared);
-        self.faults.push(UnsetMemory { site, object, space: Space::Local, hole });
+        self.faults.push(UnsetMemory { site, object, hole });
     }
 
     /// The first lane that reads a location inside the object that nobody wrote.

@@ -37,5 +37,5 @@ pub(super) fn find(trace: &Trace, object: ObjectId) -> Option<UnsetMemory> {
             && is_blind(trace.dependencies(trace.reached(event)))
     });
     let hole = Hole::Tail(check.written.filter(|_| reads_all && is_stored)?);
-    Some(UnsetMemory { site: used.site, object: trace[object].declared, space: Space::Local, hole })
+    Some(UnsetMemory { site: used.site, object: trace[object].declared, hole })
 }
