@@ -46,6 +46,12 @@ pub fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// The steps up and down that lead from one folder to another.
+pub fn steps_between(a: &Path, b: &Path) -> usize {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    a.iter().count() + b.iter().count() - 2 * shared
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

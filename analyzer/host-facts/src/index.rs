@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cllint_base::paths::absolute;
+use cllint_base::paths::{absolute, steps_between};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Class, Function, Module, Name, Type, Variable, last_name, qualifier};
@@ -124,9 +124,7 @@ impl<'a> Index<'a> {
         } else if own != other && !(own.is_c() && other.is_c()) {
             return None;
         }
-        let (a, b) = (&self.folders[from], &self.folders[to]);
-        let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-        let apart = a.iter().count() + b.iter().count() - 2 * shared;
+        let apart = steps_between(&self.folders[from], &self.folders[to]);
         let are_two_programs = self.has_main[from] && self.has_main[to];
         let share_header = || !self.included[from].is_disjoint(&self.included[to]);
         let is_near = apart == 0 || !own.is_c() || share_header();

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cllint_base::paths::steps_between;
 use cllint_base::source::{DiskLoader, SourceFile};
 use cllint_host_facts::is_host_path;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -113,9 +114,7 @@ impl Tree {
 
     /// The number of folders between two files.
     pub fn distance(&self, a: FileIndex, b: FileIndex) -> usize {
-        let (a, b) = (self.files[a].folder(), self.files[b].folder());
-        let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-        a.iter().count() + b.iter().count() - 2 * shared
+        steps_between(self.files[a].folder(), self.files[b].folder())
     }
 }
 

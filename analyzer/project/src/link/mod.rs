@@ -19,7 +19,7 @@ mod switched;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cllint_base::paths::absolute;
+use cllint_base::paths::{absolute, steps_between};
 use cllint_base::source::{DiskLoader, Loader, SourceFile};
 use cllint_host_facts::facts::Program;
 use rayon::prelude::*;
@@ -157,9 +157,7 @@ impl Project {
 
 /// The number of folders between two files.
 fn distance(a: &Path, b: &Path) -> usize {
-    let (a, b) = (a.parent().unwrap_or(a), b.parent().unwrap_or(b));
-    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    a.iter().count() + b.iter().count() - 2 * shared
+    steps_between(a.parent().unwrap_or(a), b.parent().unwrap_or(b))
 }
 
 /// The items for which `distance` is least.
