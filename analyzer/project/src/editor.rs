@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use cllint_base::paths::{absolute, is_same_file, portable};
 use cllint_base::source::{DiskLoader, SourceFile};
 use cllint_host_facts::record::RECORD_FILE;
+use rustc_hash::FxHashSet;
 
 use crate::{CLANGD_FILE, Overrides, Project, SETTINGS_FILE, Settings, lock, modified};
 
@@ -42,8 +43,9 @@ impl Project {
     /// Like [`Self::is_stale`], but blind to new settings that could not apply to any of `files`.
     /// So its cost does not grow with the number of folders.
     pub fn is_stale_for(&self, files: &[&Path]) -> bool {
-        let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
+        let folders = FxHashSet::from_iter(files.iter().flat_map(|it| it.ancestors().skip(1)));
         let sought = folders
+            .into_iter()
             .flat_map(|it| [SETTINGS_FILE, CLANGD_FILE, RECORD_FILE].map(|name| it.join(name)));
         let paths = Vec::from_iter(lock(&self.read).iter().cloned().chain(sought));
         let consulted = lock(&self.consulted);

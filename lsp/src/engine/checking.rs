@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cllint_analyzer::project::ProjectError;
+use cllint_analyzer::project::{ProjectError, absolute};
 use cllint_analyzer::{Finding, Loader, Program, Report, Session, Severity};
 
 use super::files::{Reads, Recorder};
@@ -76,7 +76,14 @@ impl Engine {
     /// For when there is nothing else to do.
     pub fn look_around(&mut self) {
         self.take_events();
-        self.notice_disk_changes();
+        // It runs every second, so it does not seek settings in all the folders that were searched.
+        let analyses = self.documents.values().filter_map(|it| it.analysis.as_ref());
+        let read = analyses.flat_map(|it| it.reads.paths()).map(absolute);
+        let paths = Vec::from_iter(read.chain(self.documents.keys().cloned()));
+        if self.workspace.refresh(Some(&Vec::from_iter(paths.iter().map(PathBuf::as_path)))) {
+            self.recheck_all();
+        }
+        self.recheck_outdated(None);
     }
 
     pub fn notice_disk_changes(&mut self) {

@@ -84,6 +84,10 @@ impl Loader for Files {
 pub(super) struct Reads(HashMap<PathBuf, Option<Arc<SourceFile>>>);
 
 impl Reads {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(PathBuf::as_path)
+    }
+
     pub fn fingerprints(self) -> impl Iterator<Item = (PathBuf, Option<u64>)> {
         self.0.into_iter().map(|(path, file)| (path, file.map(|file| file.fingerprint())))
     }

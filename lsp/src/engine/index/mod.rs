@@ -100,8 +100,10 @@ impl Index {
     /// Drops the entries that no longer hold. Unless it `walks`, it may miss new files.
     pub fn begin_round(&self, setup: &Setup, files: &Files, walks: bool) -> Round<'_> {
         let state = &mut *lock(&self.state);
+        // Like a walk, the search for new settings files takes time for every folder.
+        let near = (!walks).then_some(&[][..]);
         let has_new_settings =
-            state.workspace.change(|own| own.clone_from(setup)) || state.workspace.refresh(None);
+            state.workspace.change(|own| own.clone_from(setup)) || state.workspace.refresh(near);
         state.generation += u64::from(has_new_settings);
         if walks || has_new_settings {
             self.list(state);
