@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use cllint_analyzer::project::Project;
+use cllint_analyzer::project::{Opening, Project};
 use cllint_device::Builder;
 
 use super::file::{self, Outcome};
@@ -17,12 +17,22 @@ pub struct Batch<'a> {
     pub inputs: &'a [Input],
     /// Under `--build`, if there is a device.
     pub builder: Option<&'a Builder>,
+    /// Only the errors and the kernels' status are wanted.
+    pub is_for_errors: bool,
 }
 
 impl Batch<'_> {
     /// One outcome for each input.
     pub fn check_all(&self, overlay: &Overlay) -> Vec<Outcome> {
-        workers::map(self.inputs, |input, sessions| self.guarded(input, overlay, sessions))
+        let mut inputs = Vec::from_iter(self.inputs.iter().enumerate());
+        if inputs.len() > 2 {
+            inputs.sort_by_cached_key(|(_, input)| Opening::on_disk(&input.path));
+        }
+        let mut outcomes = workers::map(&inputs, |&(index, input), sessions| {
+            (index, self.guarded(input, overlay, sessions))
+        });
+        outcomes.sort_unstable_by_key(|it| it.0);
+        outcomes.into_iter().map(|it| it.1).collect()
     }
 
     /// Checks one file again, after the overlay has changed.

@@ -61,6 +61,9 @@ pub fn check(
         Err(error) => return Err(ProjectError::unreadable(&input.path, &error).into()),
     };
     let mut check = |program: &Program| {
+        if batch.is_for_errors && !program.options.warnings_as_errors {
+            return sessions.check_for(file.path(), &program.for_errors(), overlay);
+        }
         if !args.fix && !args.diff {
             return sessions.check_for(file.path(), program, overlay);
         }

@@ -109,7 +109,13 @@ impl Run {
             failures.push(Failure { message: error.to_string(), file: None });
             None
         });
-        let batch = Batch { args, project: &project, inputs: &inputs, builder: builder.as_ref() };
+        let batch = Batch {
+            args,
+            project: &project,
+            inputs: &inputs,
+            builder: builder.as_ref(),
+            is_for_errors: false,
+        };
 
         let (fixed, outcomes) = if args.fix || args.diff {
             fix::run(&batch, &mut overlay, stdin.as_ref(), paths)?
@@ -172,7 +178,7 @@ pub fn findings_in(files: Vec<PathBuf>, project: &Project) -> Vec<Finding> {
     let args = &CheckArgs::for_folder(Path::new("."));
     let inputs =
         Vec::from_iter(files.into_iter().map(|path| Input { path, origin: Origin::Named }));
-    let batch = Batch { args, project, inputs: &inputs, builder: None };
+    let batch = Batch { args, project, inputs: &inputs, builder: None, is_for_errors: false };
     let findings = batch.check_all(&Overlay::default()).into_iter().flat_map(|it| it.findings);
     output::arrange(findings.collect(), &PathStyle::for_arguments(&args.paths))
 }
@@ -181,7 +187,7 @@ pub fn findings_in(files: Vec<PathBuf>, project: &Project) -> Vec<Finding> {
 pub fn errors_in(folder: &Path) -> (Vec<Finding>, Vec<KernelCoverage>) {
     let (args, project) = (&CheckArgs::for_folder(folder), &Project::default());
     let (inputs, _) = inputs::collect(args, project);
-    let batch = Batch { args, project, inputs: &inputs, builder: None };
+    let batch = Batch { args, project, inputs: &inputs, builder: None, is_for_errors: true };
     let outcomes = batch.check_all(&Overlay::default());
     let kernels = merge(outcomes.iter().flat_map(|it| it.kernels.iter().cloned()));
     let findings = outcomes.into_iter().flat_map(|it| it.findings);

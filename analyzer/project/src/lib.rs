@@ -19,6 +19,7 @@ pub mod link;
 mod merge;
 #[doc(hidden)]
 pub mod option_files;
+mod order;
 mod protected;
 #[doc(hidden)]
 pub mod recorded;
@@ -51,6 +52,8 @@ pub use error::ProjectError;
 pub use includers::is_header;
 use includers::{Area, Includers};
 use link::Reach;
+#[doc(hidden)]
+pub use order::Opening;
 pub use settings::{Overrides, Settings, load_target, rule_named};
 
 /// The name of cllint's own settings file.

@@ -54,7 +54,8 @@ pub(crate) fn files_below(
     let mut walker = ignore::WalkBuilder::new(folder);
     // `.ignore` is for search tools: a kernel that it hides is still built.
     walker.ignore(false);
-    walker.require_git(is_in_repository).parents(is_in_repository).max_depth(depth);
+    walker.require_git(is_in_repository).parents(is_in_repository).git_global(is_in_repository);
+    walker.max_depth(depth);
     walker.build().filter_map(move |entry| match entry {
         Ok(entry) => (!is_folder(&entry)).then(|| Ok(entry.into_path())),
         Err(error) => unreadable(&error, folder).map(Err),

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use cllint_analyzer::project::Opening;
+
 use super::Notice;
 use super::explorer::Explorer;
 use super::index::Round;
@@ -97,10 +99,11 @@ impl Worker {
         }
         let listing = round.listing.clone();
         let closed = listing.files().filter(|path| !self.explorer.open.contains_key(*path));
-        let due = Vec::from_iter(closed.filter(|path| self.is_checking && !round.has(path)));
+        let mut due = Vec::from_iter(closed.filter(|path| self.is_checking && !round.has(path)));
         if due.is_empty() {
             return Ok(false);
         }
+        due.sort_by_cached_key(|path| (listing.hosts.contains(*path), Opening::on_disk(path)));
         self.check(&due, round)?;
         Ok(true)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cllint_analyzer::editor::Search;
-use cllint_analyzer::project::{Checked, identity, is_header};
+use cllint_analyzer::project::{Checked, Opening, identity, is_header};
 use cllint_analyzer::{Program, Session, SourceFile};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -105,6 +105,7 @@ impl Explorer {
                     && !covered.contains(&identity(path))
                     && self.files.peek(path).is_some_and(|file| concerns(&file))
             });
+            paths.sort_by_cached_key(|path| Opening::on_disk(path));
             for path in self.in_turn(paths, is_cancelled) {
                 if !round.has(&path) {
                     // A file that cannot be checked is entered too, and the engine is told why.
@@ -129,8 +130,8 @@ impl Explorer {
             let paths = self.source_files().into_iter();
             let all = paths.take_while(|_| !is_cancelled()).flat_map(|path| self.files.peek(&path));
             files.extend(all.filter(|file| search.concerns(file)));
-            // A session keeps its work on the headers that consecutive programs start with.
-            files[1..].sort_by_cached_key(|file| (is_header(file.path()), directives(file)));
+            files[1..]
+                .sort_by_cached_key(|it| (is_header(it.path()), Opening::of(it.path(), it.text())));
         }
         let (mut session, mut covered, mut stranger) = (Session::default(), HashSet::new(), None);
         for file in self.in_turn(files, is_cancelled) {
@@ -159,8 +160,4 @@ impl Explorer {
 fn lacks(checked: &Checked, name: &str) -> bool {
     let reports = checked.builds.iter().map(|build| &build.report);
     reports.flat_map(|it| it.undeclared.iter().chain(&it.externals_used)).any(|it| it == name)
-}
-
-fn directives(file: &SourceFile) -> String {
-    file.text().lines().filter(|line| line.starts_with('#')).collect()
 }

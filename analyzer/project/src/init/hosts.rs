@@ -26,7 +26,7 @@ pub(super) fn builds(tree: &Tree, check: &mut dyn FnMut(&Program) -> Report) -> 
     for file in tree.programs() {
         let source = &tree.files[file].source;
         if project.has_known_build(source, &loader)
-            && let Ok(checked) = project.check(source, &loader, check)
+            && let Ok(checked) = project.check(source, &loader, &mut |it| check(&it.for_errors()))
             && checked.findings().iter().all(|it| it.severity < Severity::Error)
             && checked.builds.iter().all(|it| it.program.provenance.has_all_options)
         {

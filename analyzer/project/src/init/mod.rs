@@ -56,6 +56,7 @@ pub fn propose(
         // A selector is its variants' to set.
         common = common.without(&common.without(&solution.plan));
     }
+    solutions.sort_by_key(|solution| (tree.files[solution.file].folder(), solution.file));
     render::render(&tree, Some(&common).filter(|_| !builds.are_read), &solutions, &builds)
 }
 

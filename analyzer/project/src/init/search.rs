@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
             Program::new(self.tree.files[file].source.clone(), plan.options(self.tree), target);
         program.external = external.iter().cloned().collect();
         program.working_folder.clone_from(&self.tree.root);
-        Trial { file, plan, external, report: (self.check)(&program) }
+        Trial { file, plan, external, report: (self.check)(&program.for_errors()) }
     }
 }
 

@@ -8,6 +8,8 @@ use super::trial::Solution;
 
 /// Fewer files are as well served by a list.
 const FEWEST_IN_FOLDER: usize = 8;
+/// Each costs a check of every file. Of more, only those that many files need are shared.
+const MOST_COMMON_FOLDERS: usize = 8;
 
 /// Returns the part that all plans then have in common.
 pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> Plan {
@@ -15,12 +17,11 @@ pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> P
     let version = usual(solutions, |plan| Vec::from_iter(plan.version)).pop();
     let mut candidates = vec![Plan::defining(usual_defines), Plan { version, ..Plan::default() }];
     // Unlike a macro or a version, a folder seldom changes anything for a file that does not need it.
-    let folders = solutions.iter().flat_map(|it| &it.plan.folders).cloned();
-    candidates.extend(
-        BTreeSet::from_iter(folders)
-            .into_iter()
-            .map(|it| Plan { folders: vec![it], ..Plan::default() }),
-    );
+    let mut folders = BTreeSet::from_iter(solutions.iter().flat_map(|it| it.plan.folders.clone()));
+    if folders.len() > MOST_COMMON_FOLDERS {
+        folders = BTreeSet::from_iter(usual(solutions, |plan| plan.folders.clone()));
+    }
+    candidates.extend(folders.into_iter().map(|it| Plan { folders: vec![it], ..Plan::default() }));
     let mut common = Plan::default();
     for candidate in candidates {
         if give_to_all(search, solutions, &common, &candidate) {
@@ -28,7 +29,7 @@ pub(super) fn simplify(search: &mut Search<'_>, solutions: &mut [Solution]) -> P
         }
     }
     let tree = search.tree;
-    solutions.sort_by_key(|solution| (tree.files[solution.file].folder(), solution.file));
+    solutions.sort_by_key(|solution| tree.files[solution.file].folder());
     for folder in solutions.chunk_by_mut(|a, b| tree.distance(a.file, b.file) == 0) {
         unify(search, folder);
     }

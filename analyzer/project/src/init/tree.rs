@@ -1,6 +1,6 @@
 //! The source files of a project.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::skim::{Skim, Usages};
 use super::spelled::{Spelled, spelled_options};
 use crate::includers::is_header;
 use crate::walk::files_below;
-use crate::{Settings, absolute, is_lisp, normalize};
+use crate::{Opening, Settings, absolute, is_lisp, normalize};
 
 /// An index into [`Tree::files`].
 pub(super) type FileIndex = usize;
@@ -27,6 +27,7 @@ pub(super) struct Tree {
     pub usages: Usages,
     pub hosts: Vec<PathBuf>,
     pub spelled: Spelled,
+    by_name: FxHashMap<OsString, Vec<FileIndex>>,
     /// The files that define each name.
     definers: FxHashMap<String, Vec<FileIndex>>,
     /// The files with no kernel that define a name of each family.
@@ -74,14 +75,24 @@ impl Tree {
         let definers = index_by(&files, |_, name| Some(name));
         let libraries =
             index_by(&files, |file, name| family(name).filter(|_| !file.skim.has_kernel));
-        Self { root, files, usages, hosts, spelled, definers, libraries }
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (index, file) in files.iter().enumerate() {
+            by_name
+                .entry(file.path.file_name().unwrap_or_default().into())
+                .or_default()
+                .push(index);
+        }
+        Self { root, files, usages, hosts, spelled, by_name, definers, libraries }
     }
 
     /// The kernel files that no other includes. The rest are checked as part of these.
     pub fn programs(&self) -> Vec<FileIndex> {
-        (0..self.files.len())
-            .filter(|&it| self.files[it].is_kernel && !self.files[it].is_included)
-            .collect()
+        let is_program = |&it: &FileIndex| self.files[it].is_kernel && !self.files[it].is_included;
+        let mut programs = Vec::from_iter((0..self.files.len()).filter(is_program));
+        programs.sort_by_cached_key(|&it| {
+            Opening::of(&self.files[it].path, self.files[it].source.text())
+        });
+        programs
     }
 
     pub fn definers(&self, name: &str) -> &[FileIndex] {
@@ -106,7 +117,8 @@ impl Tree {
     /// The `-I` folder under which `included` exists. Of several, that nearest to `from`.
     pub fn folder_of(&self, included: &Path, from: FileIndex) -> Option<PathBuf> {
         let included = normalize(included);
-        let matches = (0..self.files.len()).filter(|&it| self.files[it].path.ends_with(&included));
+        let namesakes = self.by_name.get(included.file_name()?)?.iter().copied();
+        let matches = namesakes.filter(|&it| self.files[it].path.ends_with(&included));
         let nearest = matches.min_by_key(|&file| self.distance(from, file))?;
         let folder = self.files[nearest].path.ancestors().nth(included.iter().count())?;
         Some(if folder.as_os_str().is_empty() { ".".into() } else { folder.to_owned() })

@@ -98,7 +98,6 @@ impl Listing {
         Self { ties_digest: ties.finish(), hosts_digest: hosts.finish(), ..listing }
     }
 
-    /// Neighbours follow each other, since they tend to share their headers.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.kernels.iter().chain(&self.hosts)
     }
