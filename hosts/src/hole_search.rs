@@ -72,7 +72,7 @@ impl HoleSearch {
                 settings.builds_with(&self.kernel.source, &self.kernel.options.known)?;
             for build in &mut builds {
                 build.program.external.extend(self.external.iter().chain(&self.headers).cloned());
-                build.program.launches.extend_from_slice(&self.kernel.options.launches);
+                build.program.launches.own.extend_from_slice(&self.kernel.options.launches);
                 // The flow analysis of a long text is not worth repeating for each reading.
                 build.report = match is_long {
                     true => check(&build.program.for_errors()),

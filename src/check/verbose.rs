@@ -50,7 +50,7 @@ fn of_program(program: &Program) -> Vec<String> {
     if !program.external.is_empty() {
         details.push(format!("external: {}", program.external.join(", ")));
     }
-    details.extend(program.launches.iter().filter_map(link::describe));
+    details.extend(program.launches.own.iter().filter_map(link::describe));
     let details = details.into_iter().map(|line| format!("    {line}"));
     [format!("  target {}, options: {options}", program.target.name)]
         .into_iter()

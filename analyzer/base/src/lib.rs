@@ -21,6 +21,5 @@ mod span;
 pub mod spelling;
 pub mod symbol;
 pub mod target;
-pub mod threads;
 pub mod token;
 mod version;

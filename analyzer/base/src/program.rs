@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::launch::Launch;
+use crate::launch::Launches;
 use crate::options::BuildOptions;
 use crate::paths::{absolute, is_same_file};
 use crate::rules::Rule;
@@ -27,7 +27,7 @@ pub struct Program {
     pub rules_off: Vec<&'static Rule>,
     /// What is known of how its kernels are launched.
     #[doc(hidden)]
-    pub launches: Vec<Launch>,
+    pub launches: Launches,
     /// Where the text and the options were learnt, if not only from the settings.
     #[doc(hidden)]
     pub provenance: Provenance,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cllint_base::launch::{Launch, Origin};
+use cllint_base::launch::{Launches, Origin};
 use cllint_front::interface::{KernelInterface, ParameterKind};
 use cllint_rules::coverage::{KernelCoverage, Races};
 use cllint_rules::describe_launches;
@@ -23,7 +23,7 @@ impl View<'_> {
     /// The launches and the `local` memory of each kernel in this file. The arguments are those of
     /// the view's program.
     #[doc(hidden)]
-    pub fn lenses(&self, launches: &[Launch], report: &Report) -> Vec<Lens> {
+    pub fn lenses(&self, launches: &Launches, report: &Report) -> Vec<Lens> {
         let mut lenses = Vec::new();
         let own = report
             .interfaces

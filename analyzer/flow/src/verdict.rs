@@ -23,6 +23,21 @@ impl Verdict {
             }
         }
     }
+
+    /// Each token that it refers to.
+    pub fn tokens_mut(&mut self) -> Vec<&mut TokenId> {
+        let (object, sites) = match self {
+            Self::Unknown(Obstacle::Accesses(object, sites, _)) => (Some(object), &mut sites[..]),
+            Self::Unknown(Obstacle::Unfollowed(_, site) | Obstacle::Collective(site, _)) => {
+                (None, std::slice::from_mut(site))
+            }
+            Self::Unknown(Obstacle::Budget | Obstacle::Launches | Obstacle::Condition(_))
+            | Self::Free(_)
+            | Self::Found => return Vec::new(),
+        };
+        let ranges = sites.iter_mut().flat_map(|it| it.call.iter_mut().chain([&mut it.range]));
+        ranges.flat_map(|it| [&mut it.first, &mut it.last]).chain(object).collect()
+    }
 }
 
 /// What a proof takes for granted, besides distinct buffers and indices that do not overflow.

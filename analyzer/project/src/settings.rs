@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
-use cllint_base::launch::Launch;
 use cllint_base::options::{BuildOptions, MacroOption};
 use cllint_base::paths::{absolute, is_same_file, repository};
 use cllint_base::program::Program;
@@ -19,7 +18,7 @@ use cllint_rules::session::Report;
 use crate::Build;
 use crate::error::ProjectError;
 use crate::glob::{Glob, GlobIndex};
-use crate::stated_launches::StatedLaunch;
+use crate::stated_launches::StatedLaunches;
 
 const KERNEL_EXTENSIONS: [&str; 4] = ["cl", "clh", "ocl", "opencl"];
 
@@ -50,7 +49,7 @@ pub struct Settings {
     /// `None` turns the rule off.
     pub(crate) levels: Vec<(&'static Rule, Option<Severity>)>,
     pub(crate) groups: Vec<Group>,
-    pub(crate) launches: Vec<StatedLaunch>,
+    pub(crate) launches: StatedLaunches,
     /// Gives indices into `groups`.
     pub(crate) group_index: GlobIndex,
     pub(crate) overrides: Overrides,
@@ -109,18 +108,13 @@ impl Settings {
                     let folder = self.folder().or(self.working_folder.as_deref());
                     program.working_folder = folder.map(Path::to_owned).unwrap_or_default();
                     program.rules_off = Rule::all().filter(|rule| !self.is_on(rule)).collect();
-                    program.launches = self.launches_in(main.path());
+                    program.launches = self.launches.of(main.path());
                     let variant = variant.map(|(text, _)| text.clone());
                     builds.push(Build { program, variant, report: Report::default() });
                 }
             }
         }
         Ok(builds)
-    }
-
-    /// The entries of `[[launches]]` that are for the kernels in `file`.
-    pub(crate) fn launches_in(&self, file: &Path) -> Vec<Launch> {
-        self.launches.iter().filter(|it| it.covers(file)).map(|it| it.launch.clone()).collect()
     }
 
     /// Refuses a launch that names a kernel or a parameter which does not exist.
@@ -130,12 +124,9 @@ impl Settings {
         builds: &[Build],
     ) -> Result<(), ProjectError> {
         let (Some(settings), Some(folder)) = (&self.file, self.folder()) else { return Ok(()) };
-        for launch in self.launches.iter().filter(|it| it.covers(file)) {
-            if let Some(fault) = launch.fault(folder, builds.iter().map(|it| &it.report)) {
-                return Err(ProjectError::new(settings, Some(launch.line), fault));
-            }
-        }
-        Ok(())
+        let reports = Vec::from_iter(builds.iter().map(|it| &it.report));
+        let fault = self.launches.fault(folder, file, &reports);
+        fault.map_or(Ok(()), |(line, fault)| Err(ProjectError::new(settings, Some(line), fault)))
     }
 
     /// Whether a folder's walk takes `file` for OpenCL C: by its extension, or because

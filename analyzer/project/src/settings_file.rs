@@ -17,7 +17,7 @@ use crate::error::ProjectError;
 use crate::glob::{Glob, GlobIndex, first_unmatched};
 use crate::option_files;
 use crate::settings::{Group, Settings, load_target, rule_named};
-use crate::stated_launches::StatedLaunch;
+use crate::stated_launches::{StatedLaunch, StatedLaunches};
 
 type Text = Spanned<String>;
 
@@ -165,11 +165,9 @@ pub(crate) fn parse(
         external: reader.each(&document.external, external_name)?,
         exclude: reader.each(&document.exclude, |text| exclusion(reader.folder, text))?,
         levels: rules.into_iter().zip(document.rules.values().map(|it| it.severity())).collect(),
-        launches: document
-            .launches
-            .into_iter()
-            .map(|it| reader.launch(it))
-            .collect::<Result<_, _>>()?,
+        launches: StatedLaunches::new(
+            document.launches.into_iter().map(|it| reader.launch(it)).collect::<Result<_, _>>()?,
+        ),
         group_index: GlobIndex::new(listed()),
         groups,
         ..Settings::default()
@@ -208,11 +206,11 @@ impl Reader<'_> {
         }
         let launch =
             Table { global, local, sub_group, lock_step, arguments, buffers }.into_launch(kernels);
-        Ok(StatedLaunch::new(
-            launch.map_err(|fault| self.error(start, fault))?,
-            globs,
-            self.source.line(start as u32),
-        ))
+        Ok(StatedLaunch {
+            launch: launch.map_err(|fault| self.error(start, fault))?,
+            files: globs,
+            line: self.source.line(start as u32),
+        })
     }
 
     /// `globs` are those of the entries' `files`, without the exceptions.

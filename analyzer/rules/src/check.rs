@@ -5,9 +5,13 @@ use cllint_base::rules::Rule;
 use cllint_flow::Flow;
 use cllint_front::unit::{BuiltinCall, Context, Unit};
 
+use crate::queries::Definitions;
+
 pub(crate) enum Check {
     /// Runs on each top-level declaration. It may look at what precedes that, and at its callees.
     Item(fn(&Context<'_>, &mut Vec<Diagnostic>)),
+    /// The same, for a rule that follows variables to their values. All such rules share that work.
+    Values(fn(&Definitions<'_>, &mut Vec<Diagnostic>)),
     BuiltinCall(fn(&Context<'_>, &BuiltinCall<'_>) -> Option<Diagnostic>),
     /// Runs on each function without errors. All rules share its one analysis.
     Flow(fn(&Context<'_>, &Flow, &mut Vec<Diagnostic>)),

@@ -1,8 +1,7 @@
 //! The launches under which a kernel is checked: those of its comments, and those of its program.
 
-use cllint_base::launch::{Launch, Origin, Table};
+use cllint_base::launch::{Launch, Launches, Origin, Table};
 use cllint_base::source::Span;
-use cllint_base::spelling::matches_pattern;
 use cllint_front::unit::Context;
 
 const MARKER: &str = "cllint:";
@@ -57,12 +56,10 @@ pub(crate) fn comments(cx: &Context<'_>) -> Vec<Comment> {
 }
 
 /// What the user states wins over a record, and that over the host's source.
-pub(crate) fn of_kernel(cx: &Context<'_>, of_program: &[Launch]) -> Vec<Launch> {
+pub(crate) fn of_kernel(cx: &Context<'_>, of_program: &Launches) -> Vec<Launch> {
     let Some((decl, _)) = cx.function().filter(|it| it.1.is_kernel) else { return Vec::new() };
     let (mut stated, mut recorded, mut from_host) = (Vec::new(), Vec::new(), Vec::new());
-    let name = cx.text(decl.name.symbol);
-    let named =
-        of_program.iter().filter(|it| it.kernels.iter().any(|it| matches_pattern(it, name)));
+    let named = of_program.of(cx.text(decl.name.symbol));
     for launch in comments(cx).into_iter().filter_map(|it| it.launch.ok()).chain(named.cloned()) {
         let launch = launch.by_position(&parameter_names(cx));
         match launch.origin {

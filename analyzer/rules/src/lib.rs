@@ -14,6 +14,7 @@ pub mod session;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod values;
 mod work_items;
 

@@ -1,7 +1,9 @@
 //! What is known of how the host launches a kernel.
 
+mod set;
 mod table;
 
+pub use self::set::{LaunchIndex, Launches};
 pub use self::table::Table;
 use crate::finding::Location;
 

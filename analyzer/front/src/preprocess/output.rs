@@ -179,7 +179,7 @@ impl Output {
             || self.tested.iter().any(|it| !self.is_include_guard(&it.name, symbols))
     }
 
-    fn is_include_guard(&self, name: &str, symbols: &Symbols) -> bool {
+    pub(super) fn is_include_guard(&self, name: &str, symbols: &Symbols) -> bool {
         let definition = symbols.find(name).and_then(|name| self.macros.current(name));
         definition
             .is_some_and(|id| self.macros[id].group.is_some() && self.macros.body(id).is_empty())

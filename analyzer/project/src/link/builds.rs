@@ -202,16 +202,16 @@ impl Project {
         let holder = Holder::File(absolute(file.path()));
         // A text that the host joins has a made-up path, which no glob covers.
         if let Ok(settings) = self.settings(file.path()) {
-            let stated = settings.launches_in(file.path());
-            program.launches.retain(|it| !stated.contains(it));
-            program.launches.extend(stated);
+            let stated = settings.launches.of(file.path()).own;
+            program.launches.own.retain(|it| !stated.contains(it));
+            program.launches.own.extend(stated);
         }
         for join in joins {
             let programs = match recipe {
                 Some(recipe) if std::ptr::eq(recipe.join, &**join) => &recipe.programs,
                 _ => join.programs_of(file.path()),
             };
-            program.launches.extend(join.launches_of(self, &holder, file.text(), programs));
+            program.launches.own.extend(join.launches_of(self, &holder, file.text(), programs));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::{Finding, Location};
+use cllint_base::launch::Launches;
 use cllint_base::options::{BuildOptions, MacroOption};
 use cllint_base::paths::{absolute, is_same_file};
 use cllint_base::program::Program;
@@ -58,12 +59,12 @@ impl Project {
         };
         let settings = self.settings(file.path())?;
         let is_stored = recording.stored_file(file.path()).is_some();
-        let mut launches = settings.launches_in(file.path());
+        let mut launches = settings.launches.of(file.path());
         if !is_stored {
             let holder = Holder::File(absolute(file.path()));
             for join in self.joins_of_kernel(file, Reach::Near, loader)? {
                 let programs = join.programs_of(file.path());
-                launches.extend(join.launches_of(self, &holder, file.text(), programs));
+                launches.own.extend(join.launches_of(self, &holder, file.text(), programs));
             }
         }
         let checker = Checker { recording, settings: &settings, launches };
@@ -125,7 +126,7 @@ impl Project {
             return Ok(all);
         };
         let (settings, strings) = (self.settings(host.path())?, strings_in(host));
-        let launches = settings.launches_in(host.path());
+        let launches = settings.launches.of(host.path());
         let checker = Checker { recording: &recording, settings: &settings, launches };
         for &index in &uses.host {
             let assembly = match Assembly::new(&recording, index, (host, &strings), loader) {
@@ -155,7 +156,7 @@ struct Checker<'a> {
     recording: &'a Recording,
     settings: &'a Settings,
     /// Those that the settings state for the file, and those that the host's source shows.
-    launches: Vec<cllint_base::launch::Launch>,
+    launches: Launches,
 }
 
 impl Checker<'_> {
@@ -207,12 +208,12 @@ impl Checker<'_> {
         let fits = |&index: &usize| !self.contradicts(&program.options, index);
         program.provenance.recorded = programs.iter().copied().filter(fits).collect();
         program.launches.clone_from(&self.launches);
-        let others = program.launches.len();
+        let others = program.launches.own.len();
         let recorded =
             program.provenance.recorded.iter().map(|&it| &self.recording.record.programs[it]);
         let kernels = recorded.flat_map(|it| &it.kernels).filter(|it| it.signature.is_some());
         let kernels = Vec::from_iter(kernels.filter(|it| !it.launches.is_empty()));
-        program.launches.extend(kernels.iter().flat_map(|kernel| kernel.known_launches()));
+        program.launches.own.extend(kernels.iter().flat_map(|kernel| kernel.known_launches()));
         *report = check(program);
 
         let (same, changed): (Vec<_>, Vec<_>) =
@@ -229,8 +230,8 @@ impl Checker<'_> {
                 kernel.name
             )
         }));
-        program.launches.truncate(others);
-        program.launches.extend(same.iter().flat_map(|kernel| kernel.known_launches()));
+        program.launches.own.truncate(others);
+        program.launches.own.extend(same.iter().flat_map(|kernel| kernel.known_launches()));
         *report = check(program);
     }
 

@@ -6,7 +6,6 @@ use std::ops::Range;
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::limits::ERRORS;
 use cllint_base::source::SourceFile;
-use cllint_base::threads::{is_worth_threads, length};
 use cllint_base::token::TokenId;
 use cllint_front::preprocess::{Output, Source};
 use cllint_front::sema::model::{Globals, ItemId, Model};
@@ -17,6 +16,7 @@ use rayon::prelude::*;
 
 use super::edit::BodyEdit;
 use crate::lint::open_items;
+use crate::threads::{is_worth_threads, length};
 
 /// The tokens between two looks at the number of errors.
 const BATCH_TOKENS: usize = 64_000;
@@ -174,6 +174,10 @@ fn work<'a>(
 }
 
 fn into_item(parsed: Parsed, model: Model) -> Item {
-    let Parsed { ast, root, range, diagnostics, repaired } = parsed;
+    let Parsed { mut ast, root, range, diagnostics, repaired } = parsed;
+    // Most items are small, and an editor keeps thousands.
+    ast.exprs.raw.shrink_to_fit();
+    ast.stmts.raw.shrink_to_fit();
+    ast.declarations.raw.shrink_to_fit();
     Item { ast, root, range, model, diagnostics, repaired }
 }

@@ -122,11 +122,12 @@ impl Analysis {
         let items = edit.as_ref().map(|edit| edit.keep(old_items, first)).unwrap_or_default();
         self.extend(&mut declarations, true, Reuse { gap: gap.map(|gap| gap.tokens), items });
         self.declarations = declarations;
+        let is_body_edit = edit.is_some();
         match edit {
             Some(edit) => lints.keep(self.unit(), edit.function, |kept| edit.adjust(kept)),
             None => lints.truncate(first),
         }
-        lints.update(self.unit(), program);
+        lints.update(self.unit(), program, is_body_edit);
         self.lints = lints;
     }
 

@@ -3,15 +3,14 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::ID_ARITHMETIC;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
-use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
 use crate::queries::{Atom, Definitions, Id, IdKind, Queries, Stepped, Term, stepped_by};
 
-pub(super) const CHECKS: Checks = Checks::of(&ID_ARITHMETIC, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&ID_ARITHMETIC, &[Check::Values(check)]);
 
 struct Function<'a> {
-    values: Definitions<'a>,
+    values: &'a Definitions<'a>,
     /// Each call of a work-item function.
     asked: Vec<Id>,
 }
@@ -23,8 +22,8 @@ struct Mismatch {
     reason: String,
 }
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let values = Definitions::new(cx);
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     let asked = Vec::from_iter(cx.builtin_calls().filter_map(|call| values.id(call.expr)));
     if asked.len() < 2 {
         return;

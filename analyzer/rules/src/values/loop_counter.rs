@@ -11,9 +11,10 @@ use cllint_front::unit::Context;
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Guard, Node, Queries, Stepped, stepped_by};
 
-pub(super) const CHECKS: Checks = Checks::of(&LOOP_COUNTER, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&LOOP_COUNTER, &[Check::Values(check)]);
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     // An unknown macro may read or change any variable.
     if cx.model.has_errors
         || !cx.model.unresolved.is_empty()
@@ -21,15 +22,14 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     {
         return;
     }
-    let values = Definitions::new(cx);
-    found.extend(cx.ast.exprs.indices().filter_map(|it| stepped_in_vain(&values, it)));
+    found.extend(cx.ast.exprs.indices().filter_map(|it| stepped_in_vain(values, it)));
     for statement in cx.ast.stmts.indices() {
         let all = stepped_by(cx, statement);
         let fault = all.iter().find_map(|stepped| {
-            wrong_variable(&values, statement, stepped)
-                .or_else(|| wrong_way(&values, stepped))
-                .or_else(|| taken_over(&values, statement, stepped))
-                .or_else(|| never_used(&values, statement, stepped))
+            wrong_variable(values, statement, stepped)
+                .or_else(|| wrong_way(values, stepped))
+                .or_else(|| taken_over(values, statement, stepped))
+                .or_else(|| never_used(values, statement, stepped))
         });
         found.extend(fault.map(|it| cx.once_per_macro(it, cx.ast[statement].range.first)));
     }

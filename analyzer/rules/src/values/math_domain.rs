@@ -5,19 +5,20 @@ use std::cell::LazyCell;
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::MATH_DOMAIN;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
-use cllint_front::unit::{BuiltinCall, Context};
+use cllint_front::unit::BuiltinCall;
 
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, End, Guard, Limit, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Values(check)]);
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let (values, dead) = (Definitions::new(cx), LazyCell::new(|| cx.dead_code()));
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
+    let dead = LazyCell::new(|| cx.dead_code());
     for call in cx.builtin_calls() {
-        let fault = outside_domain(&values, &call)
-            .or_else(|| crossed_limits(&values, &call))
-            .or_else(|| cosine_of_unit_vectors(&values, &call));
+        let fault = outside_domain(values, &call)
+            .or_else(|| crossed_limits(values, &call))
+            .or_else(|| cosine_of_unit_vectors(values, &call));
         if let Some(diagnostic) = fault.filter(|_| !dead.contains(cx.range(call.expr).first)) {
             found.push(cx.once_per_macro(diagnostic, cx.range(call.callee).first));
         }

@@ -13,19 +13,20 @@ use super::vec3_layout::{self, Padded};
 use crate::check::{Check, Checks};
 use crate::queries::{Address, Definitions, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&MISALIGNED_ACCESS, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&MISALIGNED_ACCESS, &[Check::Values(check)]);
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let (values, padded) = (Definitions::new(cx), Padded::new());
-    let skips_ids = LazyCell::new(|| picks_some_ids(&values));
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
+    let padded = Padded::new();
+    let skips_ids = LazyCell::new(|| picks_some_ids(values));
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Cast(type_name, pointer) = expr.kind
             && cx.type_of(id).is_pointer()
-            && let Some(diagnostic) = misaligned(&values, id, pointer, || *skips_ids)
-                .or_else(|| odd_stride(&values, id, pointer))
-                .or_else(|| scalar_array(&values, id, pointer))
+            && let Some(diagnostic) = misaligned(values, id, pointer, || *skips_ids)
+                .or_else(|| odd_stride(values, id, pointer))
+                .or_else(|| scalar_array(values, id, pointer))
             && !sets_alignment(cx, &cx.ast[type_name])
-            && vec3_layout::of_cast(&values, &padded, id, pointer).is_none()
+            && vec3_layout::of_cast(values, &padded, id, pointer).is_none()
         {
             found.push(cx.once_per_macro(diagnostic, expr.range.first));
         }
@@ -33,7 +34,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     for &(call, callee) in &cx.model.calls {
         let ExprKind::Call(_, arguments) = cx.ast[call].kind else { continue };
         for (position, &argument) in cx.ast[arguments].iter().enumerate() {
-            found.extend(array_in_helper(&values, argument, callee, position));
+            found.extend(array_in_helper(values, argument, callee, position));
         }
     }
 }

@@ -11,7 +11,7 @@ use cllint_front::unit::Context;
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Node, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&OVERWRITTEN_VALUE, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&OVERWRITTEN_VALUE, &[Check::Values(check)]);
 
 /// How many statements back the first store may be.
 const WINDOW: usize = 8;
@@ -30,12 +30,13 @@ struct Store {
     starts_case: bool,
 }
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     // An unknown name may be a macro that reads anything.
     if cx.model.has_errors || !cx.model.unresolved.is_empty() {
         return;
     }
-    let (values, mut run) = (Definitions::new(cx), Vec::new());
+    let mut run = Vec::new();
     for (id, statement) in cx.ast.stmts.iter_enumerated() {
         match statement.kind {
             StmtKind::Compound(list) => {
@@ -43,10 +44,10 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
                 while rest.len() > 1 {
                     run.clear();
                     run.extend(rest.by_ref().map_while(|&it| store(cx, it)));
-                    found.extend((1..run.len()).filter_map(|at| stored_again(&values, &run, at)));
+                    found.extend((1..run.len()).filter_map(|at| stored_again(values, &run, at)));
                 }
             }
-            StmtKind::For { body, .. } => found.extend(lost_sum(&values, id, body)),
+            StmtKind::For { body, .. } => found.extend(lost_sum(values, id, body)),
             _ => {}
         }
     }

@@ -6,20 +6,20 @@ use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::SHIFT_RANGE;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar};
-use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&SHIFT_RANGE, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&SHIFT_RANGE, &[Check::Values(check)]);
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let (values, dead_code) = (Definitions::new(cx), LazyCell::new(|| cx.dead_code()));
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
+    let dead_code = LazyCell::new(|| cx.dead_code());
     for expr in &cx.ast.exprs {
         if let ExprKind::Binary(operator, value, count)
         | ExprKind::Assign(Some(operator), value, count) = expr.kind
             && operator.is_shift()
-            && let Some(diagnostic) = out_of_range(&values, value, count)
+            && let Some(diagnostic) = out_of_range(values, value, count)
             && !dead_code.contains(expr.range.first)
         {
             found.push(diagnostic);

@@ -13,25 +13,26 @@ use rustc_hash::FxHashSet;
 use crate::check::{Check, Checks};
 use crate::queries::{Address, Definitions, Offset, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&VEC3_LAYOUT, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&VEC3_LAYOUT, &[Check::Values(check)]);
 
 /// The buffers that a function steps through in fours, found when first needed.
 pub(super) type Padded = OnceCell<FxHashSet<DeclId>>;
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let (values, padded) = (Definitions::new(cx), Padded::new());
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
+    let padded = Padded::new();
     let mut has_flattened = false;
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Cast(_, pointer) = expr.kind
             && cx.type_of(id).is_pointer()
         {
             has_flattened |= points_to_triple(cx.type_of(pointer)).is_some();
-            let diagnostic = of_cast(&values, &padded, id, pointer);
+            let diagnostic = of_cast(values, &padded, id, pointer);
             found.extend(diagnostic.map(|it| cx.once_per_macro(it, expr.range.first)));
         }
     }
     if has_flattened {
-        found.extend(cx.ast.all_exprs().filter_map(|(id, _)| stepped_in_threes(&values, id)));
+        found.extend(cx.ast.all_exprs().filter_map(|(id, _)| stepped_in_threes(values, id)));
     }
 }
 

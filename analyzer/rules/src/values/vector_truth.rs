@@ -9,14 +9,14 @@ use cllint_front::unit::Context;
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Queries};
 
-pub(super) const CHECKS: Checks = Checks::of(&VECTOR_TRUTH, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&VECTOR_TRUTH, &[Check::Values(check)]);
 
 /// Enough for the sum of the sixteen components of a mask.
 const DEPTH: u8 = 24;
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     use BinaryOp::*;
-    let values = Definitions::new(cx);
     let has_masks = cx.ast.all_exprs().any(|(id, _)| cx.type_of(id).is_vector() && is_test(cx, id));
     for (id, expr) in cx.ast.all_exprs() {
         found.extend(match expr.kind {
@@ -28,10 +28,10 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
                         Add | Subtract | Multiply | Equal | NotEqual | Greater
                     ) =>
             {
-                mask_as_number(&values, operator, left, right)
+                mask_as_number(values, operator, left, right)
             }
             ExprKind::Conditional { condition, .. } if cx.type_of(condition).is_vector() => {
-                top_bit_clear(&values, "?:", condition)
+                top_bit_clear(values, "?:", condition)
             }
             ExprKind::Call(..) => cx.builtin_call(id).and_then(|call| {
                 let condition = match (call.name, call.arguments) {
@@ -39,7 +39,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
                     ("select", &[_, _, condition]) if call.overload.result.is_vector() => condition,
                     _ => return None,
                 };
-                top_bit_clear(&values, call.name, condition)
+                top_bit_clear(values, call.name, condition)
             }),
             _ => None,
         });

@@ -1,7 +1,7 @@
 //! Says under which launch a fault occurs, and which of its numbers were assumed.
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Severity, Suggestion};
-use cllint_base::launch::{Launch, Number, Origin, Parameter};
+use cllint_base::launch::{Launch, Launches, Number, Origin, Parameter};
 use cllint_base::paths::normalize;
 use cllint_base::source::Span;
 use cllint_flow::{Assumed, Condition, Flow, Input};
@@ -32,7 +32,7 @@ pub(crate) fn under_launch(cx: &Context<'_>, flow: &Flow, diagnostic: Diagnostic
 }
 
 /// Where each launch under which a kernel is checked comes from, and what is known of it.
-pub fn describe_launches(cx: &Context<'_>, of_program: &[Launch]) -> Vec<(Origin, Vec<String>)> {
+pub fn describe_launches(cx: &Context<'_>, of_program: &Launches) -> Vec<(Origin, Vec<String>)> {
     let launches = crate::launches::of_kernel(cx, of_program).into_iter();
     launches.map(|launch| (launch.origin.clone(), facts(cx, &launch))).collect()
 }

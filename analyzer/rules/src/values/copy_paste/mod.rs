@@ -10,40 +10,40 @@ use cllint_base::rules::COPY_PASTE;
 use cllint_base::token::TokenRange;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind};
 use cllint_front::types::Kind;
-use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
 use crate::queries::Definitions;
 
-pub(super) const CHECKS: Checks = Checks::of(&COPY_PASTE, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&COPY_PASTE, &[Check::Values(check)]);
 
 /// In expressions. Each suspect costs a pass over the function, and nobody pastes one this large.
 const LARGEST: usize = 20_000;
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     if cx.body().is_none() || cx.ast.exprs.len() > LARGEST {
         return;
     }
-    let (values, before) = (Definitions::new(cx), found.len());
+    let before = found.len();
     let has_pairs = cx.model.locals.iter().any(|it| matches!(it.ty.kind, Kind::Vector(_, 2)));
-    for_each_list(&values, |rows| {
+    for_each_list(values, |rows| {
         let before = found.len();
         series::find(cx, rows, found);
         if has_pairs && found.len() == before {
             found.extend(
                 rows.windows(2)
-                    .filter_map(|pair| lanes::first_for_second(&values, pair[0], pair[1])),
+                    .filter_map(|pair| lanes::first_for_second(values, pair[0], pair[1])),
             );
         }
     });
     for expr in &cx.ast.exprs {
         if let ExprKind::VectorLiteral(_, list) = expr.kind {
-            found.extend(lanes::one_for_all(&values, &cx.ast[list]));
+            found.extend(lanes::one_for_all(values, &cx.ast[list]));
         }
     }
     // A name that is never read is most often the other side of a slip that was just reported.
     if found.len() == before {
-        neighbours::find(&values, found);
+        neighbours::find(values, found);
     }
 }
 

@@ -9,7 +9,6 @@ use cllint_base::rules::NARROWING;
 use cllint_front::sema::model::Meaning;
 use cllint_front::syntax::ast::{BinaryOp, ExprKind};
 use cllint_front::types::{Scalar, Type};
-use cllint_front::unit::Context;
 
 use self::fractions::{lost_fraction, zero_ratio};
 use self::small_types::{cut_off, narrow_sum, small_counter};
@@ -17,10 +16,10 @@ use self::words::{share_of_work, short_mask, widened_implicitly, widened_too_lat
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Queries, for_each_conversion, stepped_by};
 
-pub(super) const CHECKS: Checks = Checks::of(&NARROWING, &[Check::Item(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&NARROWING, &[Check::Values(check)]);
 
-fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let values = Definitions::new(cx);
+fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     let mut report = |fault: Option<Diagnostic>| {
         if let Some(fault) = fault
             && let Some(at) = fault.place.first_token()
@@ -32,56 +31,53 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         if cx.type_of(value).kind == ty.kind {
             return;
         }
-        report(widened_implicitly(&values, value, ty));
-        report(cut_off(&values, value, ty).or_else(|| lost_fraction(&values, value, ty)));
+        report(widened_implicitly(values, value, ty));
+        report(cut_off(values, value, ty).or_else(|| lost_fraction(values, value, ty)));
     });
     for (id, expr) in cx.ast.all_exprs() {
         match (expr.kind, cx.facts(id).meaning) {
             (ExprKind::Cast(_, value), _) => {
                 let ty = cx.type_of(id);
                 report(
-                    widened_too_late(&values, value, ty)
-                        .or_else(|| cut_off(&values, value, ty))
-                        .or_else(|| zero_ratio(&values, value, ty)),
+                    widened_too_late(values, value, ty)
+                        .or_else(|| cut_off(values, value, ty))
+                        .or_else(|| zero_ratio(values, value, ty)),
                 );
             }
             (
                 ExprKind::Binary(BinaryOp::Divide, product, total),
                 Meaning::Operands(Scalar::Int | Scalar::UInt),
             ) => {
-                report(share_of_work(&values, product, total));
+                report(share_of_work(values, product, total));
             }
             (
                 ExprKind::Binary(BinaryOp::BitAnd, a, b)
                 | ExprKind::Assign(Some(BinaryOp::BitAnd), a, b),
                 Meaning::Operands(Scalar::Long | Scalar::ULong),
             ) => {
-                report(short_mask(&values, a, b).or_else(|| short_mask(&values, b, a)));
+                report(short_mask(values, a, b).or_else(|| short_mask(values, b, a)));
             }
             (ExprKind::Binary(BinaryOp::Multiply, a, b), Meaning::Operands(common)) => {
                 report(
                     [a, b]
                         .into_iter()
-                        .find_map(|it| lost_fraction(&values, it, Type::scalar(common))),
+                        .find_map(|it| lost_fraction(values, it, Type::scalar(common))),
                 );
             }
             (ExprKind::Assign(Some(BinaryOp::Add), target, term), _) => {
-                report(narrow_sum(&values, target, term))
+                report(narrow_sum(values, target, term))
             }
             (ExprKind::Call(..), Meaning::Builtin(_)) => {
                 let Some(call) = cx.builtin_call(id) else { continue };
                 let mut pairs = call.arguments.iter().zip(&call.overload.parameters);
-                report(pairs.find_map(|(&argument, &ty)| lost_fraction(&values, argument, ty)));
+                report(pairs.find_map(|(&argument, &ty)| lost_fraction(values, argument, ty)));
             }
             _ => {}
         }
     }
     for stepped in cx.ast.stmts.indices().flat_map(|it| stepped_by(cx, it)) {
         report(
-            stepped
-                .condition
-                .filter(|_| !stepped.is_down)
-                .and_then(|it| small_counter(&values, it)),
+            stepped.condition.filter(|_| !stepped.is_down).and_then(|it| small_counter(values, it)),
         );
     }
 }

@@ -1,21 +1,28 @@
 //! Runs the rules that read the typed tree, and keeps each declaration's findings until it, or a
 //! function that it calls, changes.
 
+mod keys;
+mod memo;
+#[cfg(test)]
+mod tests;
+
 use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::id::{IndexVec, index_vec};
-use cllint_base::launch::Launch;
+use cllint_base::launch::Launches;
 use cllint_base::program::Program;
 use cllint_base::rules::{BARRIER_DIVERGENCE, Rule};
-use cllint_base::threads::is_worth_threads;
 use cllint_flow::{Flow, Summary, Verdict};
 use cllint_front::sema::model::{Globals, ItemId};
 use cllint_front::unit::{Context, Item, Unit};
-use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::check::{Check, Checks};
-use crate::{images, launches, portability, values, work_items};
+use crate::queries::Definitions;
+use crate::{images, launches, portability, threads, values, work_items};
+use keys::{Keys, Outline, Outliner};
+use memo::{Key, Memo, Past};
 
 fn all_checks() -> impl Iterator<Item = &'static Checks> {
     [images::CHECKS, portability::CHECKS, work_items::CHECKS, values::CHECKS].into_iter().flatten()
@@ -26,7 +33,14 @@ struct Linted {
     found: Vec<Diagnostic>,
     /// What holds only as long as nothing calls this helper. A caller's analysis knows more.
     provisional: Vec<Diagnostic>,
-    verdict: Option<Verdict>,
+    past: Past,
+}
+
+/// A declaration that has no findings yet.
+struct Job {
+    id: ItemId,
+    key: Option<Key>,
+    past: Option<Past>,
 }
 
 #[derive(Default)]
@@ -35,7 +49,13 @@ pub(crate) struct Lints {
     of_items: IndexVec<ItemId, Option<Linted>>,
     of_program: Vec<Diagnostic>,
     rules_off: Vec<&'static Rule>,
-    launches: Vec<Launch>,
+    external: Vec<String>,
+    launches: Launches,
+    /// Counts the changes to `launches`.
+    generation: u32,
+    /// Of the first items. Those after an edited body have none until the next whole check.
+    outlines: Vec<Outline>,
+    memo: Memo,
     /// Each is kept as long as its item's findings are.
     summaries: IndexVec<ItemId, Summary>,
 }
@@ -44,6 +64,7 @@ impl Lints {
     pub fn truncate(&mut self, count: usize) {
         self.of_items.truncate(count);
         self.summaries.truncate(count);
+        self.outlines.truncate(count);
     }
 
     pub fn forget(&mut self, items: &[ItemId]) {
@@ -56,41 +77,34 @@ impl Lints {
     /// After an edit of one function's body, forgets what depends on it and adjusts the rest.
     pub fn keep(&mut self, unit: Unit<'_>, edited: ItemId, adjust: impl Fn(&mut Diagnostic)) {
         self.forget(&[edited]);
+        self.outlines.truncate(edited.index());
         self.forget(&callers(unit.items, unit.globals, Some(edited)));
         let kept = self.of_items.iter_mut().flatten();
         kept.flat_map(|it| it.found.iter_mut().chain(&mut it.provisional)).for_each(adjust);
     }
 
-    pub fn update(&mut self, unit: Unit<'_>, Program { rules_off, launches, .. }: &Program) {
-        if self.rules_off != *rules_off {
-            *self = Self { rules_off: rules_off.clone(), ..Self::default() };
-        }
-        if self.launches != *launches {
-            self.launches.clone_from(launches);
-            for kernel in self
-                .of_items
-                .iter_mut()
-                .filter(|it| it.as_ref().is_some_and(|it| it.verdict.is_some()))
-            {
-                *kernel = None;
-            }
-        }
-        let on = all_checks().filter(|checks| !rules_off.contains(&checks.rule));
+    /// After the edit of a body, all that needs a check has changed, so the memo is not asked.
+    pub fn update(&mut self, unit: Unit<'_>, program: &Program, is_body_edit: bool) {
+        self.follow(program);
+        let on = all_checks().filter(|checks| !program.rules_off.contains(&checks.rule));
         let checks: Vec<&Check> = on.flat_map(|checks| checks.list).collect();
         self.of_items.resize(unit.items.len(), None);
         self.summaries.resize_with(unit.items.len(), Summary::default);
-        let summaries = &self.summaries.raw;
-        let pending = self.of_items.iter().zip(unit.items).filter(|(known, _)| known.is_none());
-        let is_large = is_worth_threads(pending.map(|(_, item)| item.range));
-        let run = |(index, known): (usize, &mut Option<Linted>)| {
-            known.get_or_insert_with(|| {
-                lint_item(&unit.context(ItemId::new(index)), summaries, &checks, launches)
-            });
+        let pending = self.of_items.indices().filter(|&id| self.of_items[id].is_none());
+        let mut jobs = Vec::from_iter(pending.map(|id| Job { id, key: None, past: None }));
+        if !is_body_edit {
+            self.recall(unit, &mut jobs);
+        }
+        let run = |job: &Job| {
+            let (cx, summaries) = (unit.context(job.id), &self.summaries.raw);
+            lint_item(&cx, summaries, &checks, &program.launches, job.past.as_ref())
         };
-        if is_large {
-            self.of_items.raw.par_iter_mut().enumerate().for_each(run);
-        } else {
-            self.of_items.iter_mut().enumerate().for_each(run);
+        let results = threads::map(&jobs, run);
+        for (job, linted) in jobs.iter().zip(results) {
+            if let (Some(key), None) = (job.key, &job.past) {
+                self.memo.insert(key, linted.past.clone(), unit, &self.outlines);
+            }
+            self.of_items[job.id] = Some(linted);
         }
         self.of_program.clear();
         for (id, linted) in self.of_items.iter_enumerated() {
@@ -109,9 +123,44 @@ impl Lints {
         }
     }
 
+    /// Forgets what rests on other settings than the program's.
+    fn follow(&mut self, Program { rules_off, external, launches, .. }: &Program) {
+        if self.rules_off != *rules_off || self.external != *external {
+            *self = Self {
+                rules_off: rules_off.clone(),
+                external: external.clone(),
+                ..Self::default()
+            };
+        }
+        if self.launches != *launches {
+            (self.launches, self.generation) = (launches.clone(), self.generation + 1);
+            for linted in &mut self.of_items {
+                linted.take_if(|it| it.past.verdict.is_some());
+            }
+        }
+    }
+
+    /// Gives the jobs their keys, and what the memo has for those.
+    fn recall(&mut self, unit: Unit<'_>, jobs: &mut [Job]) {
+        let outliner = Outliner::new(unit);
+        let new = Vec::from_iter(unit.contexts().skip(self.outlines.len()));
+        self.outlines.extend(threads::map(&new, |cx| outliner.outline(cx)));
+        let starts = LazyCell::new(|| {
+            let pairs = self.outlines.iter().zip(unit.items);
+            FxHashMap::from_iter(pairs.map(|(outline, item)| (outline.digest, item.range.first)))
+        });
+        let mut keys = Keys::new(&self.outlines);
+        for job in jobs {
+            let is_kernel = unit.context(job.id).function().is_some_and(|it| it.1.is_kernel);
+            job.key = keys.key(job.id).map(|code| (code, is_kernel.then_some(self.generation)));
+            let start_of = |digest| starts.get(&Some(digest)).copied();
+            job.past = job.key.and_then(|key| self.memo.get(key, start_of));
+        }
+    }
+
     /// `None` unless the item is a kernel whose flow was analysed.
     pub fn verdict(&self, item: ItemId) -> Option<&Verdict> {
-        self.of_items[item].as_ref()?.verdict.as_ref()
+        self.of_items[item].as_ref()?.past.verdict.as_ref()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -119,31 +168,40 @@ impl Lints {
     }
 }
 
+/// With a `past`, only the checks that found something then are run.
 fn lint_item(
     cx: &Context<'_>,
     summaries: &[Summary],
     checks: &[&Check],
-    launches: &[Launch],
+    launches: &Launches,
+    past: Option<&Past>,
 ) -> Linted {
     let mut linted = Linted::default();
-    let (found, calls) = (&mut linted.found, Vec::from_iter(cx.builtin_calls()));
+    let (found, calls) = (&mut linted.found, LazyCell::new(|| Vec::from_iter(cx.builtin_calls())));
     let launches = LazyCell::new(|| launches::of_kernel(cx, launches));
     let flows = LazyCell::new(|| Flow::of_each(cx, summaries, &launches));
-    for check in checks {
+    let values = Definitions::new(cx);
+    let is_due = |position: &u16| past.is_none_or(|past| past.noisy.contains(position));
+    for (position, check) in (0..).zip(checks).filter(|it| is_due(&it.0)) {
+        let before = found.len();
         match check {
             Check::Item(check) => check(cx, found),
+            Check::Values(check) => check(&values, found),
             Check::BuiltinCall(check) => found.extend(calls.iter().filter_map(|it| check(cx, it))),
             Check::Flow(check) => {
                 found.extend(under_each(&flows, |flow, own| check(cx, flow, own)))
             }
             Check::Program(_) => {}
         }
+        linted.past.noisy.extend((found.len() > before).then_some(position));
     }
     found.retain(|diagnostic| !diagnostic.place.is_within(&cx.item.repaired));
     if cx.function().is_some_and(|it| !it.1.is_kernel) {
         linted.provisional = found.extract_if(.., |it| *it.rule == BARRIER_DIVERGENCE).collect();
+    } else if let Some(past) = past {
+        linted.past.verdict.clone_from(&past.verdict);
     } else if checks.iter().any(|it| matches!(it, Check::Flow(_))) {
-        linted.verdict = flows.iter().filter_map(|it| it.verdict.clone()).reduce(Verdict::and);
+        linted.past.verdict = flows.iter().filter_map(|it| it.verdict.clone()).reduce(Verdict::and);
     }
     linted
 }
