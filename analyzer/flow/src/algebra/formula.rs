@@ -149,6 +149,17 @@ impl Formula {
         }
     }
 
+    /// Visits the values that it asks not to be negative.
+    pub fn visit_inequalities(&self, visit: &mut impl FnMut(&Polynomial)) {
+        match self {
+            Self::NotNegative(value) => visit(value),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().for_each(|it| it.visit_inequalities(visit));
+            }
+            _ => {}
+        }
+    }
+
     /// Visits the values that it may define a variable as. False if there are none.
     pub fn visit_alternatives(&self, visit: &mut dyn FnMut(Var)) -> bool {
         match self {

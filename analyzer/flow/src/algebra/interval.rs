@@ -4,6 +4,8 @@ use std::fmt;
 
 use cllint_front::types::Scalar;
 
+use super::numbers::product;
+
 /// A bound of this magnitude is no bound.
 const INFINITE: i128 = 1 << 100;
 
@@ -75,6 +77,7 @@ impl Interval {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
+    #[inline]
     pub fn plus(self, other: Self) -> Self {
         let low = if self.has_low() && other.has_low() { self.low + other.low } else { -INFINITE };
         let high =
@@ -102,15 +105,6 @@ impl Interval {
             low: if self.has_low() { self.low.div_euclid(divisor) } else { self.low },
             high: if self.has_high() { self.high.div_euclid(divisor) } else { self.high },
         }
-    }
-}
-
-/// Saturates. Most numbers fit in 64 bits, where that needs no slow check.
-#[inline]
-pub(super) fn product(a: i128, b: i128) -> i128 {
-    match (i64::try_from(a), i64::try_from(b)) {
-        (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
-        _ => a.saturating_mul(b),
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::Interval;
-use super::interval::product;
+use super::numbers::{common_divisor, floor, product};
 
 cllint_base::id::define_index_type! {
     pub(crate) struct Var = u16;
@@ -13,7 +13,7 @@ cllint_base::id::define_index_type! {
 const MOST_FACTORS: usize = 6;
 const NO_FACTOR: Var = Var::from_raw_unchecked(u16::MAX);
 /// Sums of coefficients below this cannot overflow.
-const LARGEST_COEFFICIENT: i128 = 1 << 98;
+pub(crate) const LARGEST_COEFFICIENT: i128 = 1 << 98;
 
 /// A product of variables, in ascending order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +51,9 @@ impl Monomial {
 
     /// `None` unless it is a multiple of `divisor`.
     pub fn divided(mut self, divisor: Self) -> Option<Self> {
+        if self == divisor {
+            return Some(Self::ONE);
+        }
         for factor in divisor.factors() {
             *self.0.iter_mut().find(|it| *it == factor)? = NO_FACTOR;
         }
@@ -64,6 +67,7 @@ impl Monomial {
         Self(kept)
     }
 
+    #[inline]
     pub fn range(&self, range_of: impl Fn(Var) -> Interval) -> Interval {
         if let Some(only) = self.single() {
             return range_of(only);
@@ -129,27 +133,17 @@ impl Polynomial {
 
     /// The greatest common divisor of the coefficients, without the constant.
     pub fn content(&self) -> i128 {
-        if self.terms.iter().any(|it| it.1.abs() == 1) {
-            return 1;
-        }
-        let mut divisor = 0;
-        for (_, coefficient) in &self.terms {
-            divisor = num_integer::gcd(divisor, *coefficient);
-            if divisor == 1 {
-                break;
-            }
-        }
-        divisor
+        common_divisor(self.terms.iter().map(|it| it.1))
     }
 
     /// Divides each coefficient and the constant by a positive number, rounding down.
     pub fn divided(mut self, divisor: i128) -> Self {
         if divisor > 1 {
             self.terms.retain_mut(|(_, coefficient)| {
-                *coefficient = coefficient.div_euclid(divisor);
+                *coefficient = floor(*coefficient, divisor);
                 *coefficient != 0
             });
-            self.constant = self.constant.div_euclid(divisor);
+            self.constant = floor(self.constant, divisor);
         }
         self
     }
@@ -221,9 +215,12 @@ impl Polynomial {
 
     /// Puts `value`, which must not hold `variable`, in its place.
     pub fn substitute(&mut self, variable: Var, value: &Self) {
-        while self.has(variable) {
-            let (quotient, rest) = self.split(Monomial::of(variable));
-            *self = &rest + &(&quotient * value);
+        while let Some(at) = self.terms.iter().position(|it| it.0.has(variable)) {
+            let (monomial, coefficient) = self.terms.remove(at);
+            *self = match monomial.divided(Monomial::of(variable)) {
+                Some(Monomial::ONE) | None => self.plus_times(coefficient, value),
+                Some(others) => self.plus_times(coefficient, &value.times_monomial(others)),
+            };
         }
     }
 

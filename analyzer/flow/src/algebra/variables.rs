@@ -4,6 +4,7 @@
 //! definition can be added to any set of conditions without ruling anything out.
 
 use std::ops::Index;
+use std::rc::Rc;
 
 use cllint_base::id::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,6 +29,8 @@ pub(crate) struct Variable {
     pub range: Interval,
     /// Its range if all that is left open about the launch is small.
     pub modest: Interval,
+    /// Its range in the branch that a search is in.
+    pub narrowed: Interval,
     pub preferred: i128,
     pub definition: Formula,
 }
@@ -58,7 +61,11 @@ impl Derivation {
 #[derive(Default)]
 pub(crate) struct Variables {
     all: IndexVec<Var, Variable>,
-    derived: FxHashMap<Derivation, Var>,
+    derived: FxHashMap<Rc<Derivation>, Var>,
+    /// The same, in the order in which they were made.
+    derivations: Vec<(Rc<Derivation>, Var)>,
+    /// What each narrowing replaced, so that a search can backtrack.
+    trail: Vec<(Var, Interval)>,
 }
 
 impl Index<Var> for Variables {
@@ -75,14 +82,34 @@ impl Variables {
     }
 
     pub fn truncate(&mut self, count: usize) {
-        if count < self.all.len() {
-            self.all.truncate(count);
-            self.derived.retain(|_, variable| variable.index() < count);
+        self.all.truncate(count);
+        while let Some((derivation, _)) = self.derivations.pop_if(|it| it.1.index() >= count) {
+            self.derived.remove(&derivation);
         }
     }
 
     pub fn add(&mut self, role: Role, range: Interval, modest: Interval) -> Var {
-        self.all.push(Variable { role, range, modest, preferred: 0, definition: Formula::TRUE })
+        let (narrowed, definition) = (range, Formula::TRUE);
+        self.all.push(Variable { role, range, modest, narrowed, preferred: 0, definition })
+    }
+
+    pub fn narrow(&mut self, variable: Var, range: Interval) {
+        self.trail.push((variable, std::mem::replace(&mut self.all[variable].narrowed, range)));
+    }
+
+    pub fn narrowings(&self) -> usize {
+        self.trail.len()
+    }
+
+    /// Undoes all narrowings but the first `kept`.
+    pub fn backtrack(&mut self, kept: usize) {
+        for (variable, range) in self.trail.drain(kept..).rev() {
+            self.all[variable].narrowed = range;
+        }
+    }
+
+    pub fn narrowed_range(&self, value: &Polynomial) -> Interval {
+        value.range(|it| self[it].narrowed)
     }
 
     pub fn define(&mut self, variable: Var, definition: Formula) {
@@ -151,6 +178,8 @@ impl Variables {
             (range_of(&|it| self.range(it)), range_of(&|it| self.modest_range(it)));
         let variable = self.add(Role::Derived, range, modest.meet(range));
         self.all[variable].definition = definition(self, variable);
+        let derivation = Rc::new(derivation);
+        self.derivations.push((derivation.clone(), variable));
         self.derived.insert(derivation, variable);
         variable.into()
     }

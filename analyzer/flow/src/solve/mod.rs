@@ -9,6 +9,7 @@
 
 mod elimination;
 mod system;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -75,13 +76,15 @@ impl Search<'_> {
             return Answer::Undecided;
         }
         self.budget.spend(system.size());
+        let narrowings = self.variables.narrowings();
         let added = conditions.iter().try_for_each(|it| system.add(it, self));
-        if added.and_then(|()| system.simplify(self)).is_none() {
-            return Answer::Impossible;
-        }
         self.depth += 1;
-        let answer = with_stack(|| self.examine(system));
+        let answer = match added.and_then(|()| system.simplify(self)) {
+            Some(()) => with_stack(|| self.examine(system)),
+            None => Answer::Impossible,
+        };
         self.depth -= 1;
+        self.variables.backtrack(narrowings);
         answer
     }
 
@@ -93,7 +96,7 @@ impl Search<'_> {
         let model = match elimination::project(&system, &[], self) {
             Projection::Empty => return Answer::Impossible,
             Projection::TooLarge => return Answer::Undecided,
-            Projection::Feasible(stages) => match stages.candidate(&system, self) {
+            Projection::Feasible(stages) => match stages.candidate(self.variables) {
                 Ok(values) => system.completed(values, self),
                 Err((variable, value)) => return self.split_around(&system, variable, value),
             },
@@ -105,13 +108,13 @@ impl Search<'_> {
             return self.split_choice(&system, &choice);
         }
         let culprits = system.culprits(&value_of);
-        let Some(&culprit) = culprits.iter().min_by_key(|&&it| self.rank(&system, it)) else {
+        let Some(&culprit) = culprits.iter().min_by_key(|&&it| self.rank(it)) else {
             return if system.is_exact { Answer::Possible(model) } else { Answer::Undecided };
         };
         if let Some(answer) = self.split_power(&system, &culprits) {
             return answer;
         }
-        let range = system.range_of(culprit, self);
+        let range = self.variables[culprit].narrowed;
         if self.goal == Goal::Satisfy || range.high - range.low < budgets::VALUES_TO_ENUMERATE {
             self.split_around(&system, culprit, value_of(culprit))
         } else if system.choices.is_empty() {
@@ -123,8 +126,8 @@ impl Search<'_> {
         }
     }
 
-    fn rank(&self, system: &System, variable: Var) -> impl Ord + use<> {
-        let range = system.range_of(variable, self);
+    fn rank(&self, variable: Var) -> impl Ord + use<> {
+        let range = self.variables[variable].narrowed;
         let width = range.high - range.low;
         (width >= budgets::VALUES_TO_ENUMERATE, self.variables[variable].role, width, variable)
     }
@@ -140,8 +143,8 @@ impl Search<'_> {
                 }
                 Function::BitAnd(..) => None,
             })?;
-        let largest = system.range(power, self).high.max(1).ilog2();
-        let range = system.range(exponent, self).meet(Interval::new(0, largest.into()));
+        let largest = self.variables.narrowed_range(power).high.max(1).ilog2();
+        let range = self.variables.narrowed_range(exponent).meet(Interval::new(0, largest.into()));
         let values = range.low..=range.high.min(LARGEST_EXPONENT);
         let answer = self.split(system, values.map(|it| Formula::equal(exponent, &it.into())));
         let is_partial = answer.is_impossible() && range.high > LARGEST_EXPONENT;

@@ -2,11 +2,14 @@
 //!
 //! A function that yields `None` has found a contradiction.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
-use super::elimination::{Projection, project, tightest};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::elimination::{Projection, project};
 use super::{Model, Search};
-use crate::algebra::{Formula, Function, Interval, Monomial, Polynomial, Role, Var};
+use crate::algebra::{Formula, Function, Interval, Monomial, Polynomial, Role, Var, floor};
 
 #[derive(Clone)]
 pub(super) struct System {
@@ -20,41 +23,21 @@ pub(super) struct System {
     pub functions: Vec<(Polynomial, Function)>,
     /// False if a condition was dropped because its numbers grew too large.
     pub is_exact: bool,
-    /// Those that are narrower than the variables' own.
-    ranges: FxHashMap<Var, Interval>,
     /// In the order in which they were replaced.
-    solved: Vec<(Var, Polynomial)>,
+    solved: Vec<(Var, Rc<Polynomial>)>,
     mentioned: FxHashSet<Var>,
 }
 
 impl Default for System {
     fn default() -> Self {
-        let (equations, inequalities, choices, functions, ranges, solved, mentioned) =
-            Default::default();
-        Self {
-            equations,
-            inequalities,
-            choices,
-            functions,
-            is_exact: true,
-            ranges,
-            solved,
-            mentioned,
-        }
+        let (equations, inequalities, choices, functions, solved, mentioned) = Default::default();
+        Self { equations, inequalities, choices, functions, is_exact: true, solved, mentioned }
     }
 }
 
 impl System {
     pub fn size(&self) -> usize {
         1 + self.equations.len() + self.inequalities.len() + self.choices.len() + self.solved.len()
-    }
-
-    pub fn range_of(&self, variable: Var, search: &Search<'_>) -> Interval {
-        self.ranges.get(&variable).copied().unwrap_or_else(|| search.variables[variable].range)
-    }
-
-    pub fn range(&self, value: &Polynomial, search: &Search<'_>) -> Interval {
-        value.range(|it| self.range_of(it, search))
     }
 
     /// Adds a condition, and the definitions of its variables.
@@ -110,14 +93,15 @@ impl System {
         for other in self.equations.iter_mut().chain(&mut self.inequalities).chain(applied) {
             other.substitute(variable, &value);
         }
-        let (allowed, own) = (self.range_of(variable, search), self.range(&value, search));
+        let (allowed, own) =
+            (search.variables[variable].narrowed, search.variables.narrowed_range(&value));
         if own.low < allowed.low {
             self.inequalities.push(value.clone() - allowed.low);
         }
         if own.high > allowed.high {
             self.inequalities.push(-&value + allowed.high);
         }
-        self.solved.push((variable, value));
+        self.solved.push((variable, value.into()));
     }
 
     pub fn simplify(&mut self, search: &mut Search<'_>) -> Option<()> {
@@ -166,7 +150,7 @@ impl System {
             return self.replace(variable, &Polynomial::from(variable) - &equation, search);
         }
         let rounded = equation.clone().divided(coefficient.abs());
-        let range = self.range(&rounded, search);
+        let range = search.variables.narrowed_range(&rounded);
         let sum = search.variables.add(Role::Derived, range, range);
         self.mentioned.insert(sum);
         self.equations.push(equation);
@@ -178,7 +162,7 @@ impl System {
     fn narrow(&mut self, search: &mut Search<'_>) -> Option<bool> {
         const ROUNDS: usize = 4;
         self.is_exact &= self.inequalities.iter().all(|it| !it.has_overflowed);
-        let rows = tightest(std::mem::take(&mut self.inequalities))?;
+        let mut rows = tightest(std::mem::take(&mut self.inequalities))?;
         let known = self.equations.len();
         for (index, row) in rows.iter().enumerate() {
             let is_opposite = |other: &Polynomial| {
@@ -199,28 +183,39 @@ impl System {
                 break;
             }
         }
-        self.inequalities = rows.into_iter().filter(|it| self.range(it, search).low < 0).collect();
+        rows.retain(|it| search.variables.narrowed_range(it).low < 0);
+        self.inequalities = rows;
         Some(self.equations.len() > known)
     }
 
-    fn narrow_by(&mut self, row: &Polynomial, search: &Search<'_>) -> Option<bool> {
-        let whole = self.range(row, search);
-        if whole.high < 0 {
+    fn narrow_by(&mut self, row: &Polynomial, search: &mut Search<'_>) -> Option<bool> {
+        let range_of = |(monomial, by): (Monomial, i128), search: &Search<'_>| {
+            monomial.range(|it| search.variables[it].narrowed).scaled(by)
+        };
+        // The most that the terms with a bound come to, and how many have none.
+        let (mut most, mut unbounded) = (row.constant, 0);
+        let ranges =
+            SmallVec::<[_; 8]>::from_iter(row.terms.iter().map(|&it| range_of(it, search)));
+        for range in &ranges {
+            if range.has_high() { most += range.high } else { unbounded += 1 }
+        }
+        if unbounded == 0 && most < 0 {
             return None;
         }
         let mut has_changed = false;
-        for &(monomial, coefficient) in &row.terms {
-            let others = row.terms.iter().filter(|it| it.0 != monomial);
-            let rest = others.fold(Interval::exactly(row.constant), |sum, (other, by)| {
-                sum.plus(other.range(|it| self.range_of(it, search)).scaled(*by))
-            });
-            if !rest.has_high() {
+        for (&(monomial, coefficient), own) in row.terms.iter().zip(ranges) {
+            let rest = match (unbounded, own.has_high()) {
+                (0, _) => most - own.high,
+                (1, false) => most,
+                _ => continue,
+            };
+            if own.has_low() && own.low + rest >= 0 {
                 continue;
             }
-            let bound = rest.high.div_euclid(coefficient.abs());
+            let bound = floor(rest, coefficient.abs());
             for &variable in monomial.factors() {
                 let others = monomial.divided(Monomial::of(variable)).unwrap_or(Monomial::ONE);
-                let least = others.range(|it| self.range_of(it, search)).low;
+                let least = range_of((others, 1), search).low;
                 let allowed = match (others == Monomial::ONE, coefficient > 0) {
                     (true, true) => Interval::from(-bound),
                     (true, false) => Interval::up_to(bound),
@@ -234,14 +229,19 @@ impl System {
         Some(has_changed)
     }
 
-    fn restrict(&mut self, variable: Var, allowed: Interval, search: &Search<'_>) -> Option<bool> {
-        let old = self.range_of(variable, search);
+    fn restrict(
+        &mut self,
+        variable: Var,
+        allowed: Interval,
+        search: &mut Search<'_>,
+    ) -> Option<bool> {
+        let old = search.variables[variable].narrowed;
         let new = old.meet(allowed);
         if new.is_empty() {
             return None;
         }
         if new != old {
-            self.ranges.insert(variable, new);
+            search.variables.narrow(variable, new);
             if let Some(value) = new.single() {
                 self.equations.push(Polynomial::from(variable) - value);
             }
@@ -292,7 +292,7 @@ impl System {
         columns: &Polynomial,
         search: &mut Search<'_>,
     ) -> bool {
-        let may_be_negative = self.range(width, search).low < 0;
+        let may_be_negative = search.variables.narrowed_range(width).low < 0;
         let cases = [(1, 1), (1, -1), (-1, 1), (-1, -1)];
         cases[..if may_be_negative { 4 } else { 2 }].iter().all(|&(width_sign, rows_sign)| {
             let magnitude = width.scaled(width_sign);
@@ -306,7 +306,7 @@ impl System {
     pub fn completed(&self, mut model: Model, search: &Search<'_>) -> Model {
         for &variable in &self.mentioned {
             let preferred = search.variables[variable].preferred;
-            model.entry(variable).or_insert(self.range_of(variable, search).nearest(preferred));
+            model.entry(variable).or_insert(search.variables[variable].narrowed.nearest(preferred));
         }
         for (variable, solution) in self.solved.iter().rev() {
             let value = solution.evaluate(|it| model.get(&it).copied().unwrap_or_default());
@@ -335,6 +335,23 @@ impl System {
         self.is_exact &= !is_broken || !culprits.is_empty();
         culprits
     }
+}
+
+/// Divides out common factors, and keeps the strictest of parallel inequalities. `None` if one is
+/// a negative constant.
+fn tightest(mut rows: Vec<Polynomial>) -> Option<Vec<Polynomial>> {
+    if rows.iter().any(|it| it.as_constant().is_some_and(|it| it < 0)) {
+        return None;
+    }
+    rows.retain(|it| !it.has_overflowed && !it.terms.is_empty());
+    for row in &mut rows {
+        if let divisor @ 2.. = row.content() {
+            *row = std::mem::take(row).divided(divisor);
+        }
+    }
+    rows.sort_unstable_by(|a, b| (&a.terms, a.constant).cmp(&(&b.terms, b.constant)));
+    rows.dedup_by(|later, earlier| later.terms == earlier.terms);
+    Some(rows)
 }
 
 /// The factors and pairs of factors that several terms of an equation share, or one product has.

@@ -94,3 +94,13 @@ fn keeps_rows_of_any_width_apart() {
     assert!(ask(4, Goal::Refute).is_impossible());
     assert!(matches!(ask(3, Goal::Satisfy), Answer::Possible(_)));
 }
+
+/// Such a bound is too large for a polynomial's constant, yet it is no infinity.
+#[test]
+fn takes_a_range_that_ends_just_below_infinity() {
+    let (variables, range) = (&mut Variables::default(), Interval::new(-(1 << 99), 1 << 99));
+    let [x, y] = [(); 2].map(|()| variables.add(Role::Id, range, range));
+    let conditions = [Formula::less(&x.into(), &y.into())];
+    let answer = solve(variables, &conditions, Goal::Satisfy, &mut Budget::new(1 << 20));
+    assert!(matches!(answer, Answer::Possible(model) if model[&x] < model[&y]));
+}
