@@ -33,6 +33,8 @@ pub(crate) const TERM_DEPTH: usize = 48;
 /// The terms of one polynomial, and the comparisons of one condition.
 pub(crate) const POLYNOMIAL_TERMS: usize = 24;
 pub(crate) const COMPARISONS: usize = 64;
+/// The accesses, and the barriers between two, that the search for races goes over in one kernel.
+pub(crate) const PAIRS: usize = 2_000_000;
 /// The conditional barriers between two accesses that the solver hears of.
 pub(crate) const BARRIERS_ON_A_PATH: usize = 16;
 

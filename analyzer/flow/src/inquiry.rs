@@ -89,6 +89,8 @@ pub(crate) struct Inquiry<'a> {
     pub searching: Budget,
     pub replaying: Budget,
     is_refuted: FxHashMap<Vec<Formula>, bool>,
+    /// Each with the steps that it was given.
+    proofs: FxHashMap<Vec<Formula>, (bool, usize)>,
     masks: Vec<Formula>,
 }
 
@@ -104,6 +106,7 @@ impl<'a> Inquiry<'a> {
             searching: none,
             replaying: none,
             is_refuted: FxHashMap::default(),
+            proofs: FxHashMap::default(),
             masks,
         }
     }
@@ -119,7 +122,19 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn proves_impossible(&mut self, conditions: &[Formula]) -> bool {
-        self.symbolic.refutes(conditions, &mut self.proving)
+        self.proves_impossible_within(conditions, budgets::STEPS_OF_ONE_QUESTION)
+    }
+
+    /// A question that recurs, as it does for each buffer with the same index, is answered once.
+    pub fn proves_impossible_within(&mut self, conditions: &[Formula], steps: usize) -> bool {
+        match self.proofs.get(conditions) {
+            Some(&(is_proved, given)) if is_proved || given >= steps => return is_proved,
+            _ => {}
+        }
+        let (symbolic, given) = (&mut self.symbolic, steps.min(self.proving.left()));
+        let is_proved = self.proving.lend(steps, |budget| symbolic.refutes(conditions, budget));
+        self.proofs.insert(conditions.to_vec(), (is_proved, given));
+        is_proved
     }
 
     /// Looks for a launch in which the first work-item and `other` satisfy the conditions.

@@ -4,6 +4,7 @@
 //! computed. Long loops are cut to their first and last iterations, and a budget ends the rest.
 
 mod evaluate;
+mod hidden;
 mod inputs;
 mod lanes;
 mod loops;
@@ -11,6 +12,7 @@ mod loops;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+pub(crate) use self::hidden::Hidden;
 pub(crate) use self::lanes::{Lanes, UNKNOWN, is_true};
 use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;

@@ -6,8 +6,10 @@
 use cllint_front::types::Space;
 
 use super::hints::Hints;
+use crate::arithmetic::Op;
 use crate::dependencies::Dependencies;
 use crate::linear::global_id_in;
+use crate::term::{Node, Query, Term};
 use crate::trace::{Action, Event, Object, Subscript, Trace};
 
 const LARGEST_GUESS: u32 = 256;
@@ -44,6 +46,8 @@ impl Shape {
                 needed.remove(own);
             }
         }
+        let flattened = flattened_ids(trace, used);
+        needed.remove(flattened);
         let launch = &trace.launch;
         let sub_group = launch.sub_group.map_or(USUAL_SUB_GROUP, |it| it as u32);
         let mut shape = Self {
@@ -61,12 +65,12 @@ impl Shape {
             });
             return shape;
         }
-        shape.guess_size(trace);
+        shape.guess_size(trace, used.difference(flattened));
         if trace.collectives().next().is_some() && placing.intersects(Dependencies::LOCAL_IDS) {
             // Groups that meet, but all use the same memory, are meant to be one.
             needed.remove(Dependencies::GROUP_IDS.difference(placing));
         }
-        let spread = spread_of_groups(trace, needed);
+        let spread = spread_of_groups(trace, needed).difference(flattened);
         for dimension in 0..3 {
             let size = &mut shape.size[dimension];
             match (launch.local[dimension], launch.global[dimension]) {
@@ -81,7 +85,7 @@ impl Shape {
         shape
     }
 
-    fn guess_size(&mut self, trace: &Trace) {
+    fn guess_size(&mut self, trace: &Trace, used: Dependencies) {
         if trace.launch.has_group_size() {
             return;
         }
@@ -96,7 +100,6 @@ impl Shape {
         let has_sub_groups = trace.has_sub_groups();
         // Groups extend only in the dimensions in which the kernel tells its work-items apart. One
         // that has `local` memory, but neither a local id nor a barrier, has that to itself.
-        let used = self.used;
         let extends =
             [0, 1, 2].map(|dimension| match used.intersects(Dependencies::ASKED_LOCAL_IDS) {
                 _ if has_sub_groups && dimension == 0 => true,
@@ -129,6 +132,36 @@ impl Shape {
     }
 }
 
+/// The ids of the second and third dimension, if all that they do is to make up a linear id, as in
+/// `x + get_global_size(0) * (y + get_global_size(1) * z)`. That is written for any launch.
+fn flattened_ids(trace: &Trace, used: Dependencies) -> Dependencies {
+    let terms = &trace.terms;
+    let ids_of = |it| {
+        Dependencies::local_id(it) | Dependencies::asked_local_id(it) | Dependencies::group_id(it)
+    };
+    let is_id = |it| {
+        matches!(
+            terms[terms.unconverted(it)],
+            Node::Query(Query::GlobalId | Query::LocalId | Query::GroupId, 1..)
+        )
+    };
+    let is_size = |it| {
+        let dependencies = terms.dependencies(it);
+        !dependencies.is_empty() && Dependencies::LAUNCH.contains(dependencies)
+    };
+    let is_scaled = |it| matches!(terms[terms.unconverted(it)], Node::Binary(Op::Multiply, _, a, b) if is_size(a) || is_size(b));
+    let flattens = |term| match terms[term] {
+        Node::Convert(ty, _) if ty.size() >= 4 => true,
+        Node::Binary(Op::Multiply, ..) if is_scaled(term) => true,
+        Node::Binary(Op::Add, _, a, b) if is_scaled(a) || is_scaled(b) => true,
+        node => !node.operands().into_iter().any(is_id),
+    };
+    let is_flattened = (0..3).all(|it| used.intersects(ids_of(it)))
+        && (0..terms.count()).map(Term::new).all(flattens)
+        && !trace.accesses().any(|(.., it)| it.rows.into_iter().chain([it.value]).any(is_id));
+    if is_flattened { ids_of(1) | ids_of(2) } else { Dependencies::empty() }
+}
+
 /// What an event's position depends on, and what else of it does.
 fn dependencies(trace: &Trace, event: &Event) -> (Dependencies, Dependencies) {
     // A local id that was merely passed to some helper does not show what it is for.
@@ -157,11 +190,13 @@ fn dependencies(trace: &Trace, event: &Event) -> (Dependencies, Dependencies) {
 /// The group ids that vary. A group that works together on a result with, say, only a row number
 /// has that row to itself. A global id that indexes `local` memory works only in the first group.
 fn spread_of_groups(trace: &Trace, used: Dependencies) -> Dependencies {
-    let (mut results, mut first_only) = (Dependencies::empty(), Dependencies::empty());
+    let [mut results, mut swept, mut first_only] = [Dependencies::empty(); 3];
     for (_, event, access) in trace.accesses() {
         if trace.space_of(access.address) != Some(Space::Local) {
             if access.kind.writes() {
-                results |= dependencies(trace, event).0;
+                let place = dependencies(trace, event).0;
+                results |= place;
+                swept |= swept_dimensions(place);
             }
         } else if let Some(dimension) = global_id_in(&trace.terms, access.address) {
             first_only |= Dependencies::group_id(dimension);
@@ -169,5 +204,13 @@ fn spread_of_groups(trace: &Trace, used: Dependencies) -> Dependencies {
     }
     let works_together =
         trace.collectives().next().is_some() && results.intersects(Dependencies::GROUP_IDS);
-    if works_together { results } else { used }.difference(first_only)
+    if works_together { results.difference(swept) } else { used }.difference(first_only)
+}
+
+/// The group ids of the dimensions in which a group strides over all of its part of a result.
+fn swept_dimensions(place: Dependencies) -> Dependencies {
+    let needs = [Dependencies::LOOPS, Dependencies::GROUP_SIZE, Dependencies::GROUP_IDS];
+    let strides = needs.into_iter().all(|it| place.intersects(it));
+    let swept = (0..3).filter(|&it| strides && place.intersects(Dependencies::asked_local_id(it)));
+    swept.map(Dependencies::group_id).collect::<Dependencies>().difference(place)
 }

@@ -83,6 +83,7 @@ pub(crate) struct Symbolic<'a> {
     truths: FxHashMap<(Term, Moment), Formula>,
     unknowns: FxHashMap<Identity, Var>,
     meanings: FxHashMap<Var, Meaning>,
+    slacks: FxHashMap<i128, Var>,
     /// The terms that a replay must take from the solver's model.
     pub inputs: Vec<(Node, Var)>,
     depth: usize,
@@ -103,6 +104,7 @@ impl<'a> Symbolic<'a> {
             truths: FxHashMap::default(),
             unknowns: FxHashMap::default(),
             meanings: FxHashMap::default(),
+            slacks: FxHashMap::default(),
             inputs: Vec::new(),
             depth: 0,
         };
@@ -129,13 +131,14 @@ impl<'a> Symbolic<'a> {
         self.meanings.get(&variable).copied().unwrap_or(Meaning::Derived)
     }
 
-    /// A new variable from zero to `most`.
+    /// A variable from zero to `most`. It is always the same, so one question can have only one.
     pub fn slack(&mut self, most: i128) -> Polynomial {
         if self.is_exhausted() {
             return Polynomial::overflowed();
         }
         let range = Interval::new(0, most);
-        self.variables.add(Role::Derived, range, range).into()
+        let add = || self.variables.add(Role::Derived, range, range);
+        (*self.slacks.entry(most).or_insert_with(add)).into()
     }
 
     pub fn is_counter(&self, variable: Var) -> bool {

@@ -34,7 +34,8 @@ impl Walker<'_> {
 
     fn stored_value(&mut self, expr: ExprId) -> Term {
         if self.type_of(expr).is_array() {
-            return self.address(expr);
+            let start = self.address(expr);
+            return self.decayed(expr, start);
         }
         let place = self.place(expr);
         self.load(place, expr)

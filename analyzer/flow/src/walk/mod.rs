@@ -53,6 +53,8 @@ struct Walker<'a> {
     written_in_loops: Vec<usize>,
     globals: FxHashMap<GlobalId, ObjectId>,
     effects: FxHashMap<ItemId, Effects>,
+    /// The lengths of arrays in structs, by a pointer to their start and the size of an element.
+    member_arrays: FxHashMap<(Term, u64), u32>,
     /// The number of expressions in the helpers expanded so far.
     expanded: usize,
     /// The operand of the latest `&`, which may be one past the end of its array.
@@ -152,6 +154,7 @@ pub(crate) fn trace_watching(
         written_in_loops: Vec::new(),
         globals: FxHashMap::default(),
         effects: FxHashMap::default(),
+        member_arrays: FxHashMap::default(),
         expanded: 0,
         addressed: None,
         clobbered_at: Term::ZERO,

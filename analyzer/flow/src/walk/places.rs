@@ -7,6 +7,7 @@ use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Scalar, Space, Type};
 
 use super::Walker;
+use crate::arithmetic::Op;
 use crate::dependencies::Dependencies;
 use crate::layout::member_offset;
 use crate::summary::{checked_length, has_halt, is_shared};
@@ -104,7 +105,7 @@ impl Walker<'_> {
         };
         let position = self.value(index);
         let size = self.stride_of(cx.type_of(expr));
-        let inside = self.kept_inside(base, position);
+        let inside = self.kept_inside(base, whole, size, position);
         let element = self.displaced(whole, inside, size);
         let is_unsigned = cx.type_of(index).arithmetic().is_some_and(Scalar::is_unsigned);
         let subscript = match (checked_length(&cx, base), element, size) {
@@ -128,14 +129,41 @@ impl Walker<'_> {
     }
 
     /// In `keys[i].words[k]`, a `k` that the inputs decide is taken not to reach the next key.
-    fn kept_inside(&mut self, array: ExprId, index: Term) -> Term {
-        let is_member = matches!(self.cx.ast[array].kind, ExprKind::Member { .. });
-        match checked_length(&self.cx, array).and_then(|length| length.try_into().ok()) {
-            Some(length) if is_member && self.is_up_to_inputs(index) => {
+    fn kept_inside(
+        &mut self,
+        array: ExprId,
+        start: Lvalue,
+        size: Option<u64>,
+        index: Term,
+    ) -> Term {
+        let length = self.length_of_member(array).or_else(|| {
+            let Lvalue::Memory(pointer) = start else { return None };
+            self.member_arrays.get(&(pointer, size?)).copied()
+        });
+        match length {
+            Some(length) if self.is_up_to_inputs(index) => {
                 self.terms().add(Node::Within(index, length))
             }
             _ => index,
         }
+    }
+
+    fn length_of_member(&self, array: ExprId) -> Option<u32> {
+        let is_member = matches!(self.cx.ast[array].kind, ExprKind::Member { .. });
+        checked_length(&self.cx, array).filter(|_| is_member)?.try_into().ok()
+    }
+
+    /// The pointer that an array becomes. A helper that gets `keys[i].words` stays inside it too.
+    pub(super) fn decayed(&mut self, array: ExprId, start: Term) -> Term {
+        let size = self.cx.type_of(array).decayed().pointee().and_then(|it| self.size_of(it));
+        let is_own = self.trace.dependencies(start).intersects(Dependencies::IDS);
+        let Some((length, size)) = self.length_of_member(array).zip(size).filter(|_| is_own) else {
+            return start;
+        };
+        // A first member would share its term with the struct.
+        let pointer = self.terms().add(Node::Binary(Op::Add, Scalar::Long, start, Term::ZERO));
+        self.member_arrays.insert((pointer, size), length);
+        pointer
     }
 
     fn is_up_to_inputs(&self, index: Term) -> bool {

@@ -220,6 +220,7 @@ kernel void guarded(global int *out, global List *list, int n) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (N > 4) a[4] = 0;
     for (int k = 0; k < n; k++) a[k] = k;
+    for (int k = 0; k < n; k++) for (int j = 0; j < k; j++) a[j] = k;
     for (int k = 0; k < 8; k++) { if (k >= n) break; a[k] = k; }
     for (int k = 0; k <= N; k++) if (k < N) a[k] = k;
     for (int k = N - 1; k >= 0; k--) a[k] = k;

@@ -231,6 +231,41 @@ kernel void has_one_size(int n) {
     }
 
     #[test]
+    fn work_items_stay_in_the_tile_of_their_group() {
+        check(
+            r"
+// external: TILE
+kernel void whole_tiles(int n, int step) {
+    int at = get_group_id(0) * TILE + get_local_id(0) * step;
+    if (at < n * TILE) barrier(CLK_LOCAL_MEM_FENCE);
+}
+kernel void any_end(int n, int size) {
+    int at = get_group_id(0) * TILE + get_local_id(0) * (TILE / size);
+    if (at < n) barrier(CLK_LOCAL_MEM_FENCE);
+    // expect: warning: barrier-divergence
+    else barrier(CLK_GLOBAL_MEM_FENCE);
+}",
+        );
+    }
+
+    #[test]
+    fn what_is_loaded_from_one_address_is_the_same() {
+        let warnings = |length: u32| {
+            let found = findings(&format!(
+                "kernel void k(void) {{
+                    local int counts[{length}];
+                    int l = get_local_id(0), first = l / 32 * 32;
+                    counts[l] = l;
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    if (counts[first + 31] > 40) barrier(CLK_LOCAL_MEM_FENCE);
+                }}"
+            ));
+            found.iter().filter(|it| *it.rule == BARRIER_DIVERGENCE).count()
+        };
+        assert_eq!((warnings(32), warnings(64)), (0, 1));
+    }
+
+    #[test]
     fn covers_collectives_and_their_arguments() {
         check(
             r"

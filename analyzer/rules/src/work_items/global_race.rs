@@ -25,7 +25,10 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::check;
+    use cllint_base::severity::Severity;
+
+    use super::GLOBAL_RACE;
+    use crate::testing::{check, findings};
 
     #[test]
     fn finds_races_within_and_across_groups() {
@@ -81,6 +84,32 @@ kernel void appends(global const int *a, global int *list, global int *length) {
     }
 
     #[test]
+    fn doubts_the_dimensions_that_a_kernel_does_not_need() {
+        let severities = |body: &str| {
+            let found = findings(&format!(
+                "kernel void k(global int *a, global int *b, local int *s) {{
+                    size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+                    size_t w = get_global_size(0), h = get_global_size(1);
+                    {body}
+                }}"
+            ));
+            Vec::from_iter(found.iter().filter(|it| *it.rule == GLOBAL_RACE).map(|it| it.severity))
+        };
+        let flattens = "a[z * h + y * w + x] += 1;";
+        assert_eq!(severities(flattens), [Severity::Info]);
+        assert_eq!(severities(&format!("if (z < 9) {flattens}")), [Severity::Warning]);
+        assert_eq!(
+            severities("a[x + w * (y + h * z)] = a[x + w * (y + h * z) + 1];"),
+            [Severity::Warning]
+        );
+        let shares =
+            "int l = get_local_id(1); s[l] = b[x * h + y] = l; barrier(CLK_LOCAL_MEM_FENCE);";
+        let sweeps = "for (int k = l; k < 99; k += get_local_size(1)) a[x * 99 + k] += s[0];";
+        assert!(!severities(&format!("{shares} {sweeps}")).contains(&Severity::Warning));
+        assert_eq!(severities(&format!("{shares} a[x * h + l] += s[0];")), [Severity::Warning]);
+    }
+
+    #[test]
     fn is_silent_where_each_has_its_own() {
         check(
             r"
@@ -98,6 +127,15 @@ kernel void one_group_per_row(global int *a, global int *firsts, local int *s, i
 typedef struct { int words[4]; } Key;
 kernel void members(global Key *keys, int length) {
     for (int k = 0; k < length; k += 4) keys[get_global_id(0)].words[k] += 1;
+}
+typedef struct { int sum, words[30], more[33]; } State;
+int total(global const int *words, int length) {
+    int sum = 0;
+    for (int k = 0; k < length; k += 16) sum += words[k] + words[k + 15];
+    return sum;
+}
+kernel void lends_a_member(global State *states, int length) {
+    states[get_global_id(0)].sum = total(states[get_global_id(0)].more, length);
 }
 kernel void upper_half(global int *a) {
     size_t x = get_global_id(0), y = get_global_id(1), side = get_global_size(0);

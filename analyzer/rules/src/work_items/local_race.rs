@@ -104,6 +104,12 @@ kernel void reuses_after_a_loop(global int *a, local int *s, int n) {
     s[l] = sum;
     // expect: warning: local-race
 }
+kernel void reuses_after_a_search(global const int *in, local int *s) {
+    int l = get_local_id(0), sum = 0, r = 0;
+    do { SYNC; s[l] = in[r + l]; SYNC; sum += s[l ^ 1]; } while (in[r++] > 0);
+    s[l] = sum;
+    // expect: warning: local-race
+}
 kernel void behind_a_switch(global int *a, local int *s, int mode) {
     s[get_local_id(0)] = get_local_id(0);
     if (mode == 1) a[get_global_id(0)] = s[0];

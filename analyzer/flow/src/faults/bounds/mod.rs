@@ -221,13 +221,20 @@ fn trust(trace: &Trace, event: &Event, subscript: &Subscript) -> Trust {
     };
     if trust.below || trust.above {
         // A made-up condition on what the index is made of may be what keeps it inside.
-        for condition in conditions(trace, event)
-            .filter(|it| it.intersects(own.intersection(Dependencies::IDS | Dependencies::LOOPS)))
-        {
-            let shares_loop = condition.intersects(own.intersection(Dependencies::LOOPS));
+        const VARYING: Dependencies = Dependencies::IDS.union(Dependencies::LOOPS);
+        let mut related = own.intersection(VARYING);
+        for condition in conditions(trace, event) {
+            if !condition.intersects(related) {
+                continue;
+            }
+            let shares_loop = condition.intersects(related.intersection(Dependencies::LOOPS));
             let is_about_groups = condition.intersects(Dependencies::GROUP_IDS)
                 && !own.intersects(Dependencies::GROUP_IDS)
                 && !shares_loop;
+            // Under `j < i`, whatever bounds `i` bounds `j`.
+            if shares_loop {
+                related |= condition.intersection(VARYING);
+            }
             trust.below &= !condition.intersects(GUESSED);
             trust.above &= !condition.intersects(GUESSED)
                 && (is_about_groups

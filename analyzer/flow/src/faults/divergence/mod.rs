@@ -16,7 +16,7 @@ use crate::budgets;
 use crate::dependencies::Dependencies;
 use crate::inquiry::{Assumed, Inquiry};
 use crate::symbolic::Who;
-use crate::term::Term;
+use crate::term::{Node, Term};
 use crate::trace::{
     Collective, CollectiveKind, Event, GuardId, LoopId, Origin, Scope, Site, Trace,
 };
@@ -129,6 +129,8 @@ impl Finder<'_, '_> {
         }
         let assumed = self.witness(suspect, index)?;
         let (term, cause, chain) = self.blame(suspect);
+        // An `if` and its `else` part for one reason.
+        let term = if let Node::Not(inner) = self.trace.terms[term] { inner } else { term };
         let faults = &mut self.findings.faults;
         Some(*self.blamed.entry((term, assumed.condition.is_some())).or_insert_with(|| {
             let site = self.trace.events[index].site;

@@ -1,14 +1,16 @@
 //! Two work-items that part at a condition, confirmed by a replay of the collective.
 
+use rustc_hash::FxHashSet;
+
 use super::{Finder, Suspect, differing};
-use crate::algebra::Formula;
+use crate::algebra::{Formula, Monomial, Polynomial, Var};
 use crate::arithmetic::Op;
 use crate::budgets;
 use crate::dependencies::Dependencies;
 use crate::inquiry::{Assumed, Benefit, Condition, Outcome, granted, rounds};
 use crate::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
 use crate::scenario::{Inputs, Scenario};
-use crate::symbolic::Who;
+use crate::symbolic::{Meaning, Who};
 use crate::term::{Node, Query, Term};
 use crate::trace::Scope;
 
@@ -37,13 +39,16 @@ impl Finder<'_, '_> {
         };
         let mut benefits = self.inquiry.shape_benefits(Some(sub_group));
         benefits.extend(self.idle_checks());
+        let tiles = self.tiles(suspect);
+        benefits.extend(tiles.iter().cloned().map(Benefit::demand));
         let chosen = self.inquiry.reconcile(&[premises.clone(), reached.clone()], &benefits);
         for (lifted, condition) in rounds(&benefits, &chosen) {
             let mut conditions = granted(&benefits, &chosen, lifted);
             conditions.extend([premises.clone(), parting.clone(), reached.clone()]);
             let scenarios = match self.inquiry.search(&conditions, Who::Neighbour) {
                 Outcome::Possible(scenario) => vec![scenario.clone(), scenario.widened(trace)],
-                Outcome::Undecided if lifted.is_none() => {
+                // The guessed launch knows nothing of tiles.
+                Outcome::Undecided if lifted.is_none() && tiles.is_empty() => {
                     let guess = Scenario {
                         sub_group: trace.launch.sub_group.map_or(sub_group, |it| it as u32),
                         ..self.inquiry.first_group()
@@ -62,6 +67,37 @@ impl Finder<'_, '_> {
             }
         }
         None
+    }
+
+    /// In `group * TILE + l * STEP`, the host sees to it that a group's work-items stay in their tile.
+    fn tiles(&mut self, suspect: Suspect) -> Vec<Formula> {
+        let symbolic = &mut self.inquiry.symbolic;
+        let moment = symbolic.anywhere_in(Who::First, suspect.within);
+        let (condition, mut tiles) = (symbolic.truth(suspect.term, moment), Vec::new());
+        let single = |it: &Polynomial| Some(Monomial::of(it.variables().next()?));
+        let is_input = |it: &Polynomial| {
+            let sources = symbolic.sources(it);
+            let is_input = |&it: &Var| matches!(symbolic.meaning(it), Meaning::Input(_));
+            !sources.is_empty() && sources.iter().all(is_input)
+        };
+        condition.visit_inequalities(&mut |value| {
+            for dimension in 0..3 {
+                let ids = symbolic.ids(Who::First);
+                let [Some(group), Some(local)] =
+                    [&ids.group, &ids.local].map(|it| single(&it[dimension]))
+                else {
+                    continue;
+                };
+                let (width, step) = (value.split(group).0, value.split(local).0);
+                if is_input(&width) && !step.terms.is_empty() {
+                    let sign = width.terms[0].1.signum();
+                    let (width, step) = (width.scaled(sign), step.scaled(sign));
+                    let all = &step * &symbolic.sizes.local[dimension];
+                    tiles.extend([Formula::less(&0.into(), &step), Formula::at_most(&all, &width)]);
+                }
+            }
+        });
+        tiles
     }
 
     /// A check of a global id that places no data is boilerplate, which an exact range never fails.
@@ -121,10 +157,28 @@ impl Observer for Watcher {
                 && (0..3).any(|it| {
                     scenario.size[it] > 1 && dependencies.intersects(Dependencies::local_id(it))
                 });
-        self.has_parted =
-            (1..scenario.items.len()).any(differ) || own.any(|it| it == UNKNOWN) && has_own_source;
+        self.has_parted = (1..scenario.items.len()).any(differ)
+            || own.any(|it| it == UNKNOWN) && has_own_source && sources_differ(replay, term, scope);
         if self.has_parted {
             replay.stop();
         }
     }
+}
+
+/// Follows a value that is not known back to those that are. `s[l / 32]` is the same in a group of 32.
+fn sources_differ(replay: &mut Replay<'_>, term: Term, scope: Scope) -> bool {
+    let (trace, mut pending, mut seen) = (replay.trace, vec![term], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        if !trace.dependencies(term).intersects(differing(scope)) || !seen.insert(term) {
+            continue;
+        }
+        let (value, operands) = (replay.value(term), trace.terms[term].operands());
+        replay.spend(value.values().len());
+        match value.any(|it| it == UNKNOWN) {
+            true if !operands.is_empty() => pending.extend(operands),
+            false if !value.any(|it| it != value.at(0)) => {}
+            _ => return true,
+        }
+    }
+    false
 }

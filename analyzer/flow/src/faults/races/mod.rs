@@ -14,6 +14,8 @@ mod uses;
 mod watcher;
 mod witness;
 
+use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use cllint_base::token::TokenId;
@@ -26,7 +28,7 @@ use self::uses::{Cluster, Use, uses};
 use super::copies::{Copies, CopyFault};
 use super::fences::WeakFence;
 use crate::algebra::Polynomial;
-use crate::budgets;
+use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;
 use crate::inquiry::{Assumed, Benefit, Inquiry};
 use crate::scenario::WorkItem;
@@ -74,10 +76,13 @@ struct Finder<'i, 'a> {
     /// In the order of their events.
     uses: &'i [Use<'a>],
     clusters: Vec<Cluster>,
+    /// The indices of the events that are collectives.
+    collectives: Vec<usize>,
+    pairs: Budget,
     are_apart: FxHashMap<(usize, usize, Who), bool>,
     lists: FxHashMap<(Needs, Purpose), Rc<[Blocker]>>,
     written: FxHashMap<ObjectId, Rc<[Polynomial]>>,
-    shape_benefits: Vec<Benefit>,
+    shape_benefits: OnceCell<Vec<Benefit>>,
     /// The barriers that would mend the races found so far. What they mend too has the same cause.
     imagined: Vec<Blocker>,
     /// The accesses of those races.
@@ -93,7 +98,8 @@ struct Finder<'i, 'a> {
 /// Reports nothing from the event `end` on. `divergent` are the collectives that diverge.
 pub(crate) fn find(inquiry: &mut Inquiry<'_>, end: usize, divergent: &[usize]) -> Findings {
     let trace = inquiry.trace;
-    let (uses, clusters) = uses(inquiry);
+    let collectives = Vec::from_iter(trace.collectives().map(|it| it.0));
+    let (uses, clusters) = uses(inquiry, &collectives);
     let blockers = Blockers { trace, copies: Copies::of(trace), divergent: divergent.to_vec() };
     let (are_apart, lists, written, imagined, blamed, doubted, early_intervals, findings) =
         Default::default();
@@ -104,10 +110,12 @@ pub(crate) fn find(inquiry: &mut Inquiry<'_>, end: usize, divergent: &[usize]) -
         blockers: &blockers,
         uses: &uses,
         clusters,
+        collectives,
+        pairs: Budget::new(budgets::PAIRS),
         are_apart,
         lists,
         written,
-        shape_benefits: Vec::new(),
+        shape_benefits: OnceCell::new(),
         imagined,
         blamed,
         doubted,
@@ -115,13 +123,16 @@ pub(crate) fn find(inquiry: &mut Inquiry<'_>, end: usize, divergent: &[usize]) -
         obstacle,
         findings,
     };
-    finder.shape_benefits = finder.benefits_of_shape();
-    let mut by_object = FxHashMap::<ObjectId, Vec<&Use<'_>>>::default();
-    for used in &uses {
-        by_object.entry(used.object).or_default().push(used);
+    let mut by_object = FxHashMap::<ObjectId, Vec<usize>>::default();
+    for (index, cluster) in finder.clusters.iter().enumerate() {
+        by_object.entry(uses[cluster.sample].object).or_default().push(index);
     }
     'all: for wraps in [false, true] {
         for second in uses.iter().filter(|it| !wraps || it.event.within.is_some()) {
+            if finder.pairs.is_spent() {
+                finder.obstacle.get_or_insert(Obstacle::Budget);
+                break 'all;
+            }
             for first in finder.rivals(&by_object[&second.object], second, wraps) {
                 if !finder.examine([first, second], wraps, end) {
                     finder.obstacle.get_or_insert(Obstacle::Budget);
@@ -137,59 +148,73 @@ pub(crate) fn find(inquiry: &mut Inquiry<'_>, end: usize, divergent: &[usize]) -
 }
 
 impl<'i, 'a> Finder<'i, 'a> {
-    /// The accesses among `all` that may come before `second` and collide with it, nearest first.
-    fn rivals(
-        &mut self,
-        all: &[&'i Use<'a>],
-        second: &'i Use<'a>,
-        wraps: bool,
-    ) -> Vec<&'i Use<'a>> {
-        let trace = self.trace;
-        let blockers = self.list(Needs::Fence(trace.fence_for(second.object)), Purpose::Proof);
-        let stretch = match (wraps, trace.nest(second.event.within).first()) {
-            (true, Some(&outermost)) if trace.has_collective(&trace[outermost]) => {
-                trace[outermost].events.clone()
+    /// The accesses in these clusters that may come before `second` and collide with it, nearest first.
+    fn rivals(&mut self, clusters: &[usize], second: &'i Use<'a>, wraps: bool) -> Vec<&'i Use<'a>> {
+        let (trace, uses) = (self.trace, self.uses);
+        let (far, near) = match (wraps, trace.nest(second.event.within).first()) {
+            _ if self.is_pointless(second) => return Vec::new(),
+            (true, Some(&outermost)) => {
+                let events = trace[outermost].events.clone();
+                let before = |at| self.collectives.partition_point(|&it| it < at);
+                if before(events.start) == before(events.end) {
+                    return Vec::new();
+                }
+                (None, events)
             }
-            (true, _) => 0..0,
-            // Nothing in `local` memory gets past a barrier that the access itself has passed.
-            (false, _)
-                if trace[second.object].space == Space::Local
-                    && self.blockers.copies.is_empty() =>
-            {
-                let before = &blockers[..blockers.partition_point(|it| it.position < second.index)];
-                let is_passed = |it: &&Blocker| {
-                    let is_whole = it.scope == Scope::WorkGroup
-                        && it.phase == Phase::Whole
-                        && it.within.is_none();
-                    is_whole
-                        && it.guard.is_some_and(|guard| trace.implies(second.event.guard, guard))
-                };
-                before
-                    .iter()
-                    .rev()
-                    .take(budgets::BARRIERS_ON_A_PATH)
-                    .find(is_passed)
-                    .map_or(0, |it| it.position)..second.index + 1
+            _ => {
+                let far = self.has_strangers(second).then_some(0..second.index + 1);
+                (far, self.last_barrier_before(second)..second.index + 1)
             }
-            (false, _) => 0..second.index + 1,
         };
-        let [start, end] =
-            [stretch.start, stretch.end].map(|at| all.partition_point(|it| it.index < at));
-        self.inquiry.proving.spend((end - start) / 32);
-        let mut rivals = Vec::from_iter(
-            all[start..end].iter().rev().copied().filter(|it| it.conflicts_with(second)),
-        );
-        rivals.sort_by_key(|it| it.index == second.index);
+        let mut rivals = Vec::new();
+        for &cluster in clusters {
+            let is_open =
+                |other| self.are_apart.get(&(cluster, second.cluster, other)) != Some(&true);
+            let stretch = match &far {
+                Some(far) if is_open(Who::Stranger) => far,
+                _ if is_open(Who::Neighbour) => &near,
+                _ => continue,
+            };
+            let members = &self.clusters[cluster].members;
+            let [start, end] = [stretch.start, stretch.end]
+                .map(|at| members.partition_point(|&it| uses[it].index < at));
+            self.pairs.spend(end - start);
+            let members = members[start..end].iter().map(|&it| &uses[it]);
+            rivals.extend(members.filter(|it| it.conflicts_with(second) && !self.is_pointless(it)));
+        }
+        self.pairs.spend(clusters.len());
+        rivals.sort_unstable_by_key(|it| (it.index == second.index, Reverse(it.index)));
         rivals
+    }
+
+    /// Whether an access can change neither the findings nor the verdict.
+    fn is_pointless(&self, used: &Use<'_>) -> bool {
+        used.is_hidden && self.obstacle.is_some()
+    }
+
+    fn has_strangers(&self, used: &Use<'_>) -> bool {
+        self.trace[used.object].space == Space::Global
+            && self.inquiry.symbolic.sizes.groups.iter().any(|it| it.as_constant() != Some(1))
+    }
+
+    /// Within a group, nothing gets past a barrier that the access itself has passed. Zero if none.
+    fn last_barrier_before(&mut self, used: &Use<'_>) -> usize {
+        let trace = self.trace;
+        let blockers = self.list(Needs::Fence(trace.fence_for(used.object)), Purpose::Proof);
+        let before = &blockers[..blockers.partition_point(|it| it.position < used.index)];
+        let is_passed = |it: &&Blocker| {
+            (it.scope, it.phase, it.within) == (Scope::WorkGroup, Phase::Whole, None)
+                && it.guard.is_some_and(|guard| trace.implies(used.event.guard, guard))
+        };
+        let last = before.iter().rev().take(budgets::BARRIERS_ON_A_PATH).find(is_passed);
+        last.filter(|_| self.blockers.copies.is_empty()).map_or(0, |it| it.position)
     }
 
     /// Who the second work-item may be, and whether it is in a later iteration.
     fn relations(&self, [first, second]: [&Use<'_>; 2]) -> Vec<(Who, bool)> {
         let mut relations = Vec::with_capacity(3);
         if first.index <= second.index {
-            let has_strangers =
-                self.inquiry.symbolic.sizes.groups.iter().any(|it| it.as_constant() != Some(1));
-            if has_strangers && self.trace[first.object].space == Space::Global {
+            if self.has_strangers(first) {
                 relations.push((Who::Stranger, false));
             }
             // A copy does not collide with itself.
@@ -204,7 +229,9 @@ impl<'i, 'a> Finder<'i, 'a> {
     /// Yields false once nothing more can be learnt.
     fn examine(&mut self, pair: [&'i Use<'a>; 2], wraps: bool, end: usize) -> bool {
         for (other, _) in self.relations(pair).into_iter().filter(|it| it.1 == wraps) {
-            if self.are_apart.get(&(pair[0].cluster, pair[1].cluster, other)) == Some(&true) {
+            if self.are_apart.get(&(pair[0].cluster, pair[1].cluster, other)) == Some(&true)
+                || pair.iter().any(|it| self.is_pointless(it))
+            {
                 continue;
             }
             if !self.inquiry.proving.is_spent() && self.is_proved(pair, other, wraps) {
@@ -213,7 +240,7 @@ impl<'i, 'a> Finder<'i, 'a> {
             self.inquiry.searching.spend(4);
             self.inquiry.replaying.spend(budgets::VALUES_FOR_A_PAIR);
             self.note_obstacle(pair);
-            if pair.iter().all(|it| it.index < end && !self.is_excused(it, pair))
+            if pair.iter().all(|it| it.index < end && !it.is_hidden && !self.is_excused(it, pair))
                 && let Some(witness) = self.witness(pair, other, wraps)
             {
                 self.report(pair, witness);
@@ -221,7 +248,7 @@ impl<'i, 'a> Finder<'i, 'a> {
         }
         // Once the solver's budget is spent, replays of the guessed launch go on alone.
         let is_spent = self.inquiry.searching.is_spent() && self.inquiry.replaying.is_spent();
-        let has_budget = !is_spent || self.obstacle.is_none();
+        let has_budget = (!is_spent || self.obstacle.is_none()) && !self.pairs.is_spent();
         has_budget && self.findings.races.len() < budgets::FAULTS
     }
 
@@ -313,8 +340,11 @@ impl<'i, 'a> Finder<'i, 'a> {
         if purpose == Purpose::Witness && applies && !self.imagined.is_empty() {
             let mut all = [&blockers[..], &self.imagined].concat();
             all.sort_by_key(|it| it.position);
+            self.pairs.spend(all.len());
             blockers = all.into();
         }
+        let [from, to] = pair.map(|it| blockers.partition_point(|own| own.position < it.index));
+        self.pairs.spend(if wraps { blockers.len() } else { to.abs_diff(from) });
         self.inquiry.proving.spend(1);
         paths::between(&mut self.inquiry.symbolic, &blockers, pair.map(|it| it.index), wraps)
     }

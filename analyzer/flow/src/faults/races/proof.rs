@@ -6,7 +6,6 @@ use super::paths::Path;
 use super::{Finder, Use};
 use crate::algebra::{Formula, Polynomial};
 use crate::budgets;
-use crate::inquiry::Inquiry;
 use crate::symbolic::Who;
 use crate::trace::GuardId;
 
@@ -64,8 +63,7 @@ impl Finder<'_, '_> {
     fn refutes(&mut self, conditions: &[Formula]) -> bool {
         let most =
             if self.obstacle.is_some() { budgets::STEPS_OF_A_GLANCE } else { budgets::STEPS / 2 };
-        let Inquiry { symbolic, proving, .. } = &mut *self.inquiry;
-        proving.lend(most, |budget| symbolic.refutes(conditions, budget))
+        self.inquiry.proves_impossible_within(conditions, most)
     }
 
     pub(super) fn is_proved(&mut self, pair: [&Use<'_>; 2], other: Who, wraps: bool) -> bool {

@@ -1,5 +1,7 @@
 //! The accesses that may take part in a race.
 
+use std::cell::LazyCell;
+
 use cllint_front::types::Space;
 use rustc_hash::FxHashMap;
 
@@ -7,6 +9,7 @@ use super::blockers::Needs;
 use super::collision;
 use crate::algebra::Polynomial;
 use crate::inquiry::Inquiry;
+use crate::replay::Hidden;
 use crate::symbolic::Who;
 use crate::term::ObjectId;
 use crate::trace::{Access, AccessKind, Event, GuardId, Trace};
@@ -23,6 +26,8 @@ pub(super) struct Use<'a> {
     pub cluster: usize,
     /// The number of collectives before it.
     pub interval: usize,
+    /// No replay can confirm a race on it.
+    pub is_hidden: bool,
 }
 
 impl Use<'_> {
@@ -47,10 +52,15 @@ pub(super) struct Cluster {
     pub start: i128,
     pub end: i128,
     pub guard: GuardId,
+    /// As indices into the uses, in order.
+    pub members: Vec<usize>,
 }
 
 /// The accesses to the objects that are written, and their clusters.
-pub(super) fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>) {
+pub(super) fn uses<'a>(
+    inquiry: &mut Inquiry<'a>,
+    collectives: &[usize],
+) -> (Vec<Use<'a>>, Vec<Cluster>) {
     let (trace, symbolic) = (inquiry.trace, &mut inquiry.symbolic);
     let targets = |access: &Access| {
         trace.terms.targets(access.address).filter(|_| access.size > 0).unwrap_or_default()
@@ -59,7 +69,7 @@ pub(super) fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>
     for object in trace.accesses().filter(|it| it.2.kind.writes()).flat_map(|it| targets(it.2)) {
         is_written[object.index()] = matches!(trace[object].space, Space::Local | Space::Global);
     }
-    let collectives = Vec::from_iter(trace.collectives().map(|it| it.0));
+    let hidden = LazyCell::new(|| Hidden::of(trace));
     let (mut uses, mut clusters, mut by_key) =
         (Vec::<Use<'a>>::new(), Vec::new(), FxHashMap::default());
     for (index, event, access) in trace.accesses() {
@@ -76,6 +86,7 @@ pub(super) fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>
                 offset: 0.into(),
                 cluster: 0,
                 interval,
+                is_hidden: hidden.hides(trace, event, access),
             };
             let moment = symbolic.anywhere_in(Who::First, event.within);
             let [offset, row, slice] = collision::place(symbolic, &used, moment);
@@ -92,7 +103,8 @@ pub(super) fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>
             );
             used.cluster = *by_key.entry(key).or_insert(clusters.len());
             if used.cluster == clusters.len() {
-                clusters.push(Cluster { sample: uses.len(), start: 0, end: 0, guard: event.guard });
+                let (sample, guard) = (uses.len(), event.guard);
+                clusters.push(Cluster { sample, start: 0, end: 0, guard, members: Vec::new() });
             }
             let cluster: &mut Cluster = &mut clusters[used.cluster];
             let start =
@@ -100,6 +112,7 @@ pub(super) fn uses<'a>(inquiry: &mut Inquiry<'a>) -> (Vec<Use<'a>>, Vec<Cluster>
             (cluster.start, cluster.end) =
                 (cluster.start.min(start), cluster.end.max(start + i128::from(access.size)));
             cluster.guard = trace.common_guard(cluster.guard, event.guard);
+            cluster.members.push(uses.len());
             uses.push(Use { offset, ..used });
         }
     }

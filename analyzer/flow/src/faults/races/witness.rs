@@ -122,7 +122,8 @@ impl Finder<'_, '_> {
         }
         let proportions = proportion_benefits(symbolic, &places[0][0], &self.inquiry.shape);
         let condition = may_permute(self.trace, pair).then_some(Condition::DistinctIndices);
-        let benefits = [&strides.benefits[..], &proportions, &self.shape_benefits, &rows].concat();
+        let shape = self.shape_benefits.get_or_init(|| self.benefits_of_shape());
+        let benefits = [&strides.benefits[..], &proportions, shape, &rows].concat();
         let chosen = self.inquiry.reconcile(&guards, &benefits);
         Some(Question { places, guards, strides, benefits, chosen, has_rows, condition })
     }
@@ -163,7 +164,7 @@ impl Finder<'_, '_> {
 
     /// The launch has the guessed shape. A kernel that knows of sub-group barriers, but not which
     /// sub-group it is in, may be made for groups of one.
-    pub(super) fn benefits_of_shape(&self) -> Vec<Benefit> {
+    fn benefits_of_shape(&self) -> Vec<Benefit> {
         let (trace, sizes) = (self.trace, &self.inquiry.symbolic.sizes);
         let asks_which = (0..trace.terms.count())
             .any(|it| matches!(trace.terms[it.into()], Node::Query(Query::SubGroupId, _)));
@@ -230,7 +231,7 @@ impl Finder<'_, '_> {
     fn watch(&mut self, pair: [&Use<'_>; 2], other: Who, scenario: &Scenario) -> Option<Collision> {
         let mut wanted = vec![pair[0].index, pair[1].index];
         if other == Who::Neighbour {
-            wanted.extend(self.trace.collectives().map(|it| it.0));
+            wanted.extend(&self.collectives);
         }
         wanted.extend(pair.iter().filter_map(|it| it.access.copy()));
         let mut watcher = Watcher::new(self.blockers, pair, other == Who::Stranger);
