@@ -165,7 +165,8 @@ impl From<Threshold> for Severity {
 
 /// Reads the process's arguments. It exits after `--help`, `--version` or a usage error.
 pub fn parse() -> Result<Command> {
-    let mut given = with_option_files(std::env::args_os().skip(1))?;
+    // Windows' shells leave `*.cl` to the program.
+    let mut given = with_option_files(wild::args_os().skip(1))?;
     if is_path_named_record(&given) {
         given.insert(0, "check".into());
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use cllint_base::paths::{cased_as_on_disk, folded};
 use percent_encoding::{
     AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
 };
@@ -61,7 +62,7 @@ pub(crate) fn of_path(path: &Path) -> Option<Uri> {
 /// Like [`of_path`], but the folders that `path` shares with a `known` URI are spelled as there.
 /// So a drive is `C:` or `c%3A`, as the client has it.
 pub(crate) fn of_path_like<'a>(path: &Path, known: impl Iterator<Item = &'a Uri>) -> Option<Uri> {
-    let own = of_path(path)?;
+    let own = of_path(&cased_as_on_disk(path.to_owned()))?;
     let respelled =
         known.map(|known| respelled(own.as_str(), known.as_str())).max_by_key(|it| it.0);
     respelled.and_then(|(_, text)| text.parse().ok()).or(Some(own))
@@ -72,7 +73,7 @@ fn respelled(own: &str, known: &str) -> (usize, String) {
     let meaning = |segment: &str| {
         let text = percent_decode_str(segment).decode_utf8_lossy();
         let is_drive = text.len() == 2 && text.ends_with(':');
-        if is_drive { text.to_ascii_uppercase() } else { text.into_owned() }
+        if is_drive { text.to_lowercase().into() } else { folded(Path::new(&*text)).into_owned() }
     };
     let pairs = known.split('/').zip(own.split('/'));
     let shared = Vec::from_iter(pairs.take_while(|(a, b)| meaning(a) == meaning(b)).map(|it| it.0));

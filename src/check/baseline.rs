@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cllint_analyzer::project::{Project, Settings, absolute, portable};
 use cllint_analyzer::{DiskLoader, Finding};
+use cllint_base::paths::cased_as_on_disk;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +97,10 @@ impl Baseline {
 fn fingerprint(finding: &Finding, project: &Project) -> Fingerprint {
     let path = absolute(finding.location.file.path());
     let root = project.settings(&path).map(|settings| settings.root(&path)).unwrap_or_default();
-    Fingerprint::new(portable(path.strip_prefix(root).unwrap_or(&path)), finding)
+    let above = if path.starts_with(&root) { root.components().count() } else { 0 };
+    // The baseline must also serve on a system that heeds letter case.
+    let inner = PathBuf::from_iter(cased_as_on_disk(path).components().skip(above));
+    Fingerprint::new(portable(&inner), finding)
 }
 
 /// With no settings and no Git, an entry's path starts at the working folder of the run that wrote

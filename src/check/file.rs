@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use cllint_analyzer::coverage::KernelCoverage;
-use cllint_analyzer::project::{Checked, ProjectError, identity, is_lisp, normalize};
+use cllint_analyzer::project::{Checked, ProjectError, is_lisp, normalize};
 use cllint_analyzer::{Finding, Location, Program, Severity, SourceFile};
+use cllint_base::paths::is_same_file;
 use cllint_hosts::{Language, Subject, is_host_path, unread_kernels};
 
 use super::batch::Batch;
@@ -105,9 +106,8 @@ pub fn check(
 fn may_read_any(checked: &Checked, paths: &[PathBuf]) -> bool {
     let reports = || checked.builds.iter().map(|build| &build.report);
     let is_read = |path: &PathBuf| {
-        let read = reports().flat_map(|report| &report.files).map(|file| file.path());
-        let mut namesakes = read.filter(|other| other.file_name() == path.file_name());
-        namesakes.any(|other| identity(other) == identity(path))
+        let mut read = reports().flat_map(|report| &report.files).map(|file| file.path());
+        read.any(|other| is_same_file(other, path))
     };
     reports().any(|report| !report.missing_includes.is_empty()) || paths.iter().any(is_read)
 }

@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use cllint_analyzer::project::{has_kernel_as_code, identity, normalize};
+use cllint_analyzer::project::{has_kernel_as_code, identity, normalize, portable};
 use cllint_analyzer::{Finding, Safety};
 use cllint_hosts::Host;
 
@@ -51,7 +51,7 @@ pub fn run(
         terminal::print(|out| {
             fixer.changed().try_for_each(|File { original, text, .. }| {
                 let [old, new] = [original.text(), text].map(|text| original.with_mark(text));
-                diff::write(out, &paths.show(original.path()), &old, &new)
+                diff::write(out, &portable(paths.show(original.path()).as_ref()), &old, &new)
             })
         })?;
         return Ok((fixer.count(), unfixed));

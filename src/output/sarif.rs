@@ -132,6 +132,8 @@ fn artifact(location: &Location, paths: &PathStyle) -> Value {
     let encoded = utf8_percent_encode(&path, RESERVED_IN_PATH).to_string();
     let uri = match (Path::new(&path).is_absolute(), path.starts_with('/')) {
         (false, _) => encoded,
+        // The server of a share is the URI's host.
+        (true, true) if path.starts_with("//") => format!("file:{encoded}"),
         (true, true) => format!("file://{encoded}"),
         (true, false) => format!("file:///{}", encoded.replacen("%3A", ":", 1)),
     };

@@ -14,7 +14,7 @@ use cllint_analyzer::project::recorded::RecordChoice;
 pub use command::run;
 
 #[derive(Args)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "the command is refused"))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the command is refused"))]
 pub struct RecordArgs {
     /// Where to write the record [default: cllint.record.json beside the nearest settings, else here]
     #[arg(long, value_name = "FILE")]

@@ -21,4 +21,6 @@ mod navigation;
 mod protocol;
 mod record;
 mod setup;
+#[cfg(windows)]
+mod windows;
 mod workspace;

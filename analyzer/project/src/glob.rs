@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use cllint_base::paths::normalize;
+use cllint_base::paths::{folded, normalize};
 use cllint_base::spelling::did_you_mean;
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Glob {
+    /// Both are [`folded`].
     base: PathBuf,
     rest: Option<GlobMatcher>,
 }
@@ -22,7 +23,8 @@ pub(crate) struct Glob {
 impl Glob {
     /// `root` is absolute. A backslash separates folders, on every platform.
     pub fn new(root: &Path, text: &str) -> Result<Self, String> {
-        let pattern = text.replace('\\', "/");
+        let root = folded(root);
+        let pattern = folded(text.as_ref()).to_string_lossy().replace('\\', "/");
         let Some(wildcard) = pattern.find(WILDCARDS) else {
             return Ok(Self { base: normalize(&root.join(pattern)), rest: None });
         };
@@ -34,6 +36,7 @@ impl Glob {
 
     /// Whether it matches the absolute `path`, or a folder above that.
     pub fn covers(&self, path: &Path) -> bool {
+        let path = folded(path);
         let Ok(below) = path.strip_prefix(&self.base) else { return false };
         let mut levels = below.ancestors().filter(|it| !it.as_os_str().is_empty());
         self.rest.as_ref().is_none_or(|rest| levels.any(|level| rest.is_match(level)))
@@ -41,6 +44,7 @@ impl Glob {
 
     /// Whether it matches the file itself and spells out its extension, unlike `kernels/*`.
     pub fn names(&self, file: &Path) -> bool {
+        let file = folded(file);
         match (&self.rest, file.strip_prefix(&self.base)) {
             (Some(rest), Ok(below)) => !rest.glob().glob().ends_with('*') && rest.is_match(below),
             _ => file == self.base,
@@ -87,7 +91,7 @@ impl GlobIndex {
     /// The numbers that the globs were given, sorted.
     pub fn candidates(&self, path: &Path) -> Vec<usize> {
         let mut numbers = Vec::new();
-        for name in path.iter().map(|name| name.to_string_lossy()) {
+        for name in folded(path).iter().map(|name| name.to_string_lossy()) {
             let starts = (0..=name.len()).filter_map(|end| name.get(..end));
             numbers.extend(starts.filter_map(|start| self.0.get(start)).flatten());
         }

@@ -3,9 +3,11 @@
 //! The lines are not preprocessed, so a computed include that spells out its file counts too.
 //! Checking a candidate tells whether it really reads the file.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use cllint_base::paths::folded;
 use cllint_base::source::DiskLoader;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,9 +33,9 @@ impl Area {
 #[derive(Debug, Default)]
 pub(crate) struct Includers {
     /// By the name of the included file.
-    by_name: FxHashMap<String, Vec<Includer>>,
+    by_name: FxHashMap<PathBuf, Vec<Includer>>,
     /// The kernel files, by the name of each file that an `-include` puts in front of them.
-    by_prepended: FxHashMap<String, Vec<PathBuf>>,
+    by_prepended: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
 #[derive(Debug)]
@@ -55,14 +57,14 @@ impl Includers {
         for path in &kernels {
             index.add(path, true);
             for prepended in project.settings(path).iter().flat_map(|it| it.prepended_to(path)) {
-                let name = name_of(prepended).to_owned();
+                let name = name_of(prepended).into_owned();
                 index.by_prepended.entry(name).or_default().push(path.clone());
             }
         }
         // Most headers of a project are the host's: read only those that kernels reach.
         loop {
             let reached = headers.extract_if(.., |header| {
-                let name = name_of(header);
+                let name = &*name_of(header);
                 index.by_name.contains_key(name) || index.by_prepended.contains_key(name)
             });
             let reached: Vec<_> = reached.collect();
@@ -80,7 +82,7 @@ impl Includers {
         let mut found = Vec::from_iter(kernels.map(|includer| &*includer.path));
         found.sort_by_cached_key(|path| {
             let shared = path.iter().zip(file).take_while(|(a, b)| a == b).count();
-            (self.by_name.contains_key(name_of(path)), std::cmp::Reverse(shared))
+            (self.by_name.contains_key(&*name_of(path)), std::cmp::Reverse(shared))
         });
         found
     }
@@ -90,7 +92,7 @@ impl Includers {
         let mut found = BTreeSet::from_iter(self.of(file));
         let includers = self.reaching(file).into_iter().map(|includer| &*includer.path);
         for path in includers.chain([file]) {
-            let kernels = self.by_prepended.get(name_of(path)).into_iter().flatten();
+            let kernels = self.by_prepended.get(&*name_of(path)).into_iter().flatten();
             found.extend(kernels.map(PathBuf::as_path));
         }
         found
@@ -101,7 +103,7 @@ impl Includers {
         let mut queue = VecDeque::from([file]);
         let mut found = Vec::new();
         while let Some(included) = queue.pop_front() {
-            for includer in self.by_name.get(name_of(included)).into_iter().flatten() {
+            for includer in self.by_name.get(&*name_of(included)).into_iter().flatten() {
                 if seen.insert(&includer.path) {
                     queue.push_back(&includer.path);
                     found.push(includer);
@@ -115,7 +117,7 @@ impl Includers {
         let Ok(file) = DiskLoader::read(path) else { return };
         for name in included_paths(file.text()).filter_map(|it| it.rsplit(['/', '\\']).next()) {
             let includer = Includer { path: path.to_owned(), is_kernel };
-            self.by_name.entry(name.to_owned()).or_default().push(includer);
+            self.by_name.entry(folded(name.as_ref()).into()).or_default().push(includer);
         }
     }
 }
@@ -151,11 +153,12 @@ fn path_in(operand: &str) -> Option<&str> {
 
 /// Whether the extension is one that kernels' headers have. The host's may have it too.
 pub fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|it| HEADER_EXTENSIONS.iter().any(|known| it == *known))
+    path.extension()
+        .is_some_and(|it| HEADER_EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)))
 }
 
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+fn name_of(path: &Path) -> Cow<'_, Path> {
+    folded(path.file_name().unwrap_or_default().as_ref())
 }
 
 #[cfg(test)]

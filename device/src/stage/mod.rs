@@ -12,6 +12,7 @@ use std::io;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use cllint_analyzer::project::identity;
 use cllint_analyzer::{BuildOptions, Loader, Location, MacroOption, Program, SourceFile, Version};
 use regex::{Captures, Regex};
 use tempfile::TempDir;
@@ -72,8 +73,7 @@ impl Stage {
             fs::write(&copy, hosts_text(header, program))?;
             paths.push(copy);
         }
-        let canonical = paths.iter().flat_map(fs::canonicalize);
-        self.headers.extend(canonical.map(|path| (path, header.clone())));
+        self.headers.extend(paths.iter().map(|path| (identity(path), header.clone())));
         Ok(())
     }
 
@@ -151,7 +151,7 @@ impl Stage {
 
     /// A header of the user's, perhaps one that only the driver includes.
     fn header(&self, named: &Path, loader: &dyn Loader) -> Option<Arc<SourceFile>> {
-        let path = fs::canonicalize(self.root.path().join(WORKING_FOLDER).join(named)).ok()?;
+        let path = identity(&self.root.path().join(WORKING_FOLDER).join(named));
         if let Some(header) = self.headers.get(&path) {
             return Some(header.clone());
         }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cllint_analyzer::project::{absolute, identity, link};
 use cllint_analyzer::{DiskLoader, Loader, SourceFile};
+use cllint_base::paths::are_namesakes;
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -96,7 +97,7 @@ impl Reads {
     pub fn are_current(&self, files: &Files, changed: Option<&Path>) -> bool {
         let target = changed.map(identity);
         let mut concerned = self.0.iter().filter(|(path, then)| {
-            changed.is_none_or(|changed| changed.file_name() == path.file_name())
+            changed.is_none_or(|changed| are_namesakes(changed, path))
                 || then.as_ref().map(|file| file.identity()) == target.as_deref()
         });
         concerned.all(|(path, then)| match (then, files.load(path)) {

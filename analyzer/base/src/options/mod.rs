@@ -220,6 +220,15 @@ fn keep_path_separators(text: &str) -> String {
                 kept.extend(
                     next.is_none_or(|it| it.is_alphanumeric() || "._".contains(it)).then_some('\\'),
                 );
+                // A share's path begins with two, unless it is escaped as a whole.
+                let before = kept.trim_end_matches(['\\', '"', ' ']);
+                if next == Some('\\')
+                    && ["-I", "-include"].iter().any(|option| before.ends_with(option))
+                    && characters.as_str().starts_with(char::is_alphanumeric)
+                    && !kept.ends_with(r"\\")
+                {
+                    kept += r"\\";
+                }
                 kept.extend(next);
             }
             _ => {}
@@ -297,6 +306,10 @@ mod tests {
             options.include_folders,
             [r"C:\a\..\b", r"c\d", r"e\f", "g h"].map(PathBuf::from)
         );
+        for share in [r"-I \\nas\cl", r#"-I"\\nas\cl""#, r"-I \\\\nas\\cl", r"-I '\\nas\cl'"] {
+            let folders = BuildOptions::parse(share).unwrap().include_folders;
+            assert_eq!(folders, [PathBuf::from(r"\\nas\cl")], "{share}");
+        }
     }
 
     #[test]

@@ -7,9 +7,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use cllint_base::limits;
 use cllint_base::source::{FileId, Loader, SourceFile, Span};
 use cllint_base::token::{Token, TokenKind};
+use cllint_base::{limits, paths};
 
 use super::near_miss::portable_spelling;
 use super::output::{Include, spell};
@@ -276,7 +276,7 @@ fn is_same_file(a: &Arc<SourceFile>, b: &Arc<SourceFile>) -> bool {
 /// goes by name and text.
 fn is_copy(a: &SourceFile, b: &SourceFile) -> bool {
     a.text().len() == b.text().len()
-        && a.path().file_name() == b.path().file_name()
+        && paths::are_namesakes(a.path(), b.path())
         && (std::ptr::eq(a, b) || a.text() == b.text())
 }
 
