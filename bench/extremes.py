@@ -1,4 +1,4 @@
-"""Sources at and past the limits. Each is the whole text of `a.cl`."""
+"""Sources at and past the limits. Each is the whole text of `a.cl`. `extreme_projects` has hosts and records."""
 
 import random
 from collections.abc import Callable
@@ -104,5 +104,23 @@ HOSTILE: dict[str, Callable[[], str]] = {
         "struct s@ { int a; }; __attribute__((overloadable)) void f(struct s@ s) { f(s); }\n", 30_000),
     "many kernels": lambda: numbered(
         "kernel void k@(local int *t) { for (int j = 0; j < 9999; j++) t[get_local_id(0) + j] = j; }\n", 20_000),
+    "accesses that all differ": lambda: kernel(numbered("x[i * @ + n / @] = x[i % @ + @];\n", 20_000)),
+    "accesses under guards": lambda: kernel(numbered("if (i % @ == n) x[2 * i] = @; else x[2 * i + 1]++;\n", 10_000)),
+    "barriers under guards": lambda: kernel(
+        numbered("if (n & @) barrier(CLK_GLOBAL_MEM_FENCE); x[i | @] += 1;\n", 10_000)),
+    "an index of high degree": lambda: kernel(f"int a = i;{'a = a * a + a * n + 1;' * 10_000} x[a] = i;"),
+    "an index of many divisions": lambda: kernel(f"int a = i;{numbered('a = a / 3 + a % @ * n;', 10_000)} x[a] = i;"),
+    "an index that is chosen": lambda: kernel(f"int a = i;{numbered('a = x[@] ? a + 1 : 2 * a;', 20_000)} x[a] = i;"),
+    "a guard of many cases": lambda: kernel(f"if ({numbered('(i != @ || n > @) && ', 10_000)}1) x[i / 2] = i;"),
+    "huge coefficients": lambda: kernel(
+        numbered("x[i * 922337203685477@l + n * 461168601842738@l] = x[i * 7@l];\n", 999)),
+    "loops that carry values": lambda: kernel(
+        "int a = i;" + numbered("for (int j@ = a; j@ < n; j@ += a) { a += j@; x[a] = i;", 1_000) + "}" * 1_000),
+    "a huge launch": lambda: "// cllint: launch global = [4294967295, 4294967295], local = [65536, 65536]\n" + kernel(
+        numbered("for (int j = 0; j < 1 << 30; j++) x[(i * i | j) % @] = get_local_id(1);\n", 500)),
+    "many launches": lambda: numbered("// cllint: launch global = [@]\n", DEEP) + kernel("x[i / 2] = i;"),
+    "many kernels that spend their budgets": lambda: (
+        "void f(global int *x, size_t i, int n) {" + numbered("x[(i * i | n) * @ + i % @] += n;", 100) + "}"
+        + numbered("kernel void k@(global int *x, int n) { f(x, get_global_id(0) + @, n); }\n", 5_000)),
     "many suppressions": lambda: kernel("x[i] = n; // cllint: ignore[unused]\n" * DEEP),
 }

@@ -8,6 +8,7 @@ use crate::terminal::{count, note};
 
 /// Past this many lines the summary would bury the findings.
 const MOST_LINES: usize = 100;
+const MOST_NAMES: usize = 100;
 
 /// Counts the kernels, and names those that were not checked in full.
 pub fn summarize(kernels: &[KernelCoverage], args: &CheckArgs, paths: &PathStyle) {
@@ -43,8 +44,11 @@ fn lines_of_file(kernels: &[&KernelCoverage], paths: &PathStyle) -> Vec<String> 
     };
     let reasons = Vec::from_iter(kernels.iter().map(|it| (it.gaps[0].to_string(), name(it))));
     let line = |group: &[(String, String)]| {
-        let names = Vec::from_iter(group.iter().map(|(_, name)| &**name)).join(", ");
-        format!("  {file}: {names}: {}", group[0].0)
+        let (shown, rest) = group.split_at(group.len().min(MOST_NAMES));
+        let names = Vec::from_iter(shown.iter().map(|(_, name)| &**name)).join(", ");
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        format!("  {file}: {names}{more}: {}", group[0].0)
     };
     reasons.chunk_by(|a, b| a.0 == b.0).map(line).collect()
 }

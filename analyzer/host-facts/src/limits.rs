@@ -32,6 +32,9 @@ pub const NESTING: usize = 400;
 /// The files that are read only because others include or import them.
 pub const OTHER_FILES: usize = 1_000;
 
+/// The includes or imports of one file that are sought, each in many folders.
+pub const INCLUDES: usize = 1_000;
+
 /// Of a larger header, only the macros are read.
 pub const HEADER_BYTES: usize = 300_000;
 
@@ -39,8 +42,10 @@ pub const HEADER_BYTES: usize = 300_000;
 /// At twice as many, it is given up on.
 pub const STEPS: usize = 400_000;
 
-/// The same for all entry points together.
-pub const ALL_STEPS: usize = 30_000_000;
+/// The same for all entry points together, with more for each byte of host code up to a ceiling.
+pub const ALL_STEPS: usize = 4_000_000;
+pub const STEPS_PER_BYTE: usize = 2;
+pub const MOST_STEPS: usize = 30_000_000;
 
 /// Calls within each other.
 pub const CALLS: usize = 48;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Module, Span};
 use crate::languages::{Family, Language};
-use crate::limits::{CHARACTERS, HEADER_BYTES, OTHER_FILES, TOKENS};
+use crate::limits::{CHARACTERS, HEADER_BYTES, INCLUDES, OTHER_FILES, TOKENS};
 use crate::lower::lower;
 use crate::preprocess::tokens::{self, Line};
 use crate::preprocess::{self, Sources};
@@ -91,12 +91,11 @@ impl Load<'_> {
             return self.modules[index].give_up();
         };
         let own = absolute(file.path());
-        for line in &lines {
-            let (Line::Directive(directive, _), Some((name, is_quoted))) =
-                (line, preprocess::header_name(line, file.text()))
-            else {
-                continue;
-            };
+        let includes = lines.iter().filter_map(|line| match line {
+            Line::Directive(it, _) => Some((it, preprocess::header_name(line, file.text())?)),
+            _ => None,
+        });
+        for (directive, (name, is_quoted)) in includes.take(INCLUDES) {
             let is_library = regex!(r"(^|/)(CL|OpenCL|boost|sys)/").is_match(name.as_bytes());
             let is_standard = regex!(r"^(std\w+|string|math|time|assert|unistd|limits|float)\.h$");
             if Language::of(Path::new(&name)).is_none_or(|it| !it.family.is_c())
@@ -142,7 +141,7 @@ impl Load<'_> {
             return;
         }
         let mut imports = std::mem::take(&mut self.modules[index].imports);
-        for import in &mut imports {
+        for import in imports.iter_mut().take(INCLUDES) {
             if self.modules[index].family == Family::Rust {
                 let (name, folders) =
                     (&import.path, [own.with_file_name(""), own.with_extension("")]);

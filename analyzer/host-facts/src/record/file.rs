@@ -9,11 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
 
 use super::format::{Argument, Kernel, Launch, Part, Program, Record};
-use super::sample::{MOST_LAUNCHES, MOST_PROGRAMS, MOST_REFUSALS};
+use super::sample::{MOST_LAUNCHES, MOST_PARTS, MOST_PROGRAMS, MOST_REFUSALS, MOST_REFUSED_NAMES};
 
 const VERSION: u64 = 1;
 
-const MOST_PARTS: usize = 10_000;
+const MOST_HEADERS: usize = 10_000;
+const MOST_OPTIONS: usize = 2_000;
+const MOST_KERNELS: usize = 2_000;
 const MOST_ARGUMENTS: usize = 256;
 
 /// Each completes "cannot read the record: ...".
@@ -106,9 +108,17 @@ impl Record {
 }
 
 impl Program {
+    /// The limits that [`Record::tidy`] cannot bring it within.
+    pub fn expect_to_fit(&self) -> Result<(), RecordError> {
+        at_most(self.parts.len(), MOST_PARTS, "parts in one program")?;
+        at_most(self.includes.len() + self.headers.len(), MOST_HEADERS, "headers in one program")?;
+        at_most(self.options.len(), MOST_OPTIONS, "options in one program")?;
+        at_most(self.kernels.len(), MOST_KERNELS, "kernels in one program")
+    }
+
     fn validate(&self) -> Result<(), RecordError> {
-        let files = self.parts.len() + self.includes.len() + self.headers.len();
-        at_most(files, MOST_PARTS, "parts and headers in one program")?;
+        self.expect_to_fit()?;
+        at_most(self.refused_kernels.len(), MOST_REFUSED_NAMES, "refused names in one program")?;
         ensure(!self.parts.is_empty(), || "a program has no text".into())?;
         BuildOptions::of_words(self.options.clone())
             .map_err(|error| RecordError::Damaged(error.to_string()))?;
@@ -235,10 +245,23 @@ mod tests {
     }
 
     #[test]
+    fn a_program_has_limits() {
+        let refusal_of = |change: fn(&mut Program)| {
+            let mut record = sample();
+            change(&mut record.programs[0]);
+            refusal(&record.to_json())
+        };
+        let parts = refusal_of(|it| it.parts = vec![it.parts[0].clone(); MOST_PARTS + 1]);
+        assert_eq!(parts, "it exceeds the limit of 200 parts in one program");
+        assert!(refusal_of(|it| it.options = vec!["-w".into(); 2001]).contains("2000 options"));
+        assert!(refusal_of(|it| it.kernels.resize(2001, Kernel::default())).contains("kernels"));
+    }
+
+    #[test]
     fn a_short_record_cannot_stand_for_a_huge_program() {
         let mut record = sample();
-        let text = Part::Text(record.store(&"x".repeat(1 << 16)));
-        record.programs[0].parts = vec![text; 2000];
+        let text = Part::Text(record.store(&"x".repeat(1 << 19)));
+        record.programs[0].parts = vec![text; MOST_PARTS];
         assert_eq!(
             refusal(&record.to_json()),
             "it exceeds the limit of 64 MiB of text in one program"

@@ -10,6 +10,7 @@ use cllint_base::source::SourceFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Part, Record};
+use super::sample::MOST_PARTS;
 use super::tokens::{Tokens, are_among, first_kernel, is_balanced};
 use crate::kernel::Kernel;
 
@@ -105,7 +106,8 @@ impl Catalog {
                 matches.sort_by_key(|it| it.0.start);
             }
         }
-        if matches.is_empty() {
+        // Text may lie before and after each match.
+        if matches.is_empty() || 2 * matches.len() >= MOST_PARTS {
             // Whole, so that its lines have the numbers that the driver's log gives.
             return vec![Part::Text(record.store(&portable(text)))];
         }
@@ -273,6 +275,13 @@ mod tests {
             other => format!("<{}>", other.file().unwrap()),
         });
         (shown.collect(), parts)
+    }
+
+    #[test]
+    fn a_program_of_too_many_parts_is_stored_whole() {
+        let joined = |count| format!("int a;\n{FILL}").repeat(count) + "int z;";
+        let parts = |count| split(&[("fill.cl", FILL)], "", &joined(count)).1.len();
+        assert_eq!([parts(MOST_PARTS / 2 - 1), parts(MOST_PARTS / 2)], [MOST_PARTS - 1, 1]);
     }
 
     #[test]

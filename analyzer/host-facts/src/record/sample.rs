@@ -9,6 +9,9 @@ pub(super) const MOST_PROGRAMS: usize = 2_000;
 const MOST_VARIANTS: usize = 16;
 pub(super) const MOST_LAUNCHES: usize = 32;
 pub(super) const MOST_REFUSALS: usize = 8;
+pub(super) const MOST_REFUSED_NAMES: usize = 64;
+/// Each part of a program is checked with all the others.
+pub(super) const MOST_PARTS: usize = 200;
 
 /// Of those that do not divide evenly, and likewise of group sizes, before the extremes get a turn.
 const SHARE: usize = 6;

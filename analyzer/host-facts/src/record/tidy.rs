@@ -7,7 +7,7 @@ use cllint_base::limits::FILE_BYTES;
 use rustc_hash::FxBuildHasher;
 
 use super::format::{Kernel, Part, Program, Record};
-use super::sample::{self, MOST_PROGRAMS, MOST_REFUSALS};
+use super::sample::{self, MOST_PROGRAMS, MOST_REFUSALS, MOST_REFUSED_NAMES};
 use super::tokens;
 
 impl Record {
@@ -31,6 +31,8 @@ impl Record {
         });
         self.programs.iter_mut().for_each(Program::tidy);
         let count = self.programs.len();
+        // Several runs may have used more kernels than one did.
+        self.programs.retain(|program| program.expect_to_fit().is_ok());
         let mut most = MOST_PROGRAMS;
         loop {
             self.keep_some(most);
@@ -77,6 +79,8 @@ impl Program {
     }
 
     fn tidy(&mut self) {
+        let refused = std::mem::take(&mut self.refused_kernels);
+        self.refused_kernels.extend(refused.into_iter().take(MOST_REFUSED_NAMES));
         self.kernels.sort_by(|a, b| a.name.cmp(&b.name));
         self.kernels.dedup_by(|later, earlier| {
             let is_same = later.name == earlier.name;

@@ -8,7 +8,7 @@ use super::summary::{Key, Owner};
 use super::{Call, Machine, Operand, Run, Scope, api};
 use crate::index::{Definition, FunctionId, Index};
 use crate::ir::Name;
-use crate::limits::{ALL_STEPS, STEPS};
+use crate::limits::{ALL_STEPS, MOST_STEPS, STEPS, STEPS_PER_BYTE};
 use crate::seen::{Reading, Seen};
 use crate::values::value::Value;
 
@@ -30,6 +30,7 @@ struct Entries<'a> {
     asked: FxHashSet<Name>,
     unread: BTreeMap<usize, String>,
     steps: usize,
+    most_steps: usize,
 }
 
 pub fn read(index: &Index<'_>) -> Reading {
@@ -49,7 +50,9 @@ pub fn read(index: &Index<'_>) -> Reading {
         loose: Vec::new(),
     };
     let (done, asked, unread) = Default::default();
-    let mut entries = Entries { machine, done, asked, unread, steps: 0 };
+    let bytes: usize = index.modules.iter().map(|it| it.file.text().len()).sum();
+    let most_steps = (ALL_STEPS + STEPS_PER_BYTE * bytes).min(MOST_STEPS);
+    let mut entries = Entries { machine, done, asked, unread, steps: 0, most_steps };
     let order = callers_first(index);
     for pass in 0..MOST_PASSES {
         let mut has_run = false;
@@ -109,7 +112,7 @@ impl Entries<'_> {
         let machine = &mut self.machine;
         let Definition { module, function, .. } = machine.index.functions[id];
         let is_given = machine.index.modules[module].is_given;
-        if self.steps > ALL_STEPS {
+        if self.steps > self.most_steps {
             if is_given && machine.is_relevant[id] && !machine.visited.contains(&id) {
                 self.unread
                     .insert(module, "the project's host code is past the limit of work".to_owned());
@@ -125,6 +128,7 @@ impl Entries<'_> {
                 .summary
                 .restless
                 .extend(changed.iter().filter(|_| is_late).map(|it| it.0.name.clone()));
+            self.steps += machine.run.steps;
             return !changed.is_empty();
         }
         let is_unfollowed = !machine.visited.contains(&id) || machine.skipped.contains(&id);

@@ -8,6 +8,7 @@ use super::Machine;
 use crate::index::{ClassId, FunctionId};
 use crate::ir::{Name, Variable};
 use crate::languages::Family;
+use crate::limits::STEPS;
 use crate::values::types::Ty;
 use crate::values::value::{Items, UNKNOWN, Value};
 
@@ -94,6 +95,11 @@ impl<'a> Machine<'a> {
         }
         for (_, owner, written) in self.summary.writes.get(&key.name).into_iter().flatten() {
             if self.may_alias(&key.owner, owner) {
+                // Handles are never dropped, so there may be many.
+                self.run.steps += value.alternatives().len() / 8;
+                if self.run.steps > 2 * STEPS {
+                    return UNKNOWN;
+                }
                 value = value.join(written);
             }
         }

@@ -158,6 +158,7 @@ impl Maker {
                 && (self.has_failed && !name.starts_with('_')
                     || nearest(name, others, |_| 2).is_some())
         });
+        program.expect_to_fit().map_err(|error| error.to_string())?;
         self.record.programs.push(program);
         Ok(())
     }
