@@ -1,13 +1,30 @@
 //! What the fuzz targets share.
 
-use std::io;
-use std::path::Path;
+mod choices;
+mod grammar;
+pub mod model;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, io};
 
-use cllint_analyzer::{BuildOptions, Finding, Loader, Program, SourceFile, Target, Version};
+use cllint_analyzer::project::Project;
+use cllint_analyzer::{
+    BuildOptions, DiskLoader, Finding, Loader, Program, Session, SourceFile, Target, Version,
+};
+use cllint_hosts::{Language, Subject};
 
-/// The one file that an input can include, as `h`. No target reads source from disk.
+pub use choices::Choices;
+pub use grammar::Grammar;
+
+/// The one file that an input can include, as `h`.
 pub struct Header(pub Arc<SourceFile>);
+
+impl Header {
+    pub fn empty() -> Self {
+        Self(Arc::new(SourceFile::new("h", "")))
+    }
+}
 
 impl Loader for Header {
     fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
@@ -35,5 +52,37 @@ pub fn assert_placed(findings: &[Finding]) {
             let range = place.range.start as usize..place.range.end as usize;
             assert!(place.file.text().get(range).is_some(), "misplaced: {}", finding.message);
         }
+    }
+}
+
+/// A path in `project/`, which has a few files for a host or a record to name.
+pub fn project_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("project").join(name)
+}
+
+/// Loads no file from elsewhere, whatever path an input spells.
+struct ProjectFiles(DiskLoader);
+
+impl Loader for ProjectFiles {
+    fn load(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
+        let is_inside = cllint_analyzer::project::absolute(path).starts_with(project_path(""));
+        if is_inside { self.0.load(path) } else { Err(io::ErrorKind::NotFound.into()) }
+    }
+}
+
+/// Checks a file as the command line does.
+pub fn check_in_project(file: &Arc<SourceFile>, project: &Project) {
+    let (mut session, loader) = (Session::default(), ProjectFiles(DiskLoader::default()));
+    let mut check = |program: &_| session.check(program, &loader);
+    if let Ok(subject) = Subject::check(file, Language::Unknown, project, &loader, &mut check) {
+        assert_placed(&subject.findings());
+        drop(cllint_analyzer::coverage::merge(subject.coverage()));
+    }
+}
+
+/// Prints the text that was made of an input, if `CLLINT_FUZZ_SHOW` is set.
+pub fn show(text: &str) {
+    if env::var_os("CLLINT_FUZZ_SHOW").is_some() {
+        println!("{text}");
     }
 }
