@@ -39,7 +39,7 @@ fn what_cannot_be_done_is_status_2_with_the_cause() {
         ("a.cl -I", "`-I` needs a value"),
         ("--unsafe-fixes", "--fix"),
         ("rules -DA", "-DA"),
-        ("explain nothing", "unknown rule `nothing`"),
+        ("explain nothing", "unknown rule `nothing`; `cllint rules` lists them"),
     ] {
         folder.run(arguments).assert_failure(cause);
     }

@@ -1,7 +1,7 @@
 //! Keeps the manual true. `UPDATE_EXPECT=1` rewrites a stale page.
 
 use std::fs;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use cllint_analyzer::Rule;
 
@@ -36,31 +36,42 @@ fn the_rules_page_is_fresh() {
     assert_fresh("rules.md", &page);
 }
 
-/// Writes each block with a `title="PATH"` to a scratch folder, and replays each `console` block there.
+/// Writes each block with a `title="PATH"` to a scratch folder, or applies it if it is a `diff`.
+/// Replays each `console` block there.
 fn assert_examples_hold(page: &str) {
     let (folder, text) = (Folder::with(&[]), read(page));
     let mut parts = Vec::from_iter(text.split("```").map(str::to_owned));
     for block in parts.iter_mut().skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();
         if let Some((_, title)) = info.split_once("title=") {
-            folder.write(title.trim_matches('"'), body);
+            let name = title.trim_matches('"');
+            match body.strip_prefix('-').and_then(|it| it.split_once("\n+")) {
+                Some((old, new)) if info.starts_with("diff") => {
+                    assert!(folder.read(name).contains(old), "{name} has no `{old}`");
+                    folder.write(name, folder.read(name).replace(old, new.trim_end()));
+                }
+                _ => folder.write(name, body),
+            }
         } else if info == "console" {
+            let mut status = 0;
             let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
-            *block =
-                format!("console\n{}", String::from_iter(commands.map(|it| replay(&folder, it))));
+            let replayed = commands.map(|it| replay(&folder, it, &mut status));
+            *block = format!("console\n{}", String::from_iter(replayed));
         }
     }
     assert!(text.contains("```console"), "docs/{page} has no example");
     assert_fresh(page, &parts.join("```"));
 }
 
-fn replay(folder: &Folder, command: &str) -> String {
+fn replay(folder: &Folder, command: &str, status: &mut i32) -> String {
     let output = match command.split_once(' ').unwrap_or((command, "")) {
         ("cat", file) => folder.read(file),
+        ("echo", "$?") => status.to_string(),
         ("cllint", arguments) => {
             let run = folder.run(arguments);
             assert!(run.status < 2, "{command}: {}", run.stderr);
-            run.stdout + &run.stderr
+            *status = run.status;
+            (run.stdout + &run.stderr).replace(MAIN_SEPARATOR, "/")
         }
         _ => panic!("cannot replay `{command}`"),
     };
@@ -99,6 +110,18 @@ fn the_ci_examples_hold() {
 fn the_host_string_examples_hold() {
     assert_examples_hold("host-strings.md");
     assert_examples_hold("hosts.md");
+}
+
+const EXAMPLE: [&str; 2] = ["examples/sum/sum.cl", "examples/sum/sum.py"];
+
+#[test]
+fn the_walk_through_holds_for_the_example() {
+    assert_examples_hold("walk-through.md");
+    let page = read("walk-through.md");
+    for name in EXAMPLE {
+        assert!(page.contains(&format!("\"\n{}```", read(&format!("../{name}")))), "{name}");
+    }
+    assert!(page.contains("$ echo $?\n0\n") && page.contains("checked  free"));
 }
 
 #[test]
@@ -145,6 +168,8 @@ fn every_option_is_documented() {
 
 #[test]
 fn the_readme_shows_what_the_example_gives() {
-    let folder = Folder::with(&[("examples/fill.cl", &read("../examples/fill.cl"))]);
-    assert!(read("../README.md").contains(folder.run("examples/fill.cl").stdout.trim_end()));
+    let folder = Folder::with(&[]);
+    EXAMPLE.iter().for_each(|name| folder.write(name, read(&format!("../{name}"))));
+    let shown = replay(&folder, "cllint --format short examples/sum", &mut 0);
+    assert!(read("../README.md").contains(&shown), "{shown}");
 }

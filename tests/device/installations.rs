@@ -92,6 +92,19 @@ fn a_platform_without_devices_is_no_fault_beside_one_with() {
 }
 
 #[test]
+fn a_build_with_nothing_for_the_driver_is_a_failure() {
+    const CAUSE: &str = "no program that it could give to the driver";
+    let machine = Machine::new().with_mock("gpu", "NONE");
+    machine.write("cllint.toml", "external = ['missing']\nexclude = ['left.cl']");
+    machine.write("empty/notes.txt", "").write("left.cl", "");
+    machine.build(&["empty"]).exits(2).complains(CAUSE);
+    machine.build(&["undeclared.cl"]).exits(2).complains(CAUSE).complains("`missing`");
+    machine.build(&["undeclared.cl", "good.cl"]).exits(0).complains("Built 1 of 2");
+    // A hook is also run for changes that touch no kernel.
+    machine.build(&["--force-exclude", "left.cl"]).exits(0);
+}
+
+#[test]
 fn a_selector_that_matches_nothing_gets_the_list() {
     let machine = Machine::new().with_mock("a", "NO_COMPILER").with_mock("b", "NONE");
     machine.build(&["--device=1", "good.cl"]).exits(0);

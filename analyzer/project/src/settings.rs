@@ -352,6 +352,8 @@ pub fn load_target(
 /// Like [`Rule::named`], with a message for a name that no rule has.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
     Rule::named(name).ok_or_else(|| {
-        format!("unknown rule `{name}`{}", did_you_mean(name, Rule::all().map(|rule| rule.name)))
+        let hint = did_you_mean(name, Rule::all().map(|rule| rule.name));
+        let hint = if hint.is_empty() { "; `cllint rules` lists them" } else { &hint };
+        format!("unknown rule `{name}`{hint}")
     })
 }
