@@ -66,3 +66,12 @@ fn a_kernel_that_is_mostly_unknown_is_skipped() {
     let names = String::from_iter((0..2_001).map(|n| format!("a = N{n};")));
     assert_skipped("a.py", &kernel(&names), "from elsewhere");
 }
+
+#[test]
+fn an_array_whose_length_leads_back_to_it_is_read() {
+    let chain = String::from_iter((1..1_000).map(|n| format!("int a{n}[sizeof a{}];", n - 1)));
+    for globals in ["int a999[a999 + sizeof a999];".to_owned(), format!("int a0[a999]; {chain}")] {
+        let text = format!("{globals} void f() {{ g({KERNEL}, a999); }}");
+        assert_eq!(check("a.c", &text).kernels.len(), 1);
+    }
+}

@@ -49,6 +49,11 @@ impl Machine<'_> {
         result
     }
 
+    /// Whether declarations have led from one to the next for too long.
+    pub(super) fn is_too_deep(&self) -> bool {
+        self.run.callers.len() > 4 * crate::limits::CALLS
+    }
+
     fn push(&mut self, frame: Frame) {
         self.run.callers.push(std::mem::replace(&mut self.run.frame, frame));
     }

@@ -74,15 +74,17 @@ impl Machine<'_> {
         if let Some(&cell) = namesakes.rev().find(is_it) {
             return cell;
         }
-        let types =
-            Vec::from_iter(self.declarations(&key).into_iter().map(|(module, variable)| {
-                let class = object.and_then(|it| it.class);
-                self.apart(module, class, |this| this.type_of_variable(variable))
-            }));
-        let ty = types.first().filter(|first| types.iter().all(|it| it == *first)).cloned();
+        // The cell comes first, since its type may name it, as in `int a[sizeof a]`.
+        let declarations = self.declarations(&key);
         let cell = Cell { index: self.run.shared.len(), is_shared: true };
         self.run.shared_by_name.entry(key.name.clone()).or_default().push(cell);
-        self.run.shared.push(Shared { key: Some(key), object, ty: ty.unwrap_or_default() });
+        self.run.shared.push(Shared { key: Some(key), object, ty: Ty::Unknown });
+        let types = Vec::from_iter(declarations.into_iter().map(|(module, variable)| {
+            let class = object.and_then(|it| it.class);
+            self.apart(module, class, |this| this.type_of_variable(variable))
+        }));
+        let ty = types.first().filter(|first| types.iter().all(|it| it == *first)).cloned();
+        self.run.shared[cell.index].ty = ty.unwrap_or_default();
         cell
     }
 

@@ -19,7 +19,8 @@ impl Machine<'_> {
         cllint_base::limits::with_stack(|| match ty {
             Type::Pointer { to, .. } => Ty::Pointer(Rc::new(self.resolve(to))),
             Type::Array(element, length) => {
-                let length = length.as_ref().and_then(|it| self.eval(it).as_size());
+                let length = length.as_ref().filter(|_| !self.is_too_deep());
+                let length = length.and_then(|it| self.eval(it).as_size());
                 Ty::Array(Rc::new(self.resolve(element)), length)
             }
             Type::Named(path, arguments) => {
@@ -46,7 +47,7 @@ impl Machine<'_> {
         let key = (self.module(), path.clone());
         if let Some(known) = self.types.get(&key) {
             return known.clone();
-        } else if self.run.callers.len() > 4 * crate::limits::CALLS {
+        } else if self.is_too_deep() {
             return Ty::Unknown;
         }
         // An alias may lead back to itself.

@@ -140,7 +140,7 @@ impl<'a> Machine<'a> {
         let key = (variable.span, variable.name.clone());
         if let Some(known) = self.initial.get(&key) {
             return known.clone();
-        } else if self.run.callers.len() > 4 * crate::limits::CALLS {
+        } else if self.is_too_deep() {
             return UNKNOWN;
         }
         // The initializer may name the variable itself.
