@@ -11,6 +11,7 @@ Json = dict[str, object]
 KERNEL = "kernel void k(global int *x, int n) { x[get_global_id(0) / 2] = get_global_id(0) + n; }\n"
 SET = "clSetKernelArg(k, 1, sizeof n, &n);"
 LAUNCH = "clEnqueueNDRangeKernel(q, k, 1, 0, &size, 0, 0, 0, 0);"
+LOOPS = numbered("for (int i@ = 0; i@ < 60; i@++) ", 30)
 
 
 def c(body: str, top: str = "", name: str = "host.c") -> Files:
@@ -69,7 +70,8 @@ HOSTS: dict[str, Callable[[], Files]] = {
         "", f"void f0(cl_kernel k, int n) {{ {SET} }}"
         + numbered("void f@(cl_kernel k, int n) { f^(k, n); f^(k, n + 1); }\n", 30)
         + numbered('void g@(cl_program p) { f30(clCreateKernel(p, "k", 0), @); }\n', 5_000)),
-    "a host's nested loops": lambda: c(numbered("for (int i@ = 0; i@ < 60; i@++) ", 30) + f"{{ {SET} {LAUNCH} }}"),
+    "a host's nested loops": lambda: c(f"{LOOPS} {{ {SET} {LAUNCH} }}"),
+    "a host's many costly functions": lambda: c("", numbered(f"void f@(cl_kernel k, int n) {{ {LOOPS} {SET} }}", 100)),
     "a host's many launches": lambda: c(numbered(f"size = @; {SET} {LAUNCH}\n", 15_000)),
     "a host's many kernels": lambda: c(numbered('clCreateKernel(p, "k@", 0);\n', 50_000)),
     "a host's many variables and branches": lambda: c(numbered("int a@ = 0; if (n > @) a@ = 1;\n", 50_000)),
