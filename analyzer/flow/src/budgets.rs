@@ -9,68 +9,68 @@ pub const LAUNCHES: usize = 8;
 pub const FAULTS: usize = 32;
 
 /// The objects of one kernel for which a race in only some launches is reported.
-pub(crate) const DOUBTS: usize = 2;
+pub const DOUBTS: usize = 2;
 
 /// The terms at which the walk gives up.
-pub(crate) const TERMS: usize = 400_000;
+pub const TERMS: usize = 400_000;
 /// The expressions of helpers that are expanded into one kernel, by what a helper can add to it.
-pub(crate) const EXPANDED_FOR_COLLECTIVES: usize = 60_000;
-pub(crate) const EXPANDED_FOR_MEMORY: usize = 4_000;
-pub(crate) const EXPANDED_FOR_VALUES: usize = 1_500;
+pub const EXPANDED_FOR_COLLECTIVES: usize = 60_000;
+pub const EXPANDED_FOR_MEMORY: usize = 4_000;
+pub const EXPANDED_FOR_VALUES: usize = 1_500;
 /// A larger helper that only computes a value will hardly yield an index.
-pub(crate) const LARGEST_VALUE_HELPER: usize = 200;
+pub const LARGEST_VALUE_HELPER: usize = 200;
 /// The functions that one analysis looks into to learn their effects.
-pub(crate) const SURVEYED_FUNCTIONS: usize = 2_048;
+pub const SURVEYED_FUNCTIONS: usize = 2_048;
 /// A helper's own analysis gets this fraction of those budgets, as its callers go over it again.
-pub(crate) const HELPER_SHARE: usize = 32;
+pub const HELPER_SHARE: usize = 32;
 /// The passes that spread dependencies around loops. Each crosses one back edge.
-pub(crate) const SETTLING_PASSES: usize = 32;
+pub const SETTLING_PASSES: usize = 32;
 
 /// The events and conditions that are read for hints at the size of a group.
-pub(crate) const HINTS: usize = 512;
+pub const HINTS: usize = 512;
 /// How deep into a term its polynomial goes. What lies deeper may have any value.
-pub(crate) const TERM_DEPTH: usize = 48;
+pub const TERM_DEPTH: usize = 48;
 /// The terms of one polynomial, and the comparisons of one condition.
-pub(crate) const POLYNOMIAL_TERMS: usize = 24;
-pub(crate) const COMPARISONS: usize = 64;
+pub const POLYNOMIAL_TERMS: usize = 24;
+pub const COMPARISONS: usize = 64;
 /// The accesses, and the barriers between two, that the search for races goes over in one kernel.
-pub(crate) const PAIRS: usize = 2_000_000;
+pub const PAIRS: usize = 2_000_000;
 /// The conditional barriers between two accesses that the solver hears of.
-pub(crate) const BARRIERS_ON_A_PATH: usize = 16;
+pub const BARRIERS_ON_A_PATH: usize = 16;
 
 /// The solver's steps for one kernel, launch and kind of fault: so many to prove, and so many to
 /// search for witnesses. A step is about one inequality that is derived or copied.
-pub(crate) const STEPS: usize = 16_000;
+pub const STEPS: usize = 16_000;
 /// There are more for each event, up to this many events.
-pub(crate) const STEPS_PER_EVENT: usize = 100;
-pub(crate) const EVENTS_WITH_STEPS: usize = 400;
+pub const STEPS_PER_EVENT: usize = 100;
+pub const EVENTS_WITH_STEPS: usize = 400;
 /// For a question that only saves others.
-pub(crate) const STEPS_OF_A_GLANCE: usize = 1_000;
-pub(crate) const STEPS_OF_ONE_SEARCH: usize = 4_000;
+pub const STEPS_OF_A_GLANCE: usize = 1_000;
+pub const STEPS_OF_ONE_SEARCH: usize = 4_000;
 /// A kernel whose launch is known gets this many times the steps and values.
-pub(crate) const KNOWN_LAUNCH_FACTOR: usize = 4;
-pub(crate) const STEPS_OF_ONE_QUESTION: usize = 12_000;
-pub(crate) const SPLITS_IN_A_ROW: usize = 64;
-pub(crate) const INEQUALITIES: usize = 300;
-pub(crate) const VARIABLES: usize = 30_000;
+pub const KNOWN_LAUNCH_FACTOR: usize = 4;
+pub const STEPS_OF_ONE_QUESTION: usize = 12_000;
+pub const SPLITS_IN_A_ROW: usize = 64;
+pub const INEQUALITIES: usize = 300;
+pub const VARIABLES: usize = 30_000;
 /// A proof tries each value of a variable that has fewer than this.
-pub(crate) const VALUES_TO_ENUMERATE: i128 = 16;
+pub const VALUES_TO_ENUMERATE: i128 = 16;
 
 /// The values, one for each work-item and term, that one replay computes, and all of a kernel's.
-pub(crate) const VALUES_OF_ONE_REPLAY: usize = 400_000;
+pub const VALUES_OF_ONE_REPLAY: usize = 400_000;
 /// What it counts as to set up the search for a race between two accesses.
-pub(crate) const VALUES_FOR_A_PAIR: usize = 300;
-pub(crate) const VALUES_TO_REPLAY: usize = 300_000;
+pub const VALUES_FOR_A_PAIR: usize = 300;
+pub const VALUES_TO_REPLAY: usize = 300_000;
 /// The work-items that are replayed around one: of its group, or of a range whose groups do not matter.
-pub(crate) const REPLAYED_GROUP: u32 = 1_024;
-pub(crate) const REPLAYED_BLOCK: u32 = 64;
+pub const REPLAYED_GROUP: u32 = 1_024;
+pub const REPLAYED_BLOCK: u32 = 64;
 /// The iterations of a loop that a replay runs one by one: to search, and to reach a witness.
-pub(crate) const ITERATIONS: usize = 40;
-pub(crate) const ITERATIONS_TO_A_WITNESS: i128 = 4_096;
+pub const ITERATIONS: usize = 40;
+pub const ITERATIONS_TO_A_WITNESS: i128 = 4_096;
 
 /// What is left of a budget.
 #[derive(Clone, Copy)]
-pub(crate) struct Budget(usize);
+pub struct Budget(usize);
 
 impl Budget {
     pub fn new(amount: usize) -> Self {

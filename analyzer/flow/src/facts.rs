@@ -7,12 +7,12 @@ use cllint_front::unit::Context;
 
 use crate::algebra::{Interval, Monomial, Polynomial};
 use crate::dependencies::Dependencies;
-use crate::faults::divergence::origins_of_difference;
 use crate::known_launch::KnownLaunch;
 use crate::summary::Summary;
 use crate::symbolic::{Meaning, Symbolic, Who};
 use crate::term::Term;
 use crate::trace::{AccessKind, Origin, Site, Trace};
+use crate::uniformity::origins_of_difference;
 use crate::walk;
 
 /// The facts of one function, with its helpers expanded.

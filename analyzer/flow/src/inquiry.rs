@@ -26,7 +26,7 @@ pub enum Input {
 }
 
 impl Input {
-    pub(crate) fn of(node: Node) -> Option<Self> {
+    pub fn of(node: Node) -> Option<Self> {
         match node {
             Node::Argument { parameter, offset: 0 } => Some(Self::Argument(parameter)),
             Node::External(name) => Some(Self::External(name)),
@@ -64,7 +64,7 @@ pub struct Assumed {
 }
 
 #[derive(Clone)]
-pub(crate) struct Benefit {
+pub struct Benefit {
     /// The first that the kernel's branches allow is taken.
     pub choices: Vec<Formula>,
     /// If a host may well break it: in words, and what holds then.
@@ -81,7 +81,7 @@ impl Benefit {
     }
 }
 
-pub(crate) struct Inquiry<'a> {
+pub struct Inquiry<'a> {
     pub trace: &'a Trace,
     pub symbolic: Symbolic<'a>,
     pub shape: Shape,
@@ -95,30 +95,23 @@ pub(crate) struct Inquiry<'a> {
 }
 
 impl<'a> Inquiry<'a> {
+    /// Each kind of fault has its own, and so budgets of its own.
     pub fn new(trace: &'a Trace) -> Self {
-        let (mut symbolic, shape, none) = (Symbolic::new(trace), Shape::of(trace), Budget::new(0));
-        let masks = masks(&mut symbolic);
+        let mut symbolic = Symbolic::new(trace);
+        let factor = if trace.launch.is_specific() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
+        let events = trace.events.len().min(budgets::EVENTS_WITH_STEPS);
+        let steps = Budget::new(factor * (budgets::STEPS + events * budgets::STEPS_PER_EVENT));
         Self {
             trace,
+            masks: masks(&mut symbolic),
             symbolic,
-            shape,
-            proving: none,
-            searching: none,
-            replaying: none,
+            shape: Shape::of(trace),
+            proving: steps,
+            searching: steps,
+            replaying: Budget::new(factor * budgets::VALUES_TO_REPLAY),
             is_refuted: FxHashMap::default(),
             proofs: FxHashMap::default(),
-            masks,
         }
-    }
-
-    /// Each kind of fault has budgets of its own.
-    pub fn refilled(&mut self) -> &mut Self {
-        let factor = if self.trace.launch.is_specific() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
-        let events = self.trace.events.len().min(budgets::EVENTS_WITH_STEPS);
-        let steps = budgets::STEPS + events * budgets::STEPS_PER_EVENT;
-        [self.proving, self.searching, self.replaying] =
-            [steps, steps, budgets::VALUES_TO_REPLAY].map(|it| Budget::new(it * factor));
-        self
     }
 
     pub fn proves_impossible(&mut self, conditions: &[Formula]) -> bool {
@@ -273,14 +266,14 @@ fn masks(symbolic: &mut Symbolic<'_>) -> Vec<Formula> {
     masks
 }
 
-pub(crate) enum Outcome {
+pub enum Outcome {
     Impossible,
     Possible(Scenario),
     Undecided,
 }
 
 /// The chosen benefits as conditions. The one at `lifted` gives way to what holds if it is broken.
-pub(crate) fn granted(
+pub fn granted(
     benefits: &[Benefit],
     chosen: &[Option<usize>],
     lifted: Option<usize>,
@@ -293,7 +286,7 @@ pub(crate) fn granted(
 }
 
 /// No benefit lifted, and then each that is in doubt with its condition.
-pub(crate) fn rounds(
+pub fn rounds(
     benefits: &[Benefit],
     chosen: &[Option<usize>],
 ) -> Vec<(Option<usize>, Option<Condition>)> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Polynomial, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Formula {
+pub enum Formula {
     Constant(bool),
     NotNegative(Polynomial),
     Zero(Polynomial),
@@ -19,7 +19,7 @@ pub(crate) enum Formula {
 
 /// What no polynomial can express.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Function {
+pub enum Function {
     PowerOfTwo(Polynomial),
     BitAnd(Polynomial, Polynomial),
 }

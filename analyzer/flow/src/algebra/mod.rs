@@ -6,8 +6,9 @@ mod numbers;
 mod polynomial;
 mod variables;
 
-pub(crate) use self::formula::{Formula, Function};
+pub use self::formula::{Formula, Function};
 pub use self::interval::Interval;
 pub(crate) use self::numbers::{common_divisor, floor, product};
-pub(crate) use self::polynomial::{LARGEST_COEFFICIENT, Monomial, Polynomial, Var};
-pub(crate) use self::variables::{Role, Variables};
+pub(crate) use self::polynomial::LARGEST_COEFFICIENT;
+pub use self::polynomial::{Monomial, Polynomial, Var};
+pub use self::variables::{Role, Variables};

@@ -7,7 +7,7 @@ use super::Interval;
 use super::numbers::{common_divisor, floor, product};
 
 cllint_base::id::define_index_type! {
-    pub(crate) struct Var = u16;
+    pub struct Var = u16;
 }
 
 const MOST_FACTORS: usize = 6;
@@ -17,7 +17,7 @@ pub(crate) const LARGEST_COEFFICIENT: i128 = 1 << 98;
 
 /// A product of variables, in ascending order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Monomial([Var; MOST_FACTORS]);
+pub struct Monomial([Var; MOST_FACTORS]);
 
 impl Monomial {
     pub const ONE: Self = Self([NO_FACTOR; MOST_FACTORS]);
@@ -78,7 +78,7 @@ impl Monomial {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Polynomial {
+pub struct Polynomial {
     /// In ascending order, and none is zero.
     pub terms: Vec<(Monomial, i128)>,
     pub constant: i128,

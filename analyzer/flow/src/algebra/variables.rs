@@ -13,7 +13,7 @@ use super::{Formula, Function, Interval, Polynomial, Var};
 
 /// A search gives values to variables in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+pub enum Role {
     /// The same for all work-items and in all iterations: an argument or a size.
     Parameter,
     /// The number of a loop's iteration.
@@ -24,7 +24,7 @@ pub(crate) enum Role {
     Derived,
 }
 
-pub(crate) struct Variable {
+pub struct Variable {
     pub role: Role,
     pub range: Interval,
     /// Its range if all that is left open about the launch is small.
@@ -59,7 +59,7 @@ impl Derivation {
 }
 
 #[derive(Default)]
-pub(crate) struct Variables {
+pub struct Variables {
     all: IndexVec<Var, Variable>,
     derived: FxHashMap<Rc<Derivation>, Var>,
     /// The same, in the order in which they were made.

@@ -9,7 +9,7 @@ use crate::term::{Node, Term};
 use crate::trace::{Access, Event, Trace};
 
 /// By term. It errs toward `false`.
-pub(crate) struct Hidden(IndexVec<Term, bool>);
+pub struct Hidden(IndexVec<Term, bool>);
 
 impl Hidden {
     pub fn of(trace: &Trace) -> Self {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 /// Stands for a value that is not known.
-pub(crate) const UNKNOWN: i64 = i64::MIN;
+pub const UNKNOWN: i64 = i64::MIN;
 
 #[derive(Clone, PartialEq)]
 pub enum Lanes {
@@ -12,7 +12,7 @@ pub enum Lanes {
 }
 
 /// Whether a condition is known to hold.
-pub(crate) fn is_true(value: i64) -> bool {
+pub fn is_true(value: i64) -> bool {
     value != 0 && value != UNKNOWN
 }
 

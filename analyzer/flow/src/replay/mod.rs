@@ -12,15 +12,15 @@ mod loops;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-pub(crate) use self::hidden::Hidden;
-pub(crate) use self::lanes::{Lanes, UNKNOWN, is_true};
+pub use self::hidden::Hidden;
+pub use self::lanes::{Lanes, UNKNOWN, is_true};
 use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;
 use crate::scenario::Scenario;
 use crate::term::{Node, Term};
 use crate::trace::{Action, CollectiveKind, Event, Loop, Trace};
 
-pub(crate) trait Observer {
+pub trait Observer {
     /// Sees one execution of a wanted event. `reached` may be false in every lane.
     fn observe(&mut self, replay: &mut Replay<'_>, index: usize, reached: &Lanes);
 
@@ -28,7 +28,7 @@ pub(crate) trait Observer {
     fn skip(&mut self, _trace: &Trace, _skipped: &Loop) {}
 }
 
-pub(crate) struct Replay<'a> {
+pub struct Replay<'a> {
     pub trace: &'a Trace,
     pub scenario: &'a Scenario,
     /// By event.

@@ -5,7 +5,7 @@ mod shape;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::shape::Shape;
+pub use self::shape::Shape;
 use crate::algebra::Polynomial;
 use crate::budgets;
 use crate::solve::Model;
@@ -14,7 +14,7 @@ use crate::term::{Node, Query};
 use crate::trace::Trace;
 
 #[derive(Clone)]
-pub(crate) struct Scenario {
+pub struct Scenario {
     pub size: [u32; 3],
     pub group_count: [u32; 3],
     pub sub_group: u32,
@@ -31,7 +31,7 @@ pub(crate) struct Scenario {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Inputs {
+pub enum Inputs {
     /// Large and unrelated, as widths and counts are: bounds checks pass and rows do not overlap.
     Large,
     /// Powers of two from this one up, as tree algorithms need.

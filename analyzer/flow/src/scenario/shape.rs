@@ -15,7 +15,7 @@ use crate::trace::{Action, Event, Object, Subscript, Trace};
 const LARGEST_GUESS: u32 = 256;
 const USUAL_SUB_GROUP: u32 = 32;
 
-pub(crate) struct Shape {
+pub struct Shape {
     pub size: [u32; 3],
     /// Two stands for several.
     pub group_count: [u32; 3],

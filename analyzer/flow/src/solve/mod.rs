@@ -21,7 +21,7 @@ use self::system::System;
 use crate::algebra::{Formula, Function, Interval, Polynomial, Var, Variables};
 use crate::budgets::{self, Budget};
 
-pub(crate) enum Answer {
+pub enum Answer {
     Impossible,
     Possible(Model),
     Undecided,
@@ -34,10 +34,10 @@ impl Answer {
 }
 
 /// A value for each variable that the conditions mention.
-pub(crate) type Model = FxHashMap<Var, i128>;
+pub type Model = FxHashMap<Var, i128>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Goal {
+pub enum Goal {
     /// Only `Impossible` is of use, so values are tried only where all of them can be.
     Refute,
     Satisfy,

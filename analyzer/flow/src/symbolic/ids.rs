@@ -11,7 +11,7 @@ const LARGEST_RANGE: i128 = 1 << 31;
 const LARGEST_SUB_GROUP: i128 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Who {
+pub enum Who {
     First,
     /// In the first one's group.
     Neighbour,
@@ -20,7 +20,7 @@ pub(crate) enum Who {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Sizes {
+pub struct Sizes {
     pub local: [Polynomial; 3],
     pub groups: [Polynomial; 3],
     pub global: [Polynomial; 3],
@@ -28,7 +28,7 @@ pub(crate) struct Sizes {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ids {
+pub struct Ids {
     pub local: [Polynomial; 3],
     pub group: [Polynomial; 3],
     pub global: [Polynomial; 3],

@@ -14,7 +14,7 @@ use cllint_base::id::IndexVec;
 use cllint_front::types::Scalar;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::ids::{Ids, Sizes, Who};
+pub use self::ids::{Ids, Sizes, Who};
 use crate::algebra::{Formula, Interval, Polynomial, Role, Var, Variables};
 use crate::budgets::{self, Budget};
 use crate::dependencies::Dependencies;
@@ -24,7 +24,7 @@ use crate::trace::{LoopId, Trace};
 
 define_id! {
     /// A work-item in one iteration of each of the loops around it.
-    pub(crate) Moment
+    pub Moment
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,7 +45,7 @@ struct Iteration {
 
 /// What a variable stands for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Meaning {
+pub enum Meaning {
     /// An argument, or data that is the same throughout the launch.
     Input(Node),
     /// A size of the launch.
@@ -70,7 +70,7 @@ enum Identity {
     Computed(Term, Option<Who>, Vec<Polynomial>),
 }
 
-pub(crate) struct Symbolic<'a> {
+pub struct Symbolic<'a> {
     pub trace: &'a Trace,
     pub variables: Variables,
     pub sizes: Sizes,

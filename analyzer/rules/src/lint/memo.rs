@@ -2,12 +2,12 @@
 //! again: after an edit elsewhere, or in another program that includes the same header.
 
 use cllint_base::token::TokenId;
-use cllint_flow::Verdict;
 use cllint_front::unit::Unit;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::keys::Outline;
+use crate::work_items::verdict::Verdict;
 
 /// Past so many declarations, all are forgotten.
 const MOST_ENTRIES: usize = 1 << 16;

@@ -13,13 +13,14 @@ use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::launch::Launches;
 use cllint_base::program::Program;
 use cllint_base::rules::{BARRIER_DIVERGENCE, Rule};
-use cllint_flow::{Flow, Summary, Verdict};
+use cllint_flow::{Flow, Summary};
 use cllint_front::sema::model::{Globals, ItemId};
 use cllint_front::unit::{Context, Item, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::check::{Check, Checks};
 use crate::queries::Definitions;
+use crate::work_items::verdict::Verdict;
 use crate::{images, launches, portability, threads, values, work_items};
 use keys::{Keys, Outline, Outliner};
 use memo::{Key, Memo, Past};
@@ -201,7 +202,7 @@ fn lint_item(
     } else if let Some(past) = past {
         linted.past.verdict.clone_from(&past.verdict);
     } else if checks.iter().any(|it| matches!(it, Check::Flow(_))) {
-        linted.past.verdict = flows.iter().filter_map(|it| it.verdict.clone()).reduce(Verdict::and);
+        linted.past.verdict = Verdict::of(&flows, launches.len());
     }
     linted
 }

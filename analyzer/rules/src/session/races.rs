@@ -2,11 +2,14 @@
 
 use cllint_base::token::TokenRange;
 use cllint_flow::budgets::LAUNCHES;
-use cllint_flow::{Condition, Lack, Obstacle, Premises, Unfollowed, Verdict};
+use cllint_flow::inquiry::Condition;
+use cllint_flow::trace::Unfollowed;
 use cllint_front::unit::Context;
 
 use crate::coverage::{Races, place};
 use crate::work_items::launch_wording::condition;
+use crate::work_items::obstacle::{Lack, Obstacle};
+use crate::work_items::verdict::{Premises, Verdict};
 
 /// The answer, and why it is unknown or what it assumes.
 pub(super) fn describe(cx: &Context<'_>, verdict: Option<&Verdict>) -> (Races, Option<String>) {

@@ -1,8 +1,10 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
-use cllint_flow::{Flow, MixedIds, Overrun, Proof};
+use cllint_flow::Flow;
 use cllint_front::unit::Context;
 
+use super::bounds::global_ids::{self, MixedIds};
+use super::bounds::overruns::{self, Overrun, Proof};
 use crate::check::{Check, Checks};
 use crate::work_items::launch_wording::under_launch;
 use crate::work_items::wording;
@@ -12,7 +14,8 @@ pub(super) const CHECKS: Checks = Checks::of(&OUT_OF_BOUNDS, &[Check::Flow(check
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     // A faulty guard says more than the index that it lets through, unless that index wraps around.
     let mut guards = super::bounds::find(cx, flow.launch.as_ref());
-    for overrun in &flow.overruns {
+    let overruns = overruns::find(flow);
+    for overrun in overruns.iter() {
         let is_same = |it: &Diagnostic| it.place == overrun.site.range.into();
         if overrun.wraps() {
             guards.retain(|it| !is_same(it));
@@ -24,7 +27,9 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
         }
     }
     found.extend(guards);
-    found.extend(flow.mixed_ids.iter().map(|it| report_ids(cx, it)));
+    if let Some(trace) = flow.kernel().filter(|_| overruns.is_empty()) {
+        found.extend(global_ids::find(trace).iter().map(|it| report_ids(cx, it)));
+    }
 }
 
 fn report_ids(cx: &Context<'_>, ids: &MixedIds) -> Diagnostic {

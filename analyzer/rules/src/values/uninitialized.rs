@@ -1,8 +1,9 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::UNINITIALIZED;
-use cllint_flow::{Flow, Hole, UnsetMemory};
+use cllint_flow::Flow;
 use cllint_front::unit::Context;
 
+use super::unset::local_memory::{self, Hole, UnsetMemory};
 use crate::check::{Check, Checks};
 use crate::work_items::launch_wording::under_launch;
 use crate::work_items::wording;
@@ -11,7 +12,8 @@ pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(super::unset::find(cx));
-    found.extend(flow.unset_memory.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
+    let unset = local_memory::find(flow);
+    found.extend(unset.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
 }
 
 fn report_memory(cx: &Context<'_>, unset: &UnsetMemory) -> Diagnostic {

@@ -10,6 +10,7 @@ use cllint_front::types::{Scalar, Space};
 use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
+use super::bounds::overruns;
 use crate::check::{Check, Checks};
 use crate::queries::{Definitions, Guard, Queries, stepped_by};
 use crate::work_items::wording;
@@ -36,7 +37,8 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
     found.extend(countdowns_from_data(cx));
     // An index that wraps behind a useless test is the same mistake.
     if found.len() == before {
-        found.extend(flow.overruns.iter().filter(|overrun| overrun.wraps()).map(|overrun| {
+        let overruns = overruns::find(flow);
+        found.extend(overruns.iter().filter(|overrun| overrun.wraps()).map(|overrun| {
             let who = wording::in_work_item(overrun.by);
             let message = format!(
                 "the unsigned index of `{}` goes below zero{who}",

@@ -1,12 +1,15 @@
 use cllint_base::diagnostic::{Diagnostic, Place, Safety, Suggestion};
 use cllint_base::rules::FENCE_FLAGS;
 use cllint_base::token::{TokenId, TokenKind};
-use cllint_flow::{Flow, WeakFence};
+use cllint_flow::Flow;
+use cllint_flow::trace::{Action, CollectiveKind, Trace, fence};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::Space;
 use cllint_front::unit::{BuiltinCall, Context};
+use rustc_hash::FxHashMap;
 
 use super::launch_wording::under_launch;
+use super::races::{self, WeakFence};
 use super::wording;
 use crate::check::{Check, Checks};
 use crate::queries::Queries;
@@ -19,12 +22,52 @@ fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
         let mut calls = cx.builtin_calls().filter(|it| cx.range(it.expr) == fence.barrier.range);
         calls.any(|call| misjoined(cx, &call).is_some())
     };
-    found.extend(
-        flow.weak_fences
-            .iter()
-            .filter(|it| !is_misjoined(it))
-            .map(|it| under_launch(cx, flow, report(cx, it))),
-    );
+    let Some(trace) = flow.kernel() else { return };
+    let between_items = &races::find(flow).weak_fences;
+    let within_one = of_image(trace).filter(|_| between_items.iter().all(|it| it.space.is_some()));
+    let fences = between_items.iter().chain(&within_one).filter(|it| !is_misjoined(it));
+    found.extend(fences.map(|it| under_launch(cx, flow, report(cx, it))));
+}
+
+/// Finds a write to an image and a read of it that only barriers without the image flag separate.
+/// An image needs its flag even within one work-item.
+pub(super) fn of_image(trace: &Trace) -> Option<WeakFence> {
+    if trace.has_memory_fence {
+        return None;
+    }
+    let (mut written, mut weak) = (FxHashMap::default(), None);
+    for (index, event) in trace.events.iter().enumerate() {
+        match &event.action {
+            Action::Access(access) => {
+                let Some(image) =
+                    trace.terms.object(access.address).filter(|&it| trace[it].is_image)
+                else {
+                    continue;
+                };
+                if access.kind.writes() {
+                    written.insert(image, index);
+                } else if let (Some(&write), Some(barrier)) = (written.get(&image), weak)
+                    && write < barrier
+                {
+                    return Some(WeakFence::new(
+                        trace,
+                        barrier,
+                        None,
+                        [trace.events[write].site, event.site],
+                    ));
+                }
+            }
+            Action::Collective(collective) => {
+                let CollectiveKind::Barrier(flags, _) = collective.kind else { continue };
+                match trace.terms.as_constant(flags) {
+                    Some(flags) if flags & fence::IMAGE == 0 => weak = Some(index),
+                    _ => written.clear(),
+                }
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 fn check_operator(cx: &Context<'_>, call: &BuiltinCall<'_>) -> Option<Diagnostic> {

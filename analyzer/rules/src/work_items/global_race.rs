@@ -4,22 +4,24 @@ use cllint_flow::Flow;
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
-use super::wording;
+use super::{races, wording};
 use crate::check::{Check, Checks};
 
 pub(super) const CHECKS: Checks = Checks::of(&GLOBAL_RACE, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.races.iter().filter(|race| race.space == Space::Global).map(|race| {
-        wording::race(cx, flow, &GLOBAL_RACE, race, if race.is_image {
-"give each work-item pixels of its own, and read from another image"
-} else if wording::is_one_access(race) {
+    let all = &races::find(flow).races;
+    found.extend(all.iter().filter(|race| race.space == Space::Global).map(|race| {
+        let help = if race.is_image {
+            "give each work-item pixels of its own, and read from another image"
+        } else if wording::is_one_access(race) {
             "use an atomic function, or give each work-item a location of its own"
         } else if wording::crosses_groups(race) {
             "no barrier orders different groups: do one of the two accesses in another kernel"
         } else {
             "write to another buffer, or within one group put `barrier(CLK_GLOBAL_MEM_FENCE)` between the accesses"
-        })
+        };
+        wording::race(cx, flow, &GLOBAL_RACE, race, help)
     }));
 }
 

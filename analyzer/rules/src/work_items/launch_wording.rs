@@ -4,7 +4,8 @@ use cllint_base::diagnostic::{Diagnostic, Safety, Severity, Suggestion};
 use cllint_base::launch::{Launch, Launches, Number, Origin, Parameter};
 use cllint_base::paths::normalize;
 use cllint_base::source::Span;
-use cllint_flow::{Assumed, Condition, Flow, Input};
+use cllint_flow::Flow;
+use cllint_flow::inquiry::{Assumed, Condition, Input};
 use cllint_front::unit::Context;
 
 use crate::launches::parameter_names;
@@ -109,7 +110,8 @@ pub(crate) fn under_assumptions(
     }
     let Some(condition) = assumed.condition else { return diagnostic };
     diagnostic.message += &format!("; it is safe only if {}", self::condition(cx, condition));
-    let fix = if flow.launch.is_none() { stating(cx, condition, flow.dimensions) } else { None };
+    let unlaunched = flow.trace.as_ref().filter(|_| flow.launch.is_none());
+    let fix = unlaunched.and_then(|it| stating(cx, condition, it.assumed_dimensions()));
     let diagnostic = diagnostic.severity(Severity::Info).fix(fix);
     match condition {
         Condition::DistinctIndices => diagnostic,

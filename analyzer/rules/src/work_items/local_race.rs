@@ -4,13 +4,14 @@ use cllint_flow::Flow;
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
-use super::wording;
+use super::{races, wording};
 use crate::check::{Check, Checks};
 
 pub(super) const CHECKS: Checks = Checks::of(&LOCAL_RACE, &[Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(flow.races.iter().filter(|race| race.space == Space::Local).map(|race| {
+    let all = &races::find(flow).races;
+    found.extend(all.iter().filter(|race| race.space == Space::Local).map(|race| {
         wording::race(
             cx,
             flow,

@@ -1,6 +1,9 @@
 //! How work-items interact.
 
 pub(super) mod launch_wording;
+pub(super) mod obstacle;
+pub(super) mod races;
+pub(super) mod verdict;
 pub(super) mod wording;
 
 mod async_copy;

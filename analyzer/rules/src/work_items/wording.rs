@@ -4,11 +4,13 @@ use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::Rule;
 use cllint_base::source::Span;
 use cllint_base::token::TokenId;
-use cllint_flow::{AccessKind, Flow, Race, Side, Site, WorkItem};
+use cllint_flow::scenario::WorkItem;
+use cllint_flow::{AccessKind, Flow, Site};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use super::launch_wording::{line_break_before, under_assumptions};
+use super::races::{Race, Side};
 
 /// A finding at a site, with the call that leads there if that is in a helper.
 pub(crate) fn at(rule: &'static Rule, site: Site, message: String) -> Diagnostic {

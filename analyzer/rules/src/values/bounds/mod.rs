@@ -1,14 +1,17 @@
-//! Indices that the source itself gives away, though the buffer's length is not known.
+//! Indices that leave their array.
 //!
-//! The flow analysis proves that an index leaves its array. These checks have no proof: each finds
-//! a guard that shows what the author meant to keep the index within, and that fails to do so.
+//! [`overruns`] and [`global_ids`] read the trace. The checks that [`find`] runs have no proof: each
+//! finds a guard that shows what the author meant to keep the index within, and that fails to do so.
 
 mod access;
 mod case;
 mod counts;
+pub(super) mod global_ids;
 mod inclusive;
+mod loose_limits;
 mod misplaced;
 mod offsets;
+pub(super) mod overruns;
 mod searches;
 mod selects;
 

@@ -6,15 +6,19 @@
 //! [`witness`] then decides whether a use can be reached under them.
 //!
 //! A loop is walked once, as its first round. Whatever is in doubt counts as set.
+//!
+//! [`local_memory`] does the same for what a group shares, on the trace.
 
 mod calls;
 mod expressions;
+pub(super) mod local_memory;
 mod loops;
 mod memory;
 mod model;
 mod places;
 mod report;
 mod statements;
+mod tails;
 mod walker;
 mod witness;
 
