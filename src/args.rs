@@ -90,6 +90,9 @@ pub struct CheckArgs {
     /// Do not report these rules
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_named)]
     pub ignore: Vec<&'static Rule>,
+    /// Also say why a kernel is slow on a GPU
+    #[arg(long)]
+    pub advice: bool,
     /// Exit with 1 on a finding of this severity or above
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     pub fail_on: Threshold,

@@ -99,5 +99,6 @@ fn profile(device: &Device, found: Capabilities, mut macros: BTreeMap<String, St
     profile.extensions = found.extensions.into_iter().collect();
     profile.macros = macros;
     profile.limits = found.limits;
+    profile.hardware = found.hardware;
     profile
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use cllint_analyzer::DeviceLimits;
+use cllint_base::target::Hardware;
 use serde::{Deserialize, Serialize};
 
 /// The argument that makes the executable a worker.
@@ -167,4 +168,5 @@ pub(crate) struct Capabilities {
     pub images: bool,
     pub little_endian: bool,
     pub limits: DeviceLimits,
+    pub hardware: Hardware,
 }

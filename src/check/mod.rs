@@ -94,7 +94,9 @@ struct Run {
 
 impl Run {
     fn check(args: &CheckArgs, paths: &PathStyle) -> Result<Self> {
-        let project = Project::new(args.overrides()).with_record(args.record.choice());
+        let project = Project::new(args.overrides())
+            .with_advice(args.advice)
+            .with_record(args.record.choice());
         if let Some(path) = &args.record.record {
             project.recording(path)?;
         }

@@ -41,7 +41,7 @@ fn of_file(findings: &[Finding]) -> Vec<Finding> {
         notice.severity = first.severity;
         shown.push(notice);
     }
-    shown.sort_by_key(|finding| finding.location.range.start);
+    shown.sort_by_key(super::order_in_file);
     shown
 }
 

@@ -79,10 +79,15 @@ pub fn arrange(mut findings: Vec<Finding>, paths: &PathStyle) -> Vec<Finding> {
             finding.message.clone(),
         ))
     });
-    findings.sort_by_cached_key(|Finding { location, rule, message, .. }| {
-        (paths.show(location.file.path()), location.range.start, rule.name, message.clone())
+    findings.sort_by_cached_key(|it| {
+        (paths.show(it.location.file.path()), order_in_file(it), it.rule.name, it.message.clone())
     });
     findings
+}
+
+/// Faults by position, then the advice on speed with the greatest gain first.
+fn order_in_file(finding: &Finding) -> impl Ord + use<> {
+    (finding.gain.map(std::cmp::Reverse), finding.location.range.start)
 }
 
 /// `findings` are arranged.

@@ -97,6 +97,11 @@ fn the_flow_examples_hold() {
 }
 
 #[test]
+fn the_speed_examples_hold() {
+    assert_examples_hold("speed.md");
+}
+
+#[test]
 fn the_fix_examples_hold() {
     assert_examples_hold("fixes.md");
 }

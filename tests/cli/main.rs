@@ -1,5 +1,6 @@
 //! Runs the binary as its users do, on files in a scratch folder.
 
+mod advice;
 mod arguments;
 mod baseline;
 mod calls;

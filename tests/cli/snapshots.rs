@@ -4,11 +4,12 @@ use cllint_analyzer::Rule;
 
 use crate::support::Folder;
 
-fn rendered(source: &str) -> String {
+fn rendered(rule: &Rule, source: &str) -> String {
     let value_of = |key| source.lines().find_map(|line| line.strip_prefix(key));
     let target = value_of("// target:").map(|name| format!("--target {name}")).unwrap_or_default();
     let options = value_of("// options:").unwrap_or_default();
-    Folder::with(&[("k.cl", source)]).run(&format!("k.cl {target} {options}")).stdout
+    let advice = if rule.is_off_by_default() { "--advice" } else { "" };
+    Folder::with(&[("k.cl", source)]).run(&format!("k.cl {target} {options} {advice}")).stdout
 }
 
 #[test]
@@ -16,7 +17,8 @@ fn each_rule_looks_as_it_did() {
     for rule in Rule::all() {
         let explanation = rule.documentation();
         let blocks = explanation.split("```opencl,bad\n").skip(1);
-        let output = String::from_iter(blocks.map(|it| rendered(it.split("```").next().unwrap())));
+        let output =
+            String::from_iter(blocks.map(|it| rendered(rule, it.split("```").next().unwrap())));
         if explanation.contains("```opencl,bad") {
             assert!(output.contains(&format!("[{}]", rule.name)), "{}: {output}", rule.name);
             expect_test::expect_file![format!("../snapshots/{}.txt", rule.name)].assert_eq(&output);

@@ -113,6 +113,8 @@ pub struct Diagnostic {
     pub compiler_warning: bool,
     /// Diagnostics of one rule and file that share this key are reported once, with a count.
     pub repeat_key: Option<String>,
+    /// See [`Finding::gain`](crate::finding::Finding::gain).
+    pub gain: Option<u32>,
 }
 
 impl Rule {
@@ -140,6 +142,7 @@ impl Diagnostic {
             fix: None,
             compiler_warning: false,
             repeat_key: None,
+            gain: None,
         }
     }
 

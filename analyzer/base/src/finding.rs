@@ -32,6 +32,9 @@ pub struct Finding {
     pub targets: Vec<String>,
     /// The variants in which it holds, if the file has several. A note repeats them.
     pub variants: Vec<String>,
+    /// For advice on speed, which is ranked by it: the estimated speed after the remedy, in percent.
+    #[doc(hidden)]
+    pub gain: Option<u32>,
 }
 
 /// Tells apart the findings of one rule, where something acts on the difference.
@@ -63,6 +66,7 @@ impl Finding {
             included_from: Vec::new(),
             targets: Vec::new(),
             variants: Vec::new(),
+            gain: None,
         }
     }
 

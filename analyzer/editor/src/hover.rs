@@ -25,14 +25,23 @@ pub struct Hover {
 impl View<'_> {
     pub fn hover(&self, offset: u32) -> Option<Hover> {
         let text = self.text();
-        let word = text.word_at(offset)?;
+        let Some(word) = text.word_at(offset) else { return self.hover_on_operator(offset) };
         let range = text.range(word);
         let mut tokens = self.tokens_at(range.start);
         let markdown = match tokens.next().and_then(|token| self.describe_token(token)) {
             Some(markdown) => markdown,
             None => self.describe_word(word)?,
         };
+        let access = self.tokens_at(range.start).next().and_then(|it| self.describe_access(it));
+        let markdown = markdown.paragraph(&access.unwrap_or_default().finish());
         Some(Hover { range, markdown: markdown.finish() })
+    }
+
+    /// The brackets of `a[i]` and the star of `*p` stand for the access.
+    fn hover_on_operator(&self, offset: u32) -> Option<Hover> {
+        let token = self.tokens_at(offset).next()?;
+        let markdown = self.describe_access(token)?.finish();
+        Some(Hover { range: offset..offset + 1, markdown })
     }
 
     fn describe_token(&self, token: TokenId) -> Option<Markdown> {

@@ -20,6 +20,7 @@ mod hover;
 #[doc(hidden)]
 pub mod index;
 mod label;
+mod lanes;
 mod layout;
 mod lenses;
 mod macros;
@@ -45,6 +46,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cllint_base::finding::Location;
+use cllint_base::launch::Launches;
 use cllint_base::source::{FileId, SourceFile, Span};
 use cllint_base::token::{Token, TokenId, TokenRange};
 use cllint_front::sema::Dialect;
@@ -99,17 +101,23 @@ pub enum Kind {
 pub struct View<'a> {
     unit: Unit<'a>,
     dialect: &'a Dialect,
+    launches: &'a Launches,
     id: FileId,
     text: OnceCell<Text<'a>>,
     macros: OnceCell<macros::MacroIndex>,
 }
 
 impl<'a> View<'a> {
-    fn all(unit: Unit<'a>, dialect: &'a Dialect) -> impl Iterator<Item = Self> {
+    fn all(
+        unit: Unit<'a>,
+        dialect: &'a Dialect,
+        launches: &'a Launches,
+    ) -> impl Iterator<Item = Self> {
         let ids = (0..=u16::MAX).map(FileId).take(unit.preprocessed.files.len());
         ids.map(move |id| Self {
             unit,
             dialect,
+            launches,
             id,
             text: OnceCell::new(),
             macros: OnceCell::new(),

@@ -10,6 +10,11 @@ impl Markdown {
         self.paragraph(&format!("{fence}opencl\n{code}\n{fence}"))
     }
 
+    /// Adds our own text, in a font of fixed width.
+    pub fn picture(self, lines: &str) -> Self {
+        self.paragraph(&format!("```text\n{lines}\n```"))
+    }
+
     /// Adds our own Markdown.
     pub fn paragraph(mut self, markdown: &str) -> Self {
         if !self.0.is_empty() && !markdown.is_empty() {

@@ -115,9 +115,7 @@ pub(crate) fn references_in(cx: Context<'_>) -> impl Iterator<Item = Reference<'
 impl<'a> View<'a> {
     /// The top-level declaration that holds a token.
     pub(crate) fn context_at(&self, token: TokenId) -> Option<Context<'a>> {
-        let index = self.unit.items.partition_point(|item| item.range.last < token);
-        let is_inside = self.unit.items.get(index)?.range.contains(token);
-        is_inside.then(|| self.unit.context(ItemId::new(index)))
+        self.unit.context_at(token)
     }
 
     pub(crate) fn reference_at(&self, token: TokenId) -> Option<Reference<'a>> {

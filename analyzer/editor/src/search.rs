@@ -28,7 +28,7 @@ impl View<'_> {
     /// Starts a search for the word at `offset`, with this program's part done.
     pub fn search(&self, offset: u32, new_name: Option<&str>) -> Option<Search> {
         let mut search = Search::new(self.word_location(offset)?, new_name);
-        search.add_views(&Vec::from_iter(View::all(self.unit, self.dialect)));
+        search.add_views(&Vec::from_iter(View::all(self.unit, self.dialect, self.launches)));
         Some(search)
     }
 

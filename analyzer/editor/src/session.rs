@@ -17,7 +17,7 @@ impl Session {
 
     /// One for each file of the last program, the main one first.
     pub fn views(&self) -> impl Iterator<Item = View<'_>> {
-        let last = self.0.unit().zip(self.0.dialect());
-        last.into_iter().flat_map(|(unit, dialect)| View::all(unit, dialect))
+        let last = self.0.unit().zip(self.0.dialect()).zip(self.0.launches());
+        last.into_iter().flat_map(|((unit, dialect), launches)| View::all(unit, dialect, launches))
     }
 }

@@ -68,6 +68,10 @@ pub const REPLAYED_BLOCK: u32 = 64;
 pub const ITERATIONS: usize = 40;
 pub const ITERATIONS_TO_A_WITNESS: i128 = 4_096;
 
+/// The work-items and the values of a run that measures a kernel's cost.
+pub(crate) const WORK_ITEMS_OF_A_GROUP_RUN: usize = 256;
+pub(crate) const VALUES_OF_A_GROUP_RUN: usize = 3_000_000;
+
 /// What is left of a budget.
 #[derive(Clone, Copy)]
 pub struct Budget(usize);

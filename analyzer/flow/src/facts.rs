@@ -121,7 +121,7 @@ impl Facts {
     }
 }
 
-fn stride(symbolic: &Symbolic<'_>, offset: &Polynomial, dimension: usize) -> Stride {
+pub(crate) fn stride(symbolic: &Symbolic<'_>, offset: &Polynomial, dimension: usize) -> Stride {
     let ids = symbolic.ids(Who::First);
     // A global id has a variable of its own unless it is computed from the local one.
     let own = [&ids.local[dimension], &ids.global[dimension]]

@@ -13,6 +13,7 @@ mod builtin_effects;
 pub mod copies;
 pub mod dependencies;
 mod facts;
+pub mod group_run;
 pub mod inquiry;
 mod known_launch;
 mod layout;

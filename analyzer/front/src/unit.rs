@@ -49,6 +49,13 @@ impl<'a> Unit<'a> {
         Context { unit: *self, id, item, ast: &item.ast, model: &item.model }
     }
 
+    /// The item that holds a token.
+    pub fn context_at(&self, token: TokenId) -> Option<Context<'a>> {
+        let index = self.items.partition_point(|item| item.range.last < token);
+        let is_inside = self.items.get(index)?.range.contains(token);
+        is_inside.then(|| self.context(ItemId::new(index)))
+    }
+
     pub fn contexts(&self) -> impl Iterator<Item = Context<'a>> {
         (0..self.items.len()).map(|index| self.context(ItemId::new(index)))
     }

@@ -134,6 +134,7 @@ type Loaded = Result<Arc<Settings>, ProjectError>;
 #[derive(Debug, Default)]
 pub struct Project {
     overrides: Overrides,
+    gives_advice: bool,
     editor: Editor,
     /// The settings files and profiles that were read.
     read: Mutex<Vec<PathBuf>>,
@@ -152,6 +153,12 @@ pub struct Project {
 impl Project {
     pub fn new(overrides: Overrides) -> Self {
         Self { overrides, ..Self::default() }
+    }
+
+    /// Turns the rules on speed on, as `advice = true` in every settings file would.
+    #[doc(hidden)]
+    pub fn with_advice(self, gives_advice: bool) -> Self {
+        Self { gives_advice, ..self }
     }
 
     /// The settings that apply to `file`, which need not exist.
@@ -272,7 +279,8 @@ impl Project {
             }
         };
         let working_folder = self.editor.folder.clone();
-        Ok(Settings { working_folder, ..settings }.overridden(&self.overrides))
+        let gives_advice = self.gives_advice || settings.gives_advice;
+        Ok(Settings { working_folder, gives_advice, ..settings }.overridden(&self.overrides))
     }
 }
 

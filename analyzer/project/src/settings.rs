@@ -9,7 +9,7 @@ use cllint_base::finding::Finding;
 use cllint_base::options::{BuildOptions, MacroOption};
 use cllint_base::paths::{absolute, is_same_file, repository};
 use cllint_base::program::Program;
-use cllint_base::rules::Rule;
+use cllint_base::rules::{Rule, speed};
 use cllint_base::source::SourceFile;
 use cllint_base::spelling::did_you_mean;
 use cllint_base::target::{Target, Version};
@@ -42,6 +42,7 @@ pub struct Settings {
     pub file: Option<PathBuf>,
     /// The setting `host-files = false`: folders are not searched for kernels in host code.
     pub skips_host_files: bool,
+    pub(crate) gives_advice: bool,
     pub(crate) targets: Vec<Arc<Target>>,
     pub(crate) options: BuildOptions,
     pub(crate) external: Vec<String>,
@@ -178,6 +179,7 @@ impl Settings {
         let Overrides { select, ignore, .. } = &self.overrides;
         let is_wanted = match (&select[..], self.level(rule)) {
             ([], Some(level)) => level.is_some(),
+            ([], None) if speed::RULES.contains(&rule) => self.gives_advice,
             ([], None) => !rule.is_off_by_default(),
             (selected, _) => selected.contains(&rule),
         };

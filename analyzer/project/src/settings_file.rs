@@ -43,6 +43,8 @@ pub(crate) struct Document {
     exclude: Vec<Text>,
     /// Search host code in folders for kernels in strings.
     host_files: Option<bool>,
+    /// Also say why a kernel is slow on a GPU.
+    advice: bool,
     #[cfg_attr(test, schemars(schema_with = "crate::schema::levels::<Level>"))]
     rules: BTreeMap<Text, Level>,
     /// Groups of files, and how the host builds them.
@@ -160,6 +162,7 @@ pub(crate) fn parse(
     Ok(Settings {
         file: Some(source.path().to_owned()),
         skips_host_files: document.host_files == Some(false),
+        gives_advice: document.advice,
         targets: reader.each(&document.targets, |text| target(text).map(Arc::new))?,
         options: reader.options(&document.options)?,
         external: reader.each(&document.external, external_name)?,

@@ -5,6 +5,7 @@ use cllint_base::rules::Rule;
 use cllint_flow::Flow;
 use cllint_front::unit::{BuiltinCall, Context, Unit};
 
+use crate::cost::Cost;
 use crate::queries::Definitions;
 
 pub(crate) enum Check {
@@ -15,6 +16,8 @@ pub(crate) enum Check {
     BuiltinCall(fn(&Context<'_>, &BuiltinCall<'_>) -> Option<Diagnostic>),
     /// Runs on each function without errors. All rules share its one analysis.
     Flow(fn(&Context<'_>, &Flow, &mut Vec<Diagnostic>)),
+    /// Runs on each kernel without errors, for a GPU. All rules share its one estimate.
+    Speed(fn(&Context<'_>, &Cost<'_>, &mut Vec<Diagnostic>)),
     /// Runs on every edit in an editor, so it should not walk every function's body.
     Program(fn(&Unit<'_>, &mut Vec<Diagnostic>)),
 }

@@ -3,6 +3,7 @@
 //! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
 
 mod check;
+mod cost;
 pub mod coverage;
 mod images;
 mod launches;
@@ -10,6 +11,7 @@ mod lint;
 mod portability;
 mod queries;
 pub mod session;
+mod speed;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -18,4 +20,5 @@ mod threads;
 mod values;
 mod work_items;
 
+pub use cost::run_group;
 pub use work_items::launch_wording::describe_launches;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use cllint_analyzer::DeviceLimits;
 use cllint_analyzer::project::identity;
+use cllint_base::target::Hardware;
 use opencl3::device::{
     CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device,
 };
@@ -81,6 +82,20 @@ pub(super) fn capabilities(device: &Device) -> Capabilities {
         images: device.image_support().unwrap_or(false),
         little_endian: device.endian_little().unwrap_or(true),
         limits: limits(device),
+        hardware: hardware(device),
+    }
+}
+
+/// Only vendors' extensions tell the sizes.
+fn hardware(device: &Device) -> Hardware {
+    let size = |answer: opencl3::Result<u32>| answer.ok()?.try_into().ok();
+    if device.dev_type().is_ok_and(|bits| bits & CL_DEVICE_TYPE_CPU != 0) {
+        return Hardware { cpu: Some(true), ..Hardware::default() };
+    }
+    Hardware {
+        sub_group: size(device.wrap_size_nv()).or_else(|| size(device.wavefront_width_amd())),
+        banks: size(device.local_mem_banks_amd()),
+        ..Hardware::default()
     }
 }
 

@@ -34,6 +34,7 @@ mod parsing;
 mod portability;
 mod preprocessing;
 pub mod project;
+pub mod speed;
 mod typing;
 mod values;
 pub mod work_items;
@@ -41,7 +42,7 @@ pub mod work_items;
 #[expect(ambiguous_glob_reexports, reason = "each group's `RULES` is used by its full path")]
 pub use {
     driver::*, hosts::*, images::*, parsing::*, portability::*, preprocessing::*, project::*,
-    typing::*, values::*, work_items::*,
+    speed::*, typing::*, values::*, work_items::*,
 };
 
 use crate::severity::Severity;
@@ -70,6 +71,7 @@ impl Rule {
             portability::RULES,
             work_items::RULES,
             values::RULES,
+            speed::RULES,
             hosts::RULES,
             project::RULES,
             driver::RULES,
@@ -77,7 +79,7 @@ impl Rule {
         groups.into_iter().flatten().copied()
     }
 
-    /// Whether it runs only if the settings give it a level or `--select` names it.
+    /// Whether it runs only if the user asks for it, as `--advice` does for the rules on speed.
     pub fn is_off_by_default(&self) -> bool {
         self.is_off_by_default
     }

@@ -4,6 +4,7 @@
 //! *defining* its macro: a 1.2 device has images, but feature macros came with 3.0.
 
 mod capabilities;
+mod hardware;
 mod profile;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use crate::options::BuildOptions;
 pub use crate::version::{Version, VersionError};
 pub use capabilities::twin;
+pub use hardware::{Gpu, Hardware, PowerOfTwo};
 pub use profile::{DeviceLimits, Profile, ProfileError};
 
 /// The profiles that `--target` knows by name.
@@ -139,6 +141,12 @@ impl Target {
     #[doc(hidden)]
     pub fn address_bits(&self) -> u64 {
         self.profile().and_then(|profile| profile.limits.address_bits).unwrap_or(64)
+    }
+
+    /// What the advice on speed takes the device to be. `None` for a CPU.
+    #[doc(hidden)]
+    pub fn gpu(&self) -> Option<Gpu> {
+        self.profile().map_or(Some(Gpu::USUAL), |profile| profile.hardware.gpu(&profile.macros))
     }
 
     /// Whether `asm` is a keyword.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Version;
+use super::{Hardware, Version};
 
 /// The value of the `format` key that this release reads and writes.
 const FORMAT: u32 = 1;
@@ -41,6 +41,9 @@ pub struct Profile {
     pub macros: BTreeMap<String, String>,
     #[serde(default)]
     pub limits: DeviceLimits,
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Hardware::is_usual")]
+    pub hardware: Hardware,
 }
 
 /// What `clGetDeviceInfo` reports. An absent limit is not checked. Sizes are in bytes.
@@ -89,6 +92,7 @@ impl Profile {
             asm: false,
             macros: BTreeMap::new(),
             limits: DeviceLimits::default(),
+            hardware: Hardware::default(),
         }
     }
 

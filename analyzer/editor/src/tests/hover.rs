@@ -132,3 +132,40 @@ fn a_variable_says_whether_it_is_uniform_there_and_why_not() {
     says(&at("+ 1] = $0x"), &["Not uniform: it depends on get\\_local\\_id(0)", "`at`"]);
     says("int f(int a) { return $0a; }", &["the function's callers"]);
 }
+
+#[test]
+fn an_access_shows_its_lanes_against_segments() {
+    let kernel = |statement: &str| {
+        format!(
+            "kernel void k(global float *a, int n) {{ int x = get_global_id(0), y = get_global_id(1); {statement} }}"
+        )
+    };
+    says(
+        &kernel("$0a[x] = 0;"),
+        &["global float *a", "Stride: 4 bytes", "4 segments", "segment 0 [########] lanes 0-7"],
+    );
+    says(
+        &kernel("a$0[4 * x] = 0;"),
+        &["uses 128 of those 512 bytes", "segment 1 [#...#...] lanes 2-3", "and 10 more"],
+    );
+    says(&kernel("$0a[x * n + y] = 0;"), &["a multiple of `n`", "[#.......] lane 0"]);
+    says(&kernel("$0a[(int)a[x]] = 0;"), &["depends on data"]);
+    says(&kernel("$0vstore4(0, x, a);"), &["Stride: 16 bytes"]);
+    says(
+        "float at(global float *p, int i) { return $0*(p - i); }
+        kernel void k(global float *a) { a[0] = at(a, get_global_id(0)); }",
+        &["Stride: -4 bytes"],
+    );
+}
+
+#[test]
+fn a_local_access_shows_its_lanes_against_banks() {
+    let tile = |row: u32| {
+        format!(
+            "// cllint: launch local = [16, 16]
+            kernel void k(void) {{ local int t[16][{row}]; $0t[get_local_id(0)][get_local_id(1)] = 0; }}"
+        )
+    };
+    says(&tile(16), &["8-way", "bank  0 [########] lanes 0, 2, 4, ..."]);
+    says(&tile(18), &["No conflict", "bank  0 [#] lane 0"]);
+}

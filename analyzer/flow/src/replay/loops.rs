@@ -48,6 +48,7 @@ impl Replay<'_> {
             self.tick(repeated.depth);
             self.run(repeated.events.clone(), observer);
             self.record(&results, repeated);
+            observer.end_iteration(self, repeated, iteration == 0);
             if let Some(count) =
                 count.as_ref().filter(|_| (leading - MEASURED..leading).contains(&iteration))
             {
@@ -57,10 +58,13 @@ impl Replay<'_> {
             self.advance(&mut variables);
             self.repeating = outer + 1;
             if let Some(count) = count.as_ref().filter(|_| iteration + 1 == leading)
-                && let Some(length) = self.skippable(repeated, count, &distances)
+                && let Some(last) = self.last_iterations(repeated, count, &distances)
             {
-                self.fast_forward(&variables, length);
-                observer.skip(self.trace, repeated);
+                observer.count(self.trace, repeated, &last);
+                if let Some(length) = skippable(count, &last) {
+                    self.fast_forward(&variables, length);
+                    observer.skip(self.trace, repeated);
+                }
             }
         }
         self.repeating = outer;
@@ -147,20 +151,19 @@ impl Replay<'_> {
         if is_made_up && !counts { leading } else { leading + MOST_ITERATIONS - MEASURED }
     }
 
-    /// How many iterations all work-items can skip. It is even, for the sake of double buffers.
-    fn skippable(&mut self, repeated: &Loop, count: &Count, distances: &[Lanes]) -> Option<i64> {
+    fn last_iterations(
+        &mut self,
+        repeated: &Loop,
+        count: &Count,
+        distances: &[Lanes],
+    ) -> Option<Lanes> {
         let [first, second] = distances else { return None };
         let last_iterations = first.zip_known(second, |first, second| {
             let progress =
                 Some(first.checked_abs()? - second.checked_abs()?).filter(|&it| it > 0)?;
             Some((first.abs() - i64::from(!count.is_inclusive)) / progress)
         });
-        let running = self.value(repeated.running);
-        let last =
-            *running.select(&last_iterations, &Lanes::Same(i64::MAX)).values().iter().min()?;
-        let is_long =
-            last != UNKNOWN && last != i64::MAX && (count.is_bound_by_host || last > SHORT);
-        is_long.then(|| (last - MEASURED as i64) & !1).filter(|&length| length > 0)
+        Some(self.value(repeated.running).select(&last_iterations, &Lanes::Same(i64::MAX)))
     }
 
     fn fast_forward(&mut self, variables: &[Variable], length: i64) {
@@ -176,4 +179,11 @@ impl Replay<'_> {
             self.set(variable.term, value);
         }
     }
+}
+
+/// How many iterations all work-items can skip. It is even, for the sake of double buffers.
+fn skippable(count: &Count, last_iterations: &Lanes) -> Option<i64> {
+    let last = *last_iterations.values().iter().min()?;
+    let is_long = last != UNKNOWN && last != i64::MAX && (count.is_bound_by_host || last > SHORT);
+    is_long.then(|| (last - MEASURED as i64) & !1).filter(|&length| length > 0)
 }

@@ -26,6 +26,12 @@ pub trait Observer {
 
     /// Learns that some iterations of a loop were left out.
     fn skip(&mut self, _trace: &Trace, _skipped: &Loop) {}
+
+    /// Sees the end of an iteration, while its values still hold.
+    fn end_iteration(&mut self, _replay: &mut Replay<'_>, _repeated: &Loop, _is_first: bool) {}
+
+    /// Learns the index of each lane's last iteration. It is `i64::MAX` where a lane has left.
+    fn count(&mut self, _trace: &Trace, _repeated: &Loop, _last_iterations: &Lanes) {}
 }
 
 pub struct Replay<'a> {
@@ -69,19 +75,7 @@ pub(crate) fn replay(
         return;
     }
     let fuel = budget.left().min(budgets::VALUES_OF_ONE_REPLAY) as isize;
-    let mut replay = Replay {
-        trace,
-        scenario,
-        is_wanted: vec![false; trace.events.len()],
-        needs: vec![Need::None; trace.terms.count()],
-        values: vec![None; trace.terms.count()],
-        ids: Default::default(),
-        clock: 0,
-        began: [0; Dependencies::DEEPEST_LOOP],
-        repeating: 0,
-        fuel,
-        is_stopped: false,
-    };
+    let mut replay = Replay::new(trace, scenario, fuel);
     for &index in wanted {
         replay.is_wanted[index] = true;
         replay.need_terms_of(&trace.events[index]);
@@ -95,7 +89,40 @@ pub(crate) fn replay(
     budget.spend((fuel - replay.fuel) as usize + trace.terms.count() / 4);
 }
 
-impl Replay<'_> {
+/// Runs every loop and shows `observer` every access. It may ask for the value of any guard, of
+/// those outside loops from the result.
+pub(crate) fn replay_all<'a>(
+    trace: &'a Trace,
+    scenario: &'a Scenario,
+    observer: &mut impl Observer,
+) -> Replay<'a> {
+    let mut replay = Replay::new(trace, scenario, budgets::VALUES_OF_A_GROUP_RUN as isize);
+    for (index, event, _) in trace.accesses() {
+        replay.is_wanted[index] = true;
+        replay.need_terms_of(event);
+    }
+    trace.guards.iter().for_each(|guard| replay.need(guard.holds, Need::Value));
+    replay.run(0..trace.events.len(), observer);
+    replay
+}
+
+impl<'a> Replay<'a> {
+    fn new(trace: &'a Trace, scenario: &'a Scenario, fuel: isize) -> Self {
+        Self {
+            trace,
+            scenario,
+            is_wanted: vec![false; trace.events.len()],
+            needs: vec![Need::None; trace.terms.count()],
+            values: vec![None; trace.terms.count()],
+            ids: Default::default(),
+            clock: 0,
+            began: [0; Dependencies::DEEPEST_LOOP],
+            repeating: 0,
+            fuel,
+            is_stopped: false,
+        }
+    }
+
     /// Whether every open loop is in its first iteration.
     pub fn is_first_pass(&self) -> bool {
         self.repeating == 0

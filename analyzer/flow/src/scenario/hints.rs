@@ -11,7 +11,7 @@ use crate::trace::{AccessKind, Action, Event, Extent, Trace};
 
 /// By dimension.
 #[derive(Default)]
-pub(super) struct Hints {
+pub(crate) struct Hints {
     pub at_most: [Option<i64>; 3],
     /// The largest constant that the local id is compared with.
     pub compared_with: [i64; 3],

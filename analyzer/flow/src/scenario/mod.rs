@@ -5,6 +5,7 @@ mod shape;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::hints::Hints;
 pub use self::shape::Shape;
 use crate::algebra::Polynomial;
 use crate::budgets;
@@ -65,7 +66,7 @@ impl Scenario {
         scenario
     }
 
-    fn new(size: [u32; 3], group_count: [u32; 3], sub_group: u32) -> Self {
+    pub fn new(size: [u32; 3], group_count: [u32; 3], sub_group: u32) -> Self {
         let (items, values) = Default::default();
         Self {
             size,

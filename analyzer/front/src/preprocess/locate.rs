@@ -25,6 +25,7 @@ impl Output {
         finding.severity = diagnostic.severity;
         finding.kind = diagnostic.kind;
         finding.subject = diagnostic.subject;
+        finding.gain = diagnostic.gain;
         finding.label = diagnostic.label;
         finding.notes = diagnostic.notes;
         finding.included_from = self.included_from(diagnostic.place, span.file);

@@ -19,14 +19,17 @@ use cllint_front::unit::{Context, Item, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::check::{Check, Checks};
+use crate::cost::Cost;
 use crate::queries::Definitions;
 use crate::work_items::verdict::Verdict;
-use crate::{images, launches, portability, threads, values, work_items};
+use crate::{images, launches, portability, speed, threads, values, work_items};
 use keys::{Keys, Outline, Outliner};
 use memo::{Key, Memo, Past};
 
 fn all_checks() -> impl Iterator<Item = &'static Checks> {
-    [images::CHECKS, portability::CHECKS, work_items::CHECKS, values::CHECKS].into_iter().flatten()
+    [images::CHECKS, portability::CHECKS, work_items::CHECKS, values::CHECKS, speed::CHECKS]
+        .into_iter()
+        .flatten()
 }
 
 #[derive(Clone, Default)]
@@ -35,6 +38,7 @@ struct Linted {
     /// What holds only as long as nothing calls this helper. A caller's analysis knows more.
     provisional: Vec<Diagnostic>,
     past: Past,
+    is_kernel: bool,
 }
 
 /// A declaration that has no findings yet.
@@ -136,7 +140,7 @@ impl Lints {
         if self.launches != *launches {
             (self.launches, self.generation) = (launches.clone(), self.generation + 1);
             for linted in &mut self.of_items {
-                linted.take_if(|it| it.past.verdict.is_some());
+                linted.take_if(|it| it.is_kernel);
             }
         }
     }
@@ -164,6 +168,10 @@ impl Lints {
         self.of_items[item].as_ref()?.past.verdict.as_ref()
     }
 
+    pub fn launches(&self) -> &Launches {
+        &self.launches
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
         self.of_items.iter().flatten().flat_map(|it| &it.found).chain(&self.of_program)
     }
@@ -177,8 +185,10 @@ fn lint_item(
     launches: &Launches,
     past: Option<&Past>,
 ) -> Linted {
-    let mut linted = Linted::default();
+    let is_kernel = cx.function().is_some_and(|it| it.1.is_kernel);
+    let mut linted = Linted { is_kernel, ..Linted::default() };
     let (found, calls) = (&mut linted.found, LazyCell::new(|| Vec::from_iter(cx.builtin_calls())));
+    let cost = LazyCell::new(|| Cost::of(cx, summaries, launches));
     let launches = LazyCell::new(|| launches::of_kernel(cx, launches));
     let flows = LazyCell::new(|| Flow::of_each(cx, summaries, &launches));
     let values = Definitions::new(cx);
@@ -192,6 +202,7 @@ fn lint_item(
             Check::Flow(check) => {
                 found.extend(under_each(&flows, |flow, own| check(cx, flow, own)))
             }
+            Check::Speed(check) => cost.iter().for_each(|cost| check(cx, cost, found)),
             Check::Program(_) => {}
         }
         linted.past.noisy.extend((found.len() > before).then_some(position));

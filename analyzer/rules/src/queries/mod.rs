@@ -128,6 +128,11 @@ pub(crate) impl Context<'_> {
         }
     }
 
+    /// The innermost expression with exactly these tokens.
+    fn expression_at(&self, range: TokenRange) -> Option<ExprId> {
+        self.ast.all_exprs().find(|it| it.1.range == range).map(|it| it.0)
+    }
+
     /// Each place that names the variable.
     fn mentions(&self, variable: DeclId) -> impl Iterator<Item = ExprId> {
         let is_it = move |it: &ExprId| self.facts(*it).meaning == Meaning::Decl(variable);

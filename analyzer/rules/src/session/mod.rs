@@ -17,6 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use cllint_base::launch::Launches;
 use cllint_base::options::BuildOptions;
 use cllint_base::program::Program;
 use cllint_base::source::Loader;
@@ -69,6 +70,11 @@ impl Session {
     /// The typed program of the last check.
     pub fn unit(&self) -> Option<Unit<'_>> {
         self.last.as_deref().map(Analysis::unit)
+    }
+
+    /// Those of the last check's program.
+    pub fn launches(&self) -> Option<&Launches> {
+        self.last.as_deref().map(|last| last.lints.launches())
     }
 
     pub fn dialect(&self) -> Option<&Dialect> {

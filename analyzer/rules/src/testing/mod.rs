@@ -3,6 +3,7 @@
 //! `// ^^^ error: rule` marks the text above the carets, and `// expect: warning: rule` the whole
 //! line above. `// ^^^ type: int4` gives an expression's type. `// options: ...` sets build options.
 //! `// target: NAME` picks a shipped profile, and `// profile: KEY = VALUE` lines make one.
+//! `// advice` turns the rules on speed on.
 //! Every finding needs a marker, but for infos of rules that no marker names.
 
 use std::collections::BTreeSet;
@@ -37,6 +38,9 @@ pub(crate) fn program(source: &str) -> Program {
         Program::new(Arc::new(SourceFile::new("test.cl", source)), options, Arc::new(target));
     program.external =
         value_of("// external:").unwrap_or("").split_whitespace().map(Into::into).collect();
+    if value_of("// advice").is_some() {
+        program.rules_off.clear();
+    }
     program
 }
 
@@ -104,6 +108,20 @@ pub(crate) fn check(source: &str) {
 #[track_caller]
 pub(crate) fn check_rule(rule: &Rule, source: &str) {
     compare(source, |finding| finding.severity == Severity::Error || finding.rule == rule);
+}
+
+/// The same for a rule on speed. `source` starts with a line break.
+#[track_caller]
+pub(crate) fn check_advice(rule: &Rule, source: &str) {
+    check_rule(rule, &format!("// advice{source}"));
+}
+
+/// The message, label and help of each finding on speed.
+pub(crate) fn advice(source: &str) -> String {
+    let found =
+        findings(&format!("// advice\n{source}")).into_iter().filter(|it| it.gain.is_some());
+    let lines = found.flat_map(|it| [Some(it.message), it.label, it.help].into_iter().flatten());
+    lines.map(|line| line + "\n").collect()
 }
 
 /// Ignores all warnings and infos that no marker names.

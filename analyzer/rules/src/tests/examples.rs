@@ -13,7 +13,8 @@ fn examples(rule: &Rule, kind: &str) -> Vec<String> {
         .skip(1)
         .map(str::to_owned)
         .collect::<Vec<_>>();
-    blocks.iter().map(|block| block.split("```").next().unwrap().to_owned()).collect()
+    let advice = if rule.is_off_by_default() { "// advice\n" } else { "" };
+    blocks.iter().map(|block| format!("{advice}{}", block.split("```").next().unwrap())).collect()
 }
 
 /// What is found, but for the infos of other rules.
