@@ -113,7 +113,8 @@ RECORDS: dict[str, Callable[[], Files]] = {
     "a record of one text in many programs": lambda: record(
         [program([{"text": "shared"}, {"text": f"t{n}"}], [f"-DA={n}"]) for n in range(2_000)],
         {"shared": [numbered("int f@(int a) { return a; }", 50)]} | {f"t{n}": ["int g(void);"] for n in range(2_000)}),
-    "a record of many options": lambda: record([program(None, [f"-DA{n}={m}" for n in range(2_000)]) for m in range(64)]),
+    "a record of many options": lambda: record(
+        [program(None, [f"-DA{n}={m}" for n in range(2_000)]) for m in range(64)]),
     "a record of many kernels": lambda: record(
         [program(kernels=[launched(f"k{n}") for n in range(1, 2_001)])],
         source=numbered(KERNEL.replace("k(", "k@("), 2_000)),

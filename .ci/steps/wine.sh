@@ -32,5 +32,7 @@ ln -sfn "$WINEPREFIX/drive_c" "$WINEPREFIX/dosdevices/unc/localhost/c\$"
 
 # Each seed starts 30 processes, which is slow here.
 export CLLINT_EDIT_SEEDS=1
-# Wine passes OpenCL on to Linux. The skipped tests need Linux's clang and Python.
-named_tests --features external-tools --test cli --test lsp -- --skip meaning:: --skip schemas::
+# Wine passes OpenCL on to Linux. Two modules need Linux's clang and Python, and one test spends
+# minutes in Wine's allocator.
+named_tests --features external-tools --test cli --test lsp -- \
+  --skip meaning:: --skip schemas:: --skip thousands_of_findings

@@ -37,7 +37,7 @@ struct Launch {
     m: i32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 struct Faults {
     local_race: bool,
     global_race: bool,
@@ -59,7 +59,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     // How many of the launch's facts the analysis is told.
     let told = choices.one_of(&[4, 4, 0, 1, 2]);
-    let body = model::generate(choices, ACTIONS.len());
+    let is_wild = choices.below(8) == 7;
+    let mut body = model::generate(choices, ACTIONS.len());
+    if !is_wild {
+        body = nearly_right(body, &launch);
+    }
     let text = kernel(&body, &launch, told);
 
     cllint_fuzz::show(&text);
@@ -90,6 +94,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(is_true, "false alarm: {}\n{text}", finding.message);
     }
 });
+
+/// Drops each statement that brings a fault, but the last may race or diverge. Of a kernel with many
+/// faults, any answer but `free` would be right.
+fn nearly_right(statements: Vec<Statement>, launch: &Launch) -> Vec<Statement> {
+    let (mut body, count) = (Vec::new(), statements.len());
+    for (index, statement) in statements.into_iter().enumerate() {
+        body.push(statement);
+        let is_kept = |it: Faults| it == Faults::default() || index + 1 == count && !it.bad_index;
+        if !simulate(&body, launch).is_some_and(is_kept) {
+            body.pop();
+        }
+    }
+    body
+}
 
 fn kernel(body: &[Statement], launch: &Launch, told: usize) -> String {
     let Launch { width, height, groups, n, m } = launch;

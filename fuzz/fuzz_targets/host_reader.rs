@@ -24,6 +24,8 @@ static HOSTS: LazyLock<[(&str, Grammar); 5]> = LazyLock::new(|| {
     ]
 });
 
+static PROJECT: LazyLock<Project> = LazyLock::new(Project::default);
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let choices = &mut Choices(bytes);
     match HOSTS.get(choices.below(HOSTS.len() + 1)) {
@@ -31,7 +33,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let text = grammar.write(choices);
             cllint_fuzz::show(&text);
             let file = Arc::new(SourceFile::new(cllint_fuzz::project_path(name), text));
-            cllint_fuzz::check_in_project(&file, &Project::default());
+            cllint_fuzz::check_in_project(&file, &PROJECT);
         }
         None => compare_with_a_run(choices),
     }

@@ -4,15 +4,16 @@ mod choices;
 mod grammar;
 pub mod model;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::{env, io};
 
 use cllint_analyzer::project::Project;
 use cllint_analyzer::{
-    BuildOptions, DiskLoader, Finding, Loader, Program, Session, SourceFile, Target, Version,
+    BuildOptions, DiskLoader, Finding, Loader, Program, SourceFile, Target, Version,
 };
-use cllint_hosts::{Language, Subject};
+use cllint_hosts::{Language, Sessions, Subject};
 
 pub use choices::Choices;
 pub use grammar::Grammar;
@@ -72,9 +73,13 @@ impl Loader for ProjectFiles {
 
 /// Checks a file as the command line does.
 pub fn check_in_project(file: &Arc<SourceFile>, project: &Project) {
-    let (mut session, loader) = (Session::default(), ProjectFiles(DiskLoader::default()));
-    let mut check = |program: &_| session.check(program, &loader);
-    if let Ok(subject) = Subject::check(file, Language::Unknown, project, &loader, &mut check) {
+    static LOADER: LazyLock<ProjectFiles> = LazyLock::new(|| ProjectFiles(DiskLoader::default()));
+    thread_local! {
+        static SESSIONS: RefCell<Sessions> = RefCell::new(Sessions::shared());
+    }
+    let mut check =
+        |program: &_| SESSIONS.with_borrow_mut(|it| it.check_for(file.path(), program, &*LOADER));
+    if let Ok(subject) = Subject::check(file, Language::Unknown, project, &*LOADER, &mut check) {
         assert_placed(&subject.findings());
         drop(cllint_analyzer::coverage::merge(subject.coverage()));
     }

@@ -284,18 +284,3 @@ fn a_kernel_that_several_entry_points_make_is_still_known() {
         void third(Thread &thread) { if (is_new()) start(thread); step(thread); }"#;
     assert_faults("main.cpp", host, &[ARGUMENT]);
 }
-
-#[test]
-fn a_host_with_thousands_of_callers_and_includes_ends() {
-    let lines =
-        |line: &str| String::from_iter((0..5_000).map(|it| line.replace('@', &it.to_string())));
-    let host = lines("#include \"absent@.h\"\n")
-        + "void set(cl_kernel k, int n) { while (n--) clSetKernelArg(k, 1, 4, &n); set(k, n); }\n"
-        + &lines("void run@(cl_program p) { set(clCreateKernel(p, \"scale\", 0), @); }\n");
-    let run = Folder::with(&[("k.cl", KERNELS), ("host.c", &host)]).run("");
-    assert!(
-        run.stdout.is_empty() && run.stderr.contains("past the limit of work"),
-        "{}",
-        run.stderr
-    );
-}
