@@ -3,6 +3,7 @@
 //! `walk` turns a function into a [`Trace`]: its memory accesses and collectives, with addresses and
 //! conditions as terms over the ids. `symbolic` reads those as polynomials, for `solve`. A rule asks
 //! the solver for a proof or a witness through an `inquiry`, and confirms a witness with a `replay`.
+//! `cfg` answers what needs no work-items: which code is reached.
 //!
 //! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
 
@@ -10,6 +11,7 @@ pub mod algebra;
 pub mod arithmetic;
 pub mod budgets;
 mod builtin_effects;
+pub mod cfg;
 pub mod copies;
 pub mod dependencies;
 mod facts;
@@ -18,8 +20,7 @@ pub mod inquiry;
 mod known_launch;
 mod layout;
 pub mod linear;
-mod noreturn;
-mod reachability;
+mod listing;
 pub mod replay;
 pub mod scenario;
 mod solve;
@@ -40,8 +41,6 @@ use cllint_front::unit::Context;
 
 pub use self::facts::{AccessFacts, Facts, Stride, Uniformity};
 use self::known_launch::KnownLaunch;
-pub use self::noreturn::is_halt;
-pub use self::reachability::can_complete;
 pub use self::summary::Summary;
 use self::summary::{Effects, has_loop, has_subscript};
 use self::trace::Trace;

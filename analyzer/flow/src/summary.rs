@@ -12,7 +12,7 @@ use cllint_front::unit::Context;
 use rustc_hash::FxHashMap;
 
 use crate::builtin_effects::BuiltinEffect;
-use crate::noreturn::is_halt;
+use crate::cfg::is_halt;
 use crate::variable_uses::{Use, variable_uses};
 
 /// The cache of one declaration. A program's are kept in a list, by `ItemId`.

@@ -44,6 +44,10 @@ impl Interval {
         }
     }
 
+    pub fn fits(self, ty: Scalar) -> bool {
+        Self::of(ty).contains(self)
+    }
+
     pub fn has_low(self) -> bool {
         self.low > -INFINITE
     }

@@ -10,6 +10,7 @@ use cllint_base::id::IndexVec;
 use cllint_base::symbol::Symbol;
 pub use cllint_base::token::Name;
 use cllint_base::token::{TokenId, TokenRange};
+use smallvec::{SmallVec, smallvec};
 
 use crate::types::{Access, Qualifiers, Space};
 
@@ -70,6 +71,30 @@ impl Ast {
             expr = inner;
         }
         expr
+    }
+}
+
+/// The expressions directly in one, without those in type names.
+pub fn operands(ast: &Ast, expr: ExprId) -> SmallVec<[ExprId; 4]> {
+    use ExprKind::*;
+    match ast[expr].kind {
+        Paren(a)
+        | Unary(_, a)
+        | Member { base: a, .. }
+        | Cast(_, a)
+        | CompoundLiteral(_, a)
+        | Designated(_, a)
+        | Query(_, a) => smallvec![a],
+        Binary(_, a, b) | Assign(_, a, b) | Comma(a, b) | Index(a, b) => smallvec![a, b],
+        Conditional { condition, then, otherwise } if condition == then => {
+            smallvec![then, otherwise]
+        }
+        Conditional { condition, then, otherwise } => smallvec![condition, then, otherwise],
+        Call(first, list) | Generic(first, list) => {
+            [first].iter().chain(&ast[list]).copied().collect()
+        }
+        VectorLiteral(_, list) | InitList(list) => ast[list].into(),
+        _ => SmallVec::new(),
     }
 }
 

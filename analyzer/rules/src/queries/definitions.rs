@@ -10,7 +10,7 @@ use cllint_front::unit::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::counters::{self, Counter};
+use super::counters;
 use super::exits::{Exit, exits};
 use super::parents::{Node, Parents};
 use crate::queries::Queries;
@@ -21,7 +21,6 @@ const MOST_ANCESTORS: usize = 200;
 pub(crate) struct Definitions<'a> {
     pub cx: &'a Context<'a>,
     changes: OnceCell<FxHashMap<DeclId, SmallVec<[ExprId; 4]>>>,
-    counters: OnceCell<FxHashMap<DeclId, Counter>>,
     tested: OnceCell<FxHashSet<DeclId>>,
     parents: OnceCell<Parents>,
     exits: OnceCell<Vec<Exit>>,
@@ -33,7 +32,6 @@ impl<'a> Definitions<'a> {
         Self {
             cx,
             changes: OnceCell::new(),
-            counters: OnceCell::new(),
             tested: OnceCell::new(),
             parents: OnceCell::new(),
             exits: OnceCell::new(),
@@ -92,13 +90,6 @@ impl<'a> Definitions<'a> {
     pub fn ancestors(&self, node: Node) -> impl Iterator<Item = (Node, Node)> {
         let up = |child: Node| Some((child, self.parent(child)?));
         std::iter::successors(up(node), move |&(_, parent)| up(parent)).take(MOST_ANCESTORS)
-    }
-
-    /// If `expr` names a loop's counter that nothing else tests, the values that it takes.
-    pub fn counter(&self, expr: ExprId) -> Option<Counter> {
-        let variable = self.cx.named(expr)?;
-        let counter = self.counters.get_or_init(|| counters::counters(self)).get(&variable);
-        counter.copied().filter(|_| !self.is_tested(variable))
     }
 
     pub(super) fn exits(&self) -> &[Exit] {

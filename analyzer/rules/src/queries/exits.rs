@@ -1,7 +1,9 @@
 //! Early exits, such as `if (i >= n) return;`.
 
+use std::cell::LazyCell;
+
 use cllint_base::token::TokenId;
-use cllint_flow::can_complete;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{ExprId, StmtId, StmtKind};
 use cllint_front::unit::Context;
 
@@ -14,7 +16,7 @@ pub(super) struct Exit {
 }
 
 pub(super) fn exits(cx: &Context<'_>) -> Vec<Exit> {
-    let mut exits = Vec::new();
+    let (mut exits, flow) = (Vec::new(), LazyCell::new(|| Reachability::of(cx)));
     for (block, statement) in cx.ast.stmts.iter_enumerated() {
         let StmtKind::Compound(list) = statement.kind else { continue };
         for &first in &cx.ast[list] {
@@ -22,8 +24,8 @@ pub(super) fn exits(cx: &Context<'_>) -> Vec<Exit> {
             while let Some(StmtKind::If { condition, then, otherwise }) =
                 link.map(|it| cx.ast[it].kind)
             {
-                let holds = can_complete(cx, then);
-                if !holds || otherwise.is_some_and(|it| !can_complete(cx, it)) {
+                let holds = !flow.always_leaves(then);
+                if !holds || otherwise.is_some_and(|it| flow.always_leaves(it)) {
                     exits.push(Exit { block, end, test: condition, holds });
                 }
                 link = otherwise.filter(|_| !holds);

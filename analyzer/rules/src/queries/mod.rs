@@ -16,7 +16,6 @@ mod origins;
 mod parents;
 mod polynomial;
 mod ranges;
-mod reach;
 mod regions;
 
 use std::hash::{Hash, Hasher};
@@ -24,29 +23,24 @@ use std::hash::{Hash, Hasher};
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::token::{Token, TokenId, TokenRange};
 use cllint_front::sema::model::{DeclId, Meaning};
-use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
+use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Length, Type, TypeEnvironment};
 use cllint_front::unit::{BuiltinCall, Context};
 
 pub(crate) use address::{Address, Offset};
+pub(crate) use cllint_front::syntax::ast::operands;
 pub(crate) use conversions::for_each_conversion;
 pub(crate) use definitions::Definitions;
 pub(crate) use guards::Guard;
 pub(crate) use ids::{Id, IdKind};
 pub(crate) use limits::{End, Limit};
 pub(crate) use loops::{Stepped, stepped_by};
-pub(crate) use parents::{Node, operands};
+pub(crate) use parents::Node;
 pub(crate) use polynomial::{Atom, Key, Polynomial, Term};
-pub(crate) use ranges::Range;
 pub(crate) use regions::Regions;
 
 #[extend::ext(name = Queries)]
 pub(crate) impl Context<'_> {
-    /// The parts that a compiler may find are never evaluated.
-    fn doubtful_code(&self) -> Regions {
-        reach::doubtful_code(self)
-    }
-
     /// An expression as the user wrote it, for a message.
     fn quoted(&self, expr: ExprId) -> String {
         self.snippet(self.range(expr))
@@ -173,29 +167,6 @@ pub(crate) impl Context<'_> {
             ExprKind::Call(..) => !self.builtin_call(part).is_some_and(|call| is_pure(&call)),
             _ => self.type_of(part).is_volatile(),
         })
-    }
-
-    /// The branches that a constant condition rules out.
-    fn dead_code(&self) -> Regions {
-        let holds = |condition| self.integer(condition).map(|value| value != 0);
-        let statements = self.ast.stmts.iter().filter_map(|statement| match statement.kind {
-            StmtKind::If { condition, then, otherwise } => {
-                Some(self.ast[if holds(condition)? { otherwise? } else { then }].range)
-            }
-            StmtKind::Switch { value, body } => holds(value).map(|_| self.ast[body].range),
-            _ => None,
-        });
-        let operands = self.ast.exprs.iter().filter_map(|expr| match expr.kind {
-            ExprKind::Conditional { condition, then, otherwise } => {
-                Some(self.range(if holds(condition)? { otherwise } else { then }))
-            }
-            ExprKind::Binary(operator @ (BinaryOp::And | BinaryOp::Or), left, right) => {
-                (holds(left)? == (operator == BinaryOp::Or)).then(|| self.range(right))
-            }
-            ExprKind::Query(_, operand) => Some(self.range(operand)),
-            _ => None,
-        });
-        statements.chain(operands).collect()
     }
 
     /// A fault in a macro's body is one mistake, however often the macro is used.

@@ -1,10 +1,9 @@
 //! Where a value comes from, and whether a condition has looked at it on the way.
 
 use cllint_front::sema::model::{DeclId, DeclKind};
-use cllint_front::syntax::ast::{ExprId, ExprKind, StmtKind};
+use cllint_front::syntax::ast::{ExprId, ExprKind, StmtKind, operands};
 use smallvec::{SmallVec, smallvec};
 
-use super::parents::operands;
 use super::{Definitions, Key, Node};
 
 /// How many nodes of the tree one question visits.

@@ -1,7 +1,7 @@
 //! Links from each node of the tree to the one that holds it.
 
 use cllint_base::id::{IndexVec, index_vec};
-use cllint_front::syntax::ast::{Ast, ExprId, ExprKind, StmtId, StmtKind};
+use cllint_front::syntax::ast::{Ast, ExprId, ExprKind, StmtId, StmtKind, operands};
 use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,30 +38,6 @@ impl Parents {
             Node::Expr(id) => self.of_exprs[id],
             Node::Stmt(id) => self.of_stmts[id],
         }
-    }
-}
-
-/// The expressions directly in one, without those in type names.
-pub(crate) fn operands(ast: &Ast, expr: ExprId) -> SmallVec<[ExprId; 4]> {
-    use ExprKind::*;
-    match ast[expr].kind {
-        Paren(a)
-        | Unary(_, a)
-        | Member { base: a, .. }
-        | Cast(_, a)
-        | CompoundLiteral(_, a)
-        | Designated(_, a)
-        | Query(_, a) => smallvec![a],
-        Binary(_, a, b) | Assign(_, a, b) | Comma(a, b) | Index(a, b) => smallvec![a, b],
-        Conditional { condition, then, otherwise } if condition == then => {
-            smallvec![then, otherwise]
-        }
-        Conditional { condition, then, otherwise } => smallvec![condition, then, otherwise],
-        Call(first, list) | Generic(first, list) => {
-            [first].iter().chain(&ast[list]).copied().collect()
-        }
-        VectorLiteral(_, list) | InitList(list) => ast[list].into(),
-        _ => SmallVec::new(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the flow analysis publishes about values and accesses.
 
-use cllint_flow::{Facts, Origin, Stride, Uniformity};
+use cllint_flow::cfg::{Reach, Reachability};
+use cllint_flow::{Facts, Flow, Origin, Stride, Summary, Uniformity};
 
 use crate::testing::with_unit;
 
@@ -39,4 +40,59 @@ fn a_variable_has_its_uniformity_with_the_cause() {
             matches!(chain[..], [.., Origin::Call(call)] if cx.snippet(call) == "get_global_id(0)")
         );
     });
+}
+
+#[test]
+fn a_trace_is_listed_with_its_guards_and_loops() {
+    let source = "kernel void k(local int *s, int n) {
+        for (int j = 0; j < n; j++) {
+            if (get_local_id(0) == 0) s[1] = j;
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+    }";
+    let listing = with_unit(source, |unit| {
+        let cx = unit.contexts().last().unwrap();
+        let summaries = Vec::from_iter(unit.items.iter().map(|_| Summary::default()));
+        Flow::of_each(&cx, &summaries, &[])[0].kernel().unwrap().listing(&cx)
+    });
+    let expected = "Loop [t8 = 0, then Add(t8, 1)]
+  Write 4 bytes at s+4 if Less(t8, n) if Equal(LocalId(0), 0)
+  Barrier 1 if Less(t8, n)
+";
+    assert_eq!(listing, expected);
+}
+
+#[test]
+fn each_place_is_reached_surely_perhaps_or_never() {
+    for body in [
+        "if (0) NEVER; else SURE; if (x) return SURE; SURE; return 0; NEVER;",
+        "goto on; NEVER; on: SURE;",
+        "if (x) goto on; return 0; on: SURE;",
+        "while (1) { if (x) break; continue; NEVER; } SURE; for (;; NEVER) return 0; NEVER;",
+        "do { SURE; break; } while (NEVER); SURE;",
+        "switch (2) { case 1: NEVER; case 2: SURE; case 3: SURE; break; default: NEVER; } SURE;",
+        "switch (x) { NEVER; case 1: if (y) break; default: return SURE; } SURE;",
+        "switch (x) { case 1: return 1; default: return 2; } NEVER;",
+        "x = ({ if (y) return 1; SURE; }); SURE; x = ({ return 2; 0; }); NEVER;",
+        "if (x < 0 && x > 0) DOUBTFUL; else SURE; if (x | 1) DOUBTFUL; else DOUBTFUL; SURE;",
+        "if (x | 1) return 0; DOUBTFUL;",
+        "x = (0 && NEVER) + (1 ? SURE : NEVER) + sizeof(y ? NEVER : 0) + (y ?: SURE) + SURE;",
+        "int a[1 ? SURE : NEVER]; __typeof__(NEVER) z = _Generic(NEVER, int: SURE, default: NEVER);",
+        "x = __builtin_expect(DOUBTFUL, 0) + SURE; __builtin_trap(); NEVER;",
+    ] {
+        let source = format!("enum {{ NEVER, DOUBTFUL, SURE }}; int f(int x, int y) {{ {body} }}");
+        with_unit(&source, |unit| {
+            let cx = unit.contexts().last().unwrap();
+            let reachability = Reachability::of(&cx);
+            for token in cx.item.range.iter() {
+                let expected = match cx.token_text(token) {
+                    "NEVER" => Reach::Never,
+                    "DOUBTFUL" => Reach::Doubtful,
+                    "SURE" => Reach::Sure,
+                    _ => continue,
+                };
+                assert_eq!(reachability.reach(token.into()), expected, "{token:?} of {body}");
+            }
+        });
+    }
 }

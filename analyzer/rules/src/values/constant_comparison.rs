@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::CONSTANT_COMPARISON;
+use cllint_flow::cfg::Reachability;
 use cllint_front::sema::model::{Constant, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar};
@@ -16,14 +17,14 @@ pub(super) const CHECKS: Checks =
     Checks::of(&CONSTANT_COMPARISON, &[Check::Item(check), Check::Item(check_conditions)]);
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let doubtful = LazyCell::new(|| cx.doubtful_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     for (id, expr) in cx.ast.all_exprs() {
         if let ExprKind::Binary(operator, left, right) = expr.kind
             && operator.is_comparison()
             && let Meaning::Operands(common) = cx.facts(id).meaning
             && let Some((variable, ty, is_below)) = out_of_reach(cx, left, right, common)
                 .or_else(|| out_of_reach(cx, right, left, common))
-            && !doubtful.contains(expr.range.first)
+            && reachability.is_sure(expr.range)
         {
             let holds = match operator {
                 BinaryOp::Less | BinaryOp::LessEqual => is_below == (variable == left),

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::CONSTANT_OVERFLOW;
+use cllint_flow::cfg::Reachability;
 use cllint_front::sema::model::Constant;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar};
@@ -15,7 +16,7 @@ use crate::queries::Queries;
 pub(super) const CHECKS: Checks = Checks::of(&CONSTANT_OVERFLOW, &[Check::Item(check)]);
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let doubtful = LazyCell::new(|| cx.doubtful_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     let changed = cx.model.changed_constants.iter();
     let converted = changed.filter_map(|&(value, to)| Some((value, conversion(cx, value, to)?)));
     let computed = cx.ast.all_exprs().filter_map(|(id, expr)| match expr.kind {
@@ -24,7 +25,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     });
     for (value, warning) in converted.chain(computed) {
         let first = cx.range(value).first;
-        if !doubtful.contains(first) {
+        if reachability.is_sure(cx.range(value)) {
             found.push(cx.once_per_macro(warning, first));
         }
     }

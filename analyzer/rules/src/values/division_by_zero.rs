@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::DIVISION_BY_ZERO;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{BinaryOp, ExprKind};
 use cllint_front::unit::Context;
 
@@ -13,7 +14,7 @@ use crate::queries::Queries;
 pub(super) const CHECKS: Checks = Checks::of(&DIVISION_BY_ZERO, &[Check::Item(check)]);
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let doubtful = LazyCell::new(|| cx.doubtful_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     for expr in &cx.ast.exprs {
         if let ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, value, divisor)
         | ExprKind::Assign(Some(BinaryOp::Divide | BinaryOp::Remainder), value, divisor) =
@@ -21,7 +22,7 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
             && cx.integer(divisor) == Some(0)
             && cx.type_of(value).is_integer()
             && !cx.model.has_errors
-            && !doubtful.contains(expr.range.first)
+            && reachability.is_sure(expr.range)
         {
             let message = format!("`{}` is divided by zero", cx.quoted(value));
             let warning = DIVISION_BY_ZERO.at(cx.range(divisor), message).label("this is 0");

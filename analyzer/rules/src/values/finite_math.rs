@@ -2,6 +2,7 @@
 
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::FINITE_MATH;
+use cllint_flow::cfg::Reachability;
 use cllint_front::sema::model::Constant;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::Space;
@@ -23,8 +24,8 @@ fn check_special_values(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         (_, true) => "-cl-finite-math-only",
         _ => return,
     };
-    let (values, dead) = (Definitions::new(cx), cx.dead_code());
-    for (id, expr) in cx.ast.all_exprs().filter(|(_, it)| !dead.contains(it.range.first)) {
+    let (values, reachability) = (Definitions::new(cx), Reachability::of(cx));
+    for (id, expr) in cx.ast.all_exprs().filter(|(_, it)| !reachability.is_dead(it.range)) {
         let diagnostic = if is_test(cx, id) {
             let message = format!("`{option}` lets the compiler remove `{}`", cx.quoted(id));
             FINITE_MATH.at(expr.range, message).help(

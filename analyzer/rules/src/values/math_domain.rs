@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::MATH_DOMAIN;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::BuiltinCall;
 
@@ -14,12 +15,12 @@ pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Values(check
 
 fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
     let cx = values.cx;
-    let dead = LazyCell::new(|| cx.dead_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     for call in cx.builtin_calls() {
         let fault = outside_domain(values, &call)
             .or_else(|| crossed_limits(values, &call))
             .or_else(|| cosine_of_unit_vectors(values, &call));
-        if let Some(diagnostic) = fault.filter(|_| !dead.contains(cx.range(call.expr).first)) {
+        if let Some(diagnostic) = fault.filter(|_| !reachability.is_dead(cx.range(call.expr))) {
             found.push(cx.once_per_macro(diagnostic, cx.range(call.callee).first));
         }
     }

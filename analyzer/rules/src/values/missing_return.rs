@@ -1,6 +1,7 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::MISSING_RETURN;
-use cllint_flow::{Flow, can_complete};
+use cllint_flow::Flow;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::StmtKind;
 use cllint_front::types::Kind;
 use cllint_front::unit::Context;
@@ -19,7 +20,7 @@ fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
         cx.ast[list].last().is_some_and(|&last| matches!(cx.ast[last].kind, StmtKind::Return(_)));
     if matches!(signature.result.kind, Kind::Void | Kind::Unknown)
         || ends_in_return
-        || !can_complete(cx, body)
+        || Reachability::of(cx).always_leaves(body)
     {
         return;
     }

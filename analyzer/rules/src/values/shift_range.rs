@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::SHIFT_RANGE;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar};
 
@@ -14,13 +15,13 @@ pub(super) const CHECKS: Checks = Checks::of(&SHIFT_RANGE, &[Check::Values(check
 
 fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
     let cx = values.cx;
-    let dead_code = LazyCell::new(|| cx.dead_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     for expr in &cx.ast.exprs {
         if let ExprKind::Binary(operator, value, count)
         | ExprKind::Assign(Some(operator), value, count) = expr.kind
             && operator.is_shift()
             && let Some(diagnostic) = out_of_range(values, value, count)
-            && !dead_code.contains(expr.range.first)
+            && !reachability.is_dead(expr.range)
         {
             found.push(diagnostic);
         }

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::UNSEQUENCED;
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
 use cllint_front::unit::Context;
 use smallvec::{SmallVec, smallvec};
@@ -18,7 +19,7 @@ pub(super) const CHECKS: Checks =
 const LONGEST: usize = 256;
 
 fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
-    let doubtful = LazyCell::new(|| cx.doubtful_code());
+    let reachability = LazyCell::new(|| Reachability::of(cx));
     let mut last_step = None;
     for (id, expr) in cx.ast.all_exprs() {
         let (first, last) = (expr.range.first, expr.range.last);
@@ -27,7 +28,8 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         } else if last_step.is_some_and(|step| expr.range.contains(step))
             && last.index() - first.index() < LONGEST
             && let Some(clash) = clash(cx, id)
-            && !clash.iter().any(|&part| doubtful.contains(cx.range(part).first))
+            && !cx.parts_of(id).any(|it| matches!(cx.ast[it].kind, ExprKind::Statements(_)))
+            && clash.iter().all(|&part| reachability.is_sure(cx.range(part)))
         {
             let [step, other] = clash;
             let message = format!(
@@ -152,4 +154,9 @@ int f(global int *in, int i) {
     return EITHER(first, in[i++]);
 }",
     );
+}
+
+#[test]
+fn statements_in_an_expression_are_in_order() {
+    crate::testing::check_rule(&UNSEQUENCED, "int f(int n) { n = ({ n++; n * 2; }); return n; }");
 }

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::limits::with_stack;
 use cllint_base::rules::UNUSED_VALUE;
-use cllint_base::token::TokenId;
+use cllint_base::token::{TokenId, TokenKind, TokenRange};
+use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind};
 use cllint_front::unit::{BuiltinCall, Context};
 
@@ -18,7 +19,14 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     if cx.model.has_errors || !cx.model.unresolved.is_empty() {
         return;
     }
+    // The last statement of `({ ... })` is its value.
+    let is_result = |range: TokenRange| {
+        let after =
+            cx.tokens(TokenRange { first: range.last.next(), last: range.last.next().next() });
+        after.iter().map(|it| it.kind).eq([TokenKind::RightBrace, TokenKind::RightParen])
+    };
     let of_statements = cx.ast.stmts.iter().filter_map(|statement| match statement.kind {
+        StmtKind::Expr(_) if is_result(statement.range) => None,
         StmtKind::Expr(expr) if !is_mistyped_assignment(cx, expr) => Some(expr),
         _ => None,
     });
@@ -26,15 +34,12 @@ fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         ExprKind::Comma(left, _) => Some(left),
         _ => None,
     });
-    let (doubtful, lists) =
-        (LazyCell::new(|| cx.doubtful_code()), LazyCell::new(|| parenthesized_lists(cx)));
+    let (reachability, lists) =
+        (LazyCell::new(|| Reachability::of(cx)), LazyCell::new(|| parenthesized_lists(cx)));
     for idle in of_statements.chain(of_commas).filter_map(|expr| idle_part(cx, expr)) {
         let range = cx.range(idle);
         let is_written = |token: TokenId| cx.preprocessed.use_holding(token).is_none();
-        if is_written(range.first)
-            && !doubtful.contains(range.first)
-            && !lists.contains(range.first)
-        {
+        if is_written(range.first) && reachability.is_sure(range) && !lists.contains(range.first) {
             let message = format!("the value of `{}` is not used", cx.quoted(idle));
             found.push(UNUSED_VALUE.at(range, message).compiler_warning());
         }

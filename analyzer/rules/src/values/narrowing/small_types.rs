@@ -2,10 +2,11 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
+use cllint_flow::algebra::Interval;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar, Space, Type};
 
-use crate::queries::{Definitions, End, Guard, IdKind, Queries, Range};
+use crate::queries::{Definitions, End, Guard, IdKind, Queries};
 
 /// A value that an 8-bit or 16-bit type cannot hold, though the code says that it occurs.
 pub(super) fn cut_off(values: &Definitions<'_>, value: ExprId, ty: Type) -> Option<Diagnostic> {
@@ -25,7 +26,7 @@ pub(super) fn cut_off(values: &Definitions<'_>, value: ExprId, ty: Type) -> Opti
         _ if cx.is_float(value) || matches!(call, Some("clamp" | "min")) => {
             let high = values.limit(value, End::Upper)?.value as i128;
             // A limit far above the type's has some other purpose.
-            if high <= Range::of_type(narrow).high || high > span {
+            if high <= Interval::of(narrow).high || high > span {
                 return None;
             }
             format!("`{text}` may be {high}, which `{name}` cannot hold")
@@ -55,7 +56,7 @@ pub(super) fn cut_off(values: &Definitions<'_>, value: ExprId, ty: Type) -> Opti
             if !is_too_many || ty.space != Some(Space::Private) {
                 return None;
             }
-            format!("`{text}` wraps around in `{name}` after {}", Range::of_type(narrow).high)
+            format!("`{text}` wraps around in `{name}` after {}", Interval::of(narrow).high)
         }
     };
     Some(NARROWING.at(cx.range(value), message))
@@ -109,7 +110,7 @@ pub(super) fn small_counter(values: &Definitions<'_>, condition: ExprId) -> Opti
         return None;
     }
     let (name, end, most) =
-        (cx.quoted(bound.low), cx.quoted(bound.high), Range::of_type(counter).high);
+        (cx.quoted(bound.low), cx.quoted(bound.high), Interval::of(counter).high);
     let message =
         format!("`{name}` wraps around after {most}, so this loop never ends if `{end}` is larger");
     Some(

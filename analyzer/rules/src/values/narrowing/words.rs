@@ -2,10 +2,11 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
+use cllint_flow::algebra::Interval;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar, Type};
 
-use crate::queries::{Definitions, IdKind, Queries, Range};
+use crate::queries::{Definitions, IdKind, Queries};
 
 /// A 32-bit product or shift that gets a 64-bit type with no cast. An index is often kept in such a
 /// type for no reason of size, and a helper's parameter is not the caller's choice.
@@ -78,7 +79,7 @@ fn overflowing(values: &Definitions<'_>, value: ExprId) -> Option<ExprId> {
         }
         // `shift-range` has the counts that are known to be too large.
         (BinaryOp::ShiftLeft, None) => {
-            values.range(right)? == Range::of_type(cx.type_of(right).arithmetic()?)
+            values.range(right)? == Interval::of(cx.type_of(right).arithmetic()?)
                 && !values.is_guarded(right)
         }
         _ => false,

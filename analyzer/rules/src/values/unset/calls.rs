@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use cllint_flow::is_halt;
+use cllint_flow::cfg::is_halt;
 use cllint_front::sema::model::{DeclId, GlobalId, LocalId, Meaning};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Kind, Type};
