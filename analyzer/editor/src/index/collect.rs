@@ -11,7 +11,7 @@ use cllint_front::sema::model::{self, Role};
 use cllint_front::types::TypeEnvironment;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Declared, Entity, File, Form, Names, Place, hash, is_function};
+use super::{Declared, Entity, File, Form, Names, Place, hash, is_function, places};
 use crate::references::{Reference, references_in, written_exprs};
 use crate::{Kind, Outline, Session, Usage, View};
 
@@ -25,6 +25,8 @@ pub struct Cache {
     names: FxHashMap<(PathBuf, u64), Vec<Weak<Names>>>,
     /// By identity, with the file's fingerprint.
     defines: FxHashMap<PathBuf, (u64, Defines)>,
+    /// By path, the version that was last read.
+    files: FxHashMap<PathBuf, Arc<File>>,
 }
 
 impl Cache {
@@ -48,7 +50,7 @@ impl Cache {
                 self.names.entry((view.file().identity().to_owned(), inactive)).or_default();
             known.retain(|names| names.strong_count() > 0);
             known.iter().filter_map(Weak::upgrade).find(fits).unwrap_or_else(|| {
-                let names = Arc::new(Collector::new(view).collect(&is_macro));
+                let names = Arc::new(Collector::new(view).collect(&is_macro, &mut self.files));
                 known.push(Arc::downgrade(&names));
                 names
             })
@@ -93,7 +95,11 @@ impl<'a> Collector<'a> {
         Self { view, files: vec![view.id], entities: FxHashMap::default() }
     }
 
-    fn collect(mut self, is_macro: &dyn Fn(u32) -> bool) -> Names {
+    fn collect(
+        mut self,
+        is_macro: &dyn Fn(u32) -> bool,
+        files: &mut FxHashMap<PathBuf, Arc<File>>,
+    ) -> Names {
         let view = self.view;
         let mut typed = FxHashSet::default();
         for cx in view.unit.contexts().filter(|cx| view.range(cx.item.range).is_some()) {
@@ -109,7 +115,7 @@ impl<'a> Collector<'a> {
             }
         }
         self.add_macros(&typed, is_macro);
-        self.finish()
+        self.finish(files)
     }
 
     fn add_reference(&mut self, reference: &Reference<'_>, usage: Usage) {
@@ -182,29 +188,41 @@ impl<'a> Collector<'a> {
         self.add(key, span, usage, form);
     }
 
-    fn finish(mut self) -> Names {
+    fn finish(mut self, known: &mut FxHashMap<PathBuf, Arc<File>>) -> Names {
         let (mut entities, mut places) = (Vec::new(), Vec::new());
         for (name, kind, spans) in std::mem::take(&mut self.entities).into_values() {
             let first = places.len();
-            for (span, usage, form) in spans {
-                places.push(Place { file: self.number(span.file), start: span.start, usage, form });
-            }
-            places[first..].sort_unstable();
+            let mut own = Vec::from_iter(spans.into_iter().map(|(span, usage, form)| Place {
+                file: self.number(span.file),
+                start: span.start,
+                usage,
+                form,
+            }));
+            own.sort_unstable();
+            places::pack(&own, &mut places);
             entities.push(Entity { name, kind, places: first as u32..places.len() as u32 });
         }
         let files = self.files.iter().map(|&id| {
             let file = self.view.unit.preprocessed.file(id);
-            let (path, identity) = (file.path().to_owned(), file.identity().to_owned());
-            File { path, identity, fingerprint: file.fingerprint() }
+            let (path, identity, fingerprint) = (file.path(), file.identity(), file.fingerprint());
+            let is_same =
+                |it: &&Arc<File>| (it.fingerprint, &*it.identity) == (fingerprint, identity);
+            known.get(path).filter(is_same).cloned().unwrap_or_else(|| {
+                let new =
+                    Arc::new(File { path: path.into(), identity: identity.into(), fingerprint });
+                known.insert(path.into(), new.clone());
+                new
+            })
         });
-        let mut outline = Vec::new();
-        flatten(self.view.outline(), None, &mut outline);
+        let (mut outline, mut spellings) = (Vec::new(), String::new());
+        flatten(self.view.outline(), None, &mut outline, &mut spellings);
         // Copies of the exact size, since shrinking would leave a hole behind each.
         Names {
             files: files.collect(),
             entities: entities.drain(..).collect(),
             places: places.as_slice().into(),
             outline: outline.drain(..).collect(),
+            spellings: spellings.as_str().into(),
         }
     }
 
@@ -230,9 +248,22 @@ fn first_declaration(reference: &Reference<'_>) -> Option<TokenId> {
     Some(name.token)
 }
 
-fn flatten(outline: Vec<Outline>, parent: Option<u32>, flat: &mut Vec<Declared>) {
+fn flatten(
+    outline: Vec<Outline>,
+    parent: Option<u32>,
+    flat: &mut Vec<Declared>,
+    spellings: &mut String,
+) {
     for Outline { name, kind, range, name_range, children, .. } in outline {
-        flat.push(Declared { name: name.into(), kind, range, name_range, parent });
-        flatten(children, Some(flat.len() as u32 - 1), flat);
+        let start = spellings.len() as u32;
+        *spellings += &name;
+        flat.push(Declared {
+            name: start..spellings.len() as u32,
+            kind,
+            range,
+            name_range,
+            parent,
+        });
+        flatten(children, Some(flat.len() as u32 - 1), flat, spellings);
     }
 }

@@ -44,12 +44,12 @@ pub struct Call {
 type Spot<'a> = (&'a OsStr, u32);
 type Member<'a> = (&'a Names, &'a Entity);
 
-fn spot<'a>(names: &'a Names, place: &Place) -> Spot<'a> {
+fn spot(names: &Names, place: Place) -> Spot<'_> {
     (names.files[usize::from(place.file)].identity.as_os_str(), place.start)
 }
 
 fn declarations<'a>((names, entity): Member<'a>) -> impl Iterator<Item = Spot<'a>> {
-    let declared = names.places_of(entity).iter().filter(|it| it.usage <= Usage::Declaration);
+    let declared = names.places_of(entity).filter(|it| it.usage <= Usage::Declaration);
     declared.map(|place| spot(names, place))
 }
 
@@ -78,7 +78,7 @@ impl<'a> Lookup<'a> {
         let mut places = Vec::new();
         for (names, entity) in self.linked(hash(name), seeds.collect()) {
             let mut files = vec![None; names.files.len()];
-            for place in names.places_of(entity).iter().filter(|it| it.form != Form::Wrapped) {
+            for place in names.places_of(entity).filter(|it| it.form != Form::Wrapped) {
                 let file = files[usize::from(place.file)]
                     .get_or_insert_with(|| self.load(names, place.file));
                 let Some(location) = file.clone().map(|file| word_at(file, place.start)) else {
@@ -137,8 +137,8 @@ impl<'a> Lookup<'a> {
         let ranked = all.filter_map(|(names, it)| {
             let place = (names.identity().as_os_str(), it.name_range.start);
             // Of equal names, a definition is longer than a prototype, and comes first.
-            let rank =
-                (match_rank(query, &it.name)?, it.name.len(), &it.name, Reverse(it.range.len()));
+            let name = names.name_of(it);
+            let rank = (match_rank(query, name)?, name.len(), name, Reverse(it.range.len()));
             Some(((rank, place), (names, it)))
         });
         let best = BTreeMap::from_iter(ranked).into_values();
@@ -154,7 +154,7 @@ impl<'a> Lookup<'a> {
     fn definition(&self, members: &[Member<'_>]) -> Option<Symbol> {
         let functions = members.iter().filter(|(_, entity)| is_function(entity.kind));
         let declared = functions.flat_map(|&(names, entity)| {
-            let own = names.places_of(entity).iter();
+            let own = names.places_of(entity);
             let own = own.filter(|place| place.file == 0 && place.usage <= Usage::Declaration);
             own.filter_map(move |place| Some((place.usage, names, function_around(names, place)?)))
         });
@@ -183,7 +183,7 @@ impl<'a> Lookup<'a> {
     pub fn callees(&self, at: &Location) -> Vec<Call> {
         let mut calls = Calls::default();
         for &names in self.names.iter().filter(|names| names.identity() == at.file.identity()) {
-            let is_inside = |place: &&Place| {
+            let is_inside = |&place: &Place| {
                 function_around(names, place)
                     .is_some_and(|it| it.name_range.start == at.range.start)
             };
@@ -205,9 +205,11 @@ impl<'a> Lookup<'a> {
 
     fn symbol(&self, names: &Names, declared: &Declared) -> Option<Symbol> {
         Some(Symbol {
-            name: declared.name.to_string(),
+            name: names.name_of(declared).to_owned(),
             kind: declared.kind,
-            container: declared.parent.map(|it| names.outline[it as usize].name.to_string()),
+            container: declared
+                .parent
+                .map(|it| names.name_of(&names.outline[it as usize]).to_owned()),
             location: Location { file: self.load(names, 0)?, range: declared.name_range.clone() },
             extent: declared.range.clone(),
         })
@@ -224,13 +226,13 @@ fn word_at(file: Arc<SourceFile>, start: u32) -> Location {
     Location { range: start..token_end(file.code(), start), file }
 }
 
-fn call_sites<'a>(names: &'a Names, entity: &Entity) -> impl Iterator<Item = &'a Place> {
-    let places = if is_function(entity.kind) { names.places_of(entity) } else { &[] };
-    places.iter().filter(|place| place.file == 0 && place.usage == Usage::Read)
+fn call_sites(names: &Names, entity: &Entity) -> impl Iterator<Item = Place> {
+    let places = is_function(entity.kind).then(|| names.places_of(entity));
+    places.into_iter().flatten().filter(|place| place.file == 0 && place.usage == Usage::Read)
 }
 
 /// `place` is in the file itself.
-fn function_around<'a>(names: &'a Names, place: &Place) -> Option<&'a Declared> {
+fn function_around(names: &Names, place: Place) -> Option<&Declared> {
     names.outline.iter().find(|it| is_function(it.kind) && it.range.contains(&place.start))
 }
 

@@ -6,26 +6,34 @@
 
 mod collect;
 mod lookup;
+mod places;
 mod sift;
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::{Kind, Usage};
+use crate::Kind;
 pub use collect::Cache;
 pub use lookup::{Call, Lookup, Symbol};
+use places::{Form, Place};
 pub use sift::{is_in_a_macro, may_declare};
 
 /// The declarations and uses of names in one file. It holds no text.
+///
+/// It has few allocations, since each keeps a page of a finished check's memory from being freed.
 pub struct Names {
     /// The file itself, and then those that hold its macros' bodies and its names' declarations.
-    files: Box<[File]>,
+    files: Box<[Arc<File>]>,
     entities: Box<[Entity]>,
-    places: Box<[Place]>,
+    /// Each entity's, as [`places::pack`] writes them.
+    places: Box<[u32]>,
     outline: Box<[Declared]>,
+    /// The outline's names, one after another.
+    spellings: Box<str>,
 }
 
 struct File {
@@ -41,26 +49,9 @@ struct Entity {
     places: Range<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    /// An index into [`Names::files`].
-    file: u16,
-    start: u32,
-    usage: Usage,
-    form: Form,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Form {
-    Spelled,
-    /// The call of a macro that builds the name with `##`.
-    Pasted,
-    /// The call of a macro whose body calls the function.
-    Wrapped,
-}
-
 struct Declared {
-    name: Box<str>,
+    /// In [`Names::spellings`].
+    name: Range<u32>,
     kind: Kind,
     range: Range<u32>,
     name_range: Range<u32>,
@@ -74,8 +65,12 @@ impl Names {
         &self.files[0].identity
     }
 
-    fn places_of(&self, entity: &Entity) -> &[Place] {
-        &self.places[entity.places.start as usize..entity.places.end as usize]
+    fn places_of(&self, entity: &Entity) -> impl Iterator<Item = Place> + use<'_> {
+        places::unpack(&self.places[entity.places.start as usize..entity.places.end as usize])
+    }
+
+    fn name_of(&self, declared: &Declared) -> &str {
+        &self.spellings[declared.name.start as usize..declared.name.end as usize]
     }
 }
 
