@@ -51,14 +51,13 @@ impl Glob {
         }
     }
 
-    /// How some name in each path that it covers begins: `blur_` for `**/blur_*.cl`.
+    /// How some name below the base begins, in each path that it covers: `blur_` for `**/blur_*.cl`.
     fn key(&self) -> String {
         let pattern = self.rest.as_ref().map_or("", |rest| rest.glob().glob());
         // Alternatives and classes may hold a slash.
         let plain = pattern.split(['{', '[']).next().unwrap_or_default();
         let mut starts = plain.rsplit('/').filter_map(|name| name.split(WILDCARDS).next());
-        let base = self.base.file_name().unwrap_or_default().to_string_lossy();
-        starts.find(|start| !start.is_empty()).unwrap_or(&base).to_owned()
+        starts.find(|start| !start.is_empty()).unwrap_or_default().to_owned()
     }
 
     /// Says that nothing on disk matches, with a suggestion.
@@ -77,13 +76,14 @@ impl Glob {
 
 /// Tells which of many globs may cover a path, without trying each.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct GlobIndex(FxHashMap<String, Vec<usize>>);
+pub(crate) struct GlobIndex(FxHashMap<PathBuf, FxHashMap<String, Vec<usize>>>);
 
 impl GlobIndex {
     pub fn new<'a>(globs: impl Iterator<Item = (usize, &'a Glob)>) -> Self {
         let mut index = Self::default();
         for (number, glob) in globs {
-            index.0.entry(glob.key()).or_default().push(number);
+            let by_key = index.0.entry(glob.base.clone()).or_default();
+            by_key.entry(glob.key()).or_default().push(number);
         }
         index
     }
@@ -91,9 +91,14 @@ impl GlobIndex {
     /// The numbers that the globs were given, sorted.
     pub fn candidates(&self, path: &Path) -> Vec<usize> {
         let mut numbers = Vec::new();
-        for name in folded(path).iter().map(|name| name.to_string_lossy()) {
-            let starts = (0..=name.len()).filter_map(|end| name.get(..end));
-            numbers.extend(starts.filter_map(|start| self.0.get(start)).flatten());
+        let path = folded(path);
+        for (depth, base) in path.ancestors().enumerate() {
+            let Some(by_key) = self.0.get(base) else { continue };
+            numbers.extend(by_key.get("").into_iter().flatten());
+            for name in path.iter().rev().take(depth).map(|name| name.to_string_lossy()) {
+                let starts = (1..=name.len()).filter_map(|end| name.get(..end));
+                numbers.extend(starts.filter_map(|start| by_key.get(start)).flatten());
+            }
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -145,8 +150,17 @@ mod tests {
 
     #[test]
     fn the_index_offers_every_glob_that_covers_a_path_and_few_others() {
-        let texts =
-            ["**/a_*.cl", "k/*.cl", "k", "*", "{k/a,b}*", "?/[ab]_1.cl", "**/b_*.cl", "j/*"];
+        let texts = [
+            "**/a_*.cl",
+            "k/*.cl",
+            "k",
+            "*",
+            "{k/a,b}*",
+            "?/[ab]_1.cl",
+            "**/b_*.cl",
+            "j/*",
+            "j/a_1.cl",
+        ];
         let globs = texts.map(glob);
         let path = Path::new("/p/ci/k/a_1.cl");
         assert!(globs[..6].iter().all(|glob| glob.covers(path)));
