@@ -157,6 +157,27 @@ fn proposes_a_variant_for_each_value_of_a_selector() {
 }
 
 #[test]
+fn sets_a_selector_that_a_header_only_sometimes_overrules() {
+    let header = "#ifndef WIDE\n#undef LANES\n#define LANES 1\n#endif\n\
+        #if LANES == 1\ntypedef float real;\n#endif\n#if LANES == 2\ntypedef float2 real;\n#endif\n";
+    let plain = format!("#include \"real.h\"\n{}", kernel("real r = LANES; x[i] = sizeof r;"));
+    let wide = format!("#define WIDE\n{plain}");
+    let settings = settings_for(&[("real.h", header), ("plain.cl", &plain), ("wide.cl", &wide)]);
+    let entry = "files = [\"wide.cl\"]\nvariants = [\"-D LANES=1\", \"-D LANES=2\"]";
+    assert!(settings.contains(entry) && !settings.contains("WIDE"), "{settings}");
+}
+
+#[test]
+fn gives_many_modules_a_folder_each() {
+    let files = Vec::from_iter((0..20).flat_map(|it| {
+        let source = format!("#include <m{it}.h>\n{}", kernel("x[i] = V;"));
+        [(format!("m{it}/a.cl"), source), (format!("m{it}/inc/m{it}.h"), "#define V 1".to_owned())]
+    }));
+    let settings = settings_for(&Vec::from_iter(files.iter().map(|it| (&*it.0, &*it.1))));
+    assert!(settings.contains("files = [\"m7/a.cl\"]\noptions = \"-I m7/inc\"\n"), "{settings}");
+}
+
+#[test]
 fn proposes_a_variant_for_a_kernel_under_a_switch() {
     let source = format!("#ifdef DRAW\n{}#endif\n", kernel("x[i] = 0;"));
     let folder = Folder::with(&[("a.cl", &source)]);

@@ -70,7 +70,10 @@ pub(super) fn family(name: &str) -> Option<&str> {
 
 /// Writes many names that differ only in the middle as one pattern, such as `READ_*_IMAGE`.
 /// A pattern that covers one of the project's `own` names would hide slips in those.
-pub(super) fn patterns(names: &BTreeSet<String>, own: &[&str]) -> Vec<String> {
+pub(super) fn patterns<'a>(
+    names: &BTreeSet<String>,
+    own: impl Iterator<Item = &'a str> + Clone,
+) -> Vec<String> {
     const FEWEST: usize = 5;
     let mut families = BTreeMap::<_, Vec<_>>::new();
     for name in names {
@@ -82,12 +85,12 @@ pub(super) fn patterns(names: &BTreeSet<String>, own: &[&str]) -> Vec<String> {
         families.entry(pattern.unwrap_or_else(|| name.clone())).or_default().push(name.clone());
     }
     let entries = families.into_iter().flat_map(|(pattern, members)| {
-        let covers = |name: &&str| {
+        let covers = |name: &str| {
             pattern
                 .split_once('*')
                 .is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
         };
-        if members.len() >= FEWEST && !own.iter().any(covers) { vec![pattern] } else { members }
+        if members.len() >= FEWEST && !own.clone().any(covers) { vec![pattern] } else { members }
     });
     Vec::from_iter(entries.collect::<BTreeSet<_>>())
 }
@@ -111,7 +114,7 @@ mod tests {
         let names =
             "READ_a_IMAGE READ_b_IMAGE READ_c_IMAGE READ_d_IMAGE READ_e_f_IMAGE WG_X_SIZE N";
         let names = names.split(' ').map(String::from).collect();
-        assert_eq!(patterns(&names, &[]), ["N", "READ_*_IMAGE", "WG_X_SIZE"]);
-        assert_eq!(patterns(&names, &["READ_own_IMAGE"]).len(), 7);
+        assert_eq!(patterns(&names, [].into_iter()), ["N", "READ_*_IMAGE", "WG_X_SIZE"]);
+        assert_eq!(patterns(&names, ["READ_own_IMAGE"].into_iter()).len(), 7);
     }
 }

@@ -1,6 +1,7 @@
 //! Writes plans as a commented `cllint.toml`, and in words.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::Path;
 
 use cllint_base::paths::portable;
@@ -41,6 +42,7 @@ pub(super) fn render(
                 .push(format!("no settings for {files}: the host code shows the build"));
         }
     }
+    let kinds = by_kind(tree, 0..tree.files.len());
     let mut entries = BTreeMap::<Entry, Vec<&Solution>>::new();
     for solution in solutions {
         let own = solution.plan.without(common.unwrap_or(&Plan::default()));
@@ -55,7 +57,8 @@ pub(super) fn render(
     for (entry, solutions) in entries {
         let external = external(tree, solutions.iter().copied().filter(|_| common.is_none()));
         let files = Vec::from_iter(solutions.iter().map(|it| it.file));
-        for_some_files(&mut proposal, tree, &entry, &files, &external);
+        let globs = globs(tree, &kinds, &files);
+        for_some_files(&mut proposal, tree, &entry, (&files, &globs), &external);
     }
     proposal
 }
@@ -89,14 +92,14 @@ fn for_some_files(
     Proposal { text, guesses }: &mut Proposal,
     tree: &Tree,
     (plan, variants): &Entry,
-    files: &[FileIndex],
+    (files, globs): (&[FileIndex], &[String]),
     external: &[String],
 ) {
     let options = option_string(tree, plan);
     let variants = variants.iter().map(|it| option_string(tree, &Plan::defining(it.clone())));
     let variants = Vec::from_iter(variants);
     let mut guess = Vec::from_iter((!options.is_empty()).then(|| options.clone()));
-    let mut keys = list("files", &globs(tree, files));
+    let mut keys = list("files", globs);
     if !options.is_empty() {
         keys += &format!("options = {}\n", quoted(&options));
     }
@@ -122,29 +125,36 @@ fn for_some_files(
 
 fn external<'a>(tree: &Tree, solutions: impl Iterator<Item = &'a Solution>) -> Vec<String> {
     let names = BTreeSet::from_iter(solutions.flat_map(|it| it.external.iter().cloned()));
-    names::patterns(&names, &Vec::from_iter(tree.defined_names()))
+    names::patterns(&names, tree.defined_names())
+}
+
+/// Files by their folder and extension.
+type Kinds<'a> = BTreeMap<(&'a Path, Option<&'a OsStr>), Vec<FileIndex>>;
+
+fn by_kind(tree: &Tree, files: impl Iterator<Item = FileIndex>) -> Kinds<'_> {
+    let mut kinds = Kinds::new();
+    for file in files {
+        let kind = (tree.files[file].folder(), tree.files[file].path.extension());
+        kinds.entry(kind).or_default().push(file);
+    }
+    kinds
 }
 
 /// For each folder, a list of files or a glob with exceptions, whichever is shorter.
-fn globs(tree: &Tree, files: &[FileIndex]) -> Vec<String> {
-    let kind = |file: FileIndex| (tree.files[file].folder(), tree.files[file].path.extension());
+fn globs(tree: &Tree, all: &Kinds<'_>, files: &[FileIndex]) -> Vec<String> {
     let literal = |path: &Path| globset::escape(&portable(path));
-    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
-    files.iter().for_each(|&file| by_kind.entry(kind(file)).or_default().push(file));
     let (mut globs, mut exceptions) = (Vec::new(), Vec::new());
-    for ((folder, extension), listed) in by_kind {
-        let others = (0..tree.files.len())
-            .filter(|it| kind(*it) == (folder, extension) && !listed.contains(it));
-        let others = Vec::from_iter(others);
-        if others.len() + 1 < listed.len() {
+    for ((folder, extension), listed) in by_kind(tree, files.iter().copied()) {
+        let alike = &all[&(folder, extension)];
+        if alike.len() - listed.len() + 1 < listed.len() {
+            let others = alike.iter().filter(|it| listed.binary_search(it).is_err());
             let separator = if folder.as_os_str().is_empty() { "" } else { "/" };
             globs.push(format!(
                 "{}{separator}*.{}",
                 literal(folder),
                 extension.unwrap_or_default().display()
             ));
-            exceptions
-                .extend(others.iter().map(|&it| format!("!{}", literal(&tree.files[it].path))));
+            exceptions.extend(others.map(|&it| format!("!{}", literal(&tree.files[it].path))));
         } else {
             globs.extend(listed.iter().map(|&file| literal(&tree.files[file].path)));
         }

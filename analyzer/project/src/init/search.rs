@@ -29,8 +29,15 @@ pub(super) struct Search<'a> {
     solved: FxHashMap<FileIndex, Option<Solution>>,
     /// The macros that earlier files needed, the latest first. The next is likely to need them too.
     habits: Vec<Plan>,
-    /// By folder: how many of its files each plan has left without errors.
-    successes: FxHashMap<&'a Path, BTreeMap<Plan, usize>>,
+    /// By folder: the plans that have left its files without errors.
+    successes: FxHashMap<&'a Path, BTreeMap<Plan, Custom>>,
+    external: BTreeSet<String>,
+}
+
+#[derive(Default)]
+struct Custom {
+    files: usize,
+    /// The names that those files took to be the host's.
     external: BTreeSet<String>,
 }
 
@@ -77,7 +84,9 @@ impl<'a> Search<'a> {
             return;
         }
         let plans = self.successes.entry(self.tree.files[solution.file].folder()).or_default();
-        *plans.entry(solution.plan.clone()).or_default() += 1;
+        let custom = plans.entry(solution.plan.clone()).or_default();
+        custom.files += 1;
+        custom.external.extend(solution.external.iter().cloned());
         if !solution.plan.defines.is_empty() {
             let habit = Plan::defining(solution.plan.defines.clone());
             self.habits.retain(|known| *known != habit);
@@ -88,10 +97,12 @@ impl<'a> Search<'a> {
     /// The trial under the folder's commonest plan, if that has no error. It spares a search.
     fn by_custom(&mut self, file: FileIndex) -> Option<Trial> {
         let plans = self.successes.get(self.tree.files[file].folder())?;
-        let (plan, &count) = plans.iter().max_by_key(|&(_, count)| count)?;
-        let is_custom = count >= FEWEST_FOR_CUSTOM && !plan.is_empty() && plan.prepended.is_empty();
-        let plan = is_custom.then(|| plan.clone())?;
-        Some(self.attempt(file, plan)).filter(|trial| trial.errors().next().is_none())
+        let (plan, custom) = plans.iter().max_by_key(|(_, custom)| custom.files)?;
+        if custom.files < FEWEST_FOR_CUSTOM || plan.is_empty() || !plan.prepended.is_empty() {
+            return None;
+        }
+        let trial = self.attempt_with(file, plan.clone(), &self.external | &custom.external);
+        Some(trial).filter(|trial| trial.errors().next().is_none())
     }
 
     /// Checks a solved file under another plan.
@@ -120,6 +131,7 @@ impl<'a> Search<'a> {
         let (tree, cost) = (self.tree, trial.cost(self.tree));
         widened(trial, &switches).find_map(|plan| match self.attempt(trial.file, plan) {
             next if next.cost(tree) < cost => Some(next),
+            next if next.cost(tree) == cost => None,
             next => Some(self.with_last_externals(next)).filter(|it| it.cost(tree).errors == 0),
         })
     }
@@ -192,8 +204,12 @@ impl<'a> Search<'a> {
     /// Checks, and adds what needs no weighing: include folders, options that the project spells
     /// out, and names that nothing defines.
     pub fn attempt(&mut self, file: FileIndex, plan: Plan) -> Trial {
+        self.attempt_with(file, plan, self.external.clone())
+    }
+
+    fn attempt_with(&mut self, file: FileIndex, plan: Plan, external: BTreeSet<String>) -> Trial {
         let tree = self.tree;
-        let mut trial = self.run(file, plan, self.external.clone());
+        let mut trial = self.run(file, plan, external);
         for _ in 0..MOST_IMPROVEMENTS {
             let plan = trial.plan.with(&suggest::for_includes(tree, &trial));
             let plan = plan.with(&suggest::spelled(tree, &trial));

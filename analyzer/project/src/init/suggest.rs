@@ -109,20 +109,25 @@ fn is_from_library(tree: &Tree, trial: &Trial, name: &str) -> bool {
 pub(super) fn switches(tree: &Tree, trial: &Trial) -> Vec<Plan> {
     let mut weights = FxHashMap::<&str, usize>::default();
     let mut in_order = Vec::new();
+    let is_missing =
+        |switch: &str| trial.report.undeclared.iter().any(|it| it == macro_name(switch));
     for file in trial.files_read(tree) {
         let clues = clues(tree, trial, file);
         for conditional in &tree.files[file].skim.conditionals {
             let inside = clues.iter().filter(|(offset, _)| conditional.range.contains(offset));
             let weight = inside.map(|(_, weight)| weight).sum::<usize>() / STRONG_CLUE;
-            for switch in conditional.switches.iter().filter(|_| weight > 0) {
+            let selectors = conditional.alternatives.iter().filter(|it| is_missing(it));
+            let selectors = selectors.filter(|it| !conditional.switches.contains(it));
+            for switch in conditional.switches.iter().chain(selectors).filter(|_| weight > 0) {
                 in_order.extend((!weights.contains_key(&**switch)).then_some(switch));
                 *weights.entry(switch).or_default() += weight;
             }
         }
     }
-    // What the project's headers work out for themselves is not the host's to set.
+    // What the project's headers work out for themselves is not the host's to set, unless it is missing.
     in_order.retain(|it| {
-        !tree.definers(macro_name(it)).iter().any(|&file| tree.files[file].is_included)
+        is_missing(it)
+            || !tree.definers(macro_name(it)).iter().any(|&file| tree.files[file].is_included)
     });
     in_order.sort_by_key(|switch| std::cmp::Reverse(weights[switch.as_str()]));
     in_order.into_iter().map(|switch| Plan::defining([switch.clone()])).collect()

@@ -99,7 +99,7 @@ impl Tree {
         self.definers.get(name).map_or(&[], Vec::as_slice)
     }
 
-    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.definers.keys().map(String::as_str)
     }
 

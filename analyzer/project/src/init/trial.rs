@@ -1,12 +1,14 @@
 //! One check of a file under a plan, and how well it went.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
 use cllint_base::diagnostic::Severity;
 use cllint_base::finding::Finding;
 use cllint_base::rules::{MISSING_DEFINE, PREPROCESSOR, Rule, UNDECLARED, UNSUPPORTED_C};
 use cllint_rules::coverage::Status;
 use cllint_rules::session::Report;
+use rustc_hash::FxBuildHasher;
 
 use super::plan::Plan;
 use super::tree::{FileIndex, Tree};
@@ -28,6 +30,8 @@ pub(super) struct Solution {
     pub files_read: Vec<FileIndex>,
     pub cost: Cost,
     pub inactive: Vec<(FileIndex, u32)>,
+    /// A hash of the lines that conditionals leave out.
+    pub skipped: u64,
     /// The defines of each, beyond the plan's.
     pub variants: Vec<Vec<String>>,
 }
@@ -76,6 +80,11 @@ impl Trial {
         places.filter_map(|it| Some((tree.index_of(&it.file)?, it.range.start))).collect()
     }
 
+    pub fn skipped(&self) -> u64 {
+        let places = self.report.skipped.iter().map(|it| (it.file.path(), &it.range));
+        FxBuildHasher.hash_one(Vec::from_iter(places))
+    }
+
     /// The error about an undeclared name.
     pub fn error_about(&self, name: &str) -> Option<&Finding> {
         self.errors().find(|error| is_undeclared(error) && error.subject.as_deref() == Some(name))
@@ -93,6 +102,7 @@ impl Trial {
             files_read: self.files_read(tree),
             cost: self.cost(tree),
             inactive: self.inactive(tree),
+            skipped: self.skipped(),
             variants: Vec::new(),
         }
     }

@@ -37,6 +37,10 @@ pub(super) fn add(search: &mut Search<'_>, solution: &mut Solution) {
     };
     for define in selector.iter().flat_map(others).take(MOST_TRIES) {
         let trial = search.attempt(solution.file, base.with(&Plan::defining([define.clone()])));
+        // A value that selects the same lines adds nothing, as when a header overrules it.
+        if compared.contains(&define) && trial.skipped() == solution.skipped {
+            continue;
+        }
         let left = trial.inactive(tree);
         if keep(trial, vec![define], solution) {
             inactive.retain(|it| left.contains(it));
