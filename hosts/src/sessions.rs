@@ -7,8 +7,8 @@ use cllint_analyzer::{Loader, Program, Report, Session};
 
 /// A large program's session takes tens of megabytes, and is soon rebuilt.
 const MOST_IDLE: usize = 4;
-/// A file's targets and variants alternate.
-const MOST_SHARED: usize = 6;
+/// A file's targets and variants alternate, and `init` proposes up to eight.
+const MOST_SHARED: usize = 8;
 const MOST_REPORTS: usize = 32;
 
 /// A session remembers every spelling that it has met, so it is replaced now and then.

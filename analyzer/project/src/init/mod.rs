@@ -34,7 +34,7 @@ pub struct Proposal {
     pub guesses: Vec<String>,
 }
 
-/// `check` is usually [`cllint_rules::session::Session::check`]. `progress` gets the files done, and their total.
+/// `check` is usually [`cllint_rules::session::Session::check`]. `progress` gets the steps done, and their total.
 pub fn propose(
     folder: &Path,
     check: &mut dyn FnMut(&Program) -> Report,
@@ -47,11 +47,12 @@ pub fn propose(
     programs.retain(|file| !builds.settled.contains(file));
     let mut solutions = Vec::new();
     for (done, &file) in programs.iter().enumerate() {
-        progress(done, programs.len());
+        progress(done, 2 * programs.len());
         solutions.extend(search.solve(file));
     }
     let mut common = share::simplify(&mut search, &mut solutions);
-    for solution in &mut solutions {
+    for (done, solution) in (programs.len()..).zip(&mut solutions) {
+        progress(done, 2 * programs.len());
         variants::add(&mut search, solution);
         // A selector is its variants' to set.
         common = common.without(&common.without(&solution.plan));
