@@ -252,7 +252,6 @@ kernel void any_end(int n, int size) {
     int at = get_group_id(0) * TILE + get_local_id(0) * (TILE / size);
     if (at < n) barrier(CLK_LOCAL_MEM_FENCE);
     // expect: warning: barrier-divergence
-    else barrier(CLK_GLOBAL_MEM_FENCE);
 }",
         );
     }

@@ -14,7 +14,7 @@ use cllint_flow::budgets;
 use cllint_flow::dependencies::Dependencies;
 use cllint_flow::inquiry::{Assumed, Inquiry};
 use cllint_flow::symbolic::Who;
-use cllint_flow::term::{Node, Term};
+use cllint_flow::term::Term;
 use cllint_flow::trace::{
     Collective, CollectiveKind, Event, GuardId, LoopId, Origin, Scope, Site, Trace,
 };
@@ -132,8 +132,6 @@ impl Finder<'_> {
         }
         let assumed = self.witness(suspect, index)?;
         let (term, cause, chain) = self.blame(suspect);
-        // An `if` and its `else` part for one reason.
-        let term = if let Node::Not(inner) = self.trace.terms[term] { inner } else { term };
         let faults = &mut self.findings.faults;
         Some(*self.blamed.entry((term, assumed.condition.is_some())).or_insert_with(|| {
             let site = self.trace.events[index].site;
