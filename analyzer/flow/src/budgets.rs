@@ -1,4 +1,4 @@
-//! Every limit on the work of the analysis. `docs/flow-analysis.md` lists them for users.
+//! Every limit on the work of the analysis. `docs/limits.md` lists them for users.
 //!
 //! They count work, not time, so a result is the same on every machine. Where one runs out, a
 //! kernel is never called free of races.

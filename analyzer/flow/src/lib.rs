@@ -65,7 +65,7 @@ impl Flow {
     fn of(cx: &Context<'_>, summaries: &[Summary], launch: Option<&Launch>) -> Option<Self> {
         let (_, function) =
             cx.function().filter(|_| !cx.model.has_errors && cx.body().is_some())?;
-        let trace = match function.is_kernel || has_faults_of_its_own(cx, summaries) {
+        let trace = match function.is_kernel || has_faults_of_its_own(cx) {
             true => walk::trace(cx, summaries, KnownLaunch::new(cx, launch)),
             false => None,
         };
@@ -88,8 +88,8 @@ impl Flow {
 }
 
 /// Whether a helper can be wrong whoever calls it. Most cannot, and get no trace.
-fn has_faults_of_its_own(cx: &Context<'_>, summaries: &[Summary]) -> bool {
-    let (effects, has_loop) = (Effects::of(cx, summaries), has_loop(cx));
+fn has_faults_of_its_own(cx: &Context<'_>) -> bool {
+    let (effects, has_loop) = (Effects::of_builtins(cx), has_loop(cx));
     (effects.has_collective && (effects.asks_id || effects.has_atomic))
         || (effects.has_atomic && has_loop)
         || has_subscript(cx, |index, length| {

@@ -40,26 +40,7 @@ impl Effects {
 
     pub fn of(cx: &Context<'_>, summaries: &[Summary]) -> Self {
         *summaries[cx.id.index()].effects.get_or_init(|| {
-            let mut effects = Self::default();
-            for call in cx.builtin_calls() {
-                let effect = BuiltinEffect::of(call.name);
-                effects.has_collective |= effect.is_collective();
-                effects.has_atomic |= matches!(effect, BuiltinEffect::Atomic(_));
-                effects.asks_id |= matches!(
-                    effect,
-                    BuiltinEffect::Query(_)
-                        | BuiltinEffect::LinearId(_)
-                        | BuiltinEffect::Elect
-                        | BuiltinEffect::Unknown
-                );
-                for (&argument, parameter) in call.arguments.iter().zip(&call.overload.parameters) {
-                    if cx.type_of(argument).decayed().pointee().is_some_and(is_shared) {
-                        effects.reads = true;
-                        effects.writes |= parameter.pointee().is_none_or(|it| !it.is_const());
-                    }
-                    effects.writes |= is_writable_image(*parameter);
-                }
-            }
+            let mut effects = Self::of_builtins(cx);
             for (id, expr) in cx.ast.all_exprs() {
                 effects.reads |= is_shared(cx.type_of(id));
                 effects.writes |= match expr.kind {
@@ -71,6 +52,31 @@ impl Effects {
             effects.writes |= cx.ast.stmts.iter().any(|it| matches!(it.kind, StmtKind::Asm { .. }));
             effects
         })
+    }
+
+    /// Those of its calls to builtins alone, which are quicker to find.
+    pub fn of_builtins(cx: &Context<'_>) -> Self {
+        let mut effects = Self::default();
+        for call in cx.builtin_calls() {
+            let effect = BuiltinEffect::of(call.name);
+            effects.has_collective |= effect.is_collective();
+            effects.has_atomic |= matches!(effect, BuiltinEffect::Atomic(_));
+            effects.asks_id |= matches!(
+                effect,
+                BuiltinEffect::Query(_)
+                    | BuiltinEffect::LinearId(_)
+                    | BuiltinEffect::Elect
+                    | BuiltinEffect::Unknown
+            );
+            for (&argument, parameter) in call.arguments.iter().zip(&call.overload.parameters) {
+                if cx.type_of(argument).decayed().pointee().is_some_and(is_shared) {
+                    effects.reads = true;
+                    effects.writes |= parameter.pointee().is_none_or(|it| !it.is_const());
+                }
+                effects.writes |= is_writable_image(*parameter);
+            }
+        }
+        effects
     }
 
     pub fn with(self, other: Self) -> Self {

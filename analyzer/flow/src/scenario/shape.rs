@@ -132,8 +132,8 @@ impl Shape {
     }
 }
 
-/// The ids of the second and third dimension, if all that they do is to make up a linear id, as in
-/// `x + get_global_size(0) * (y + get_global_size(1) * z)`. That is written for any launch.
+/// The ids of the second and third dimension, if they are only stored as they are or make up a linear
+/// id, as in `x + get_global_size(0) * (y + get_global_size(1) * z)`. That is written for any launch.
 fn flattened_ids(trace: &Trace, used: Dependencies) -> Dependencies {
     let terms = &trace.terms;
     let ids_of = |it| {
@@ -158,7 +158,7 @@ fn flattened_ids(trace: &Trace, used: Dependencies) -> Dependencies {
     };
     let is_flattened = (0..3).all(|it| used.intersects(ids_of(it)))
         && (0..terms.count()).map(Term::new).all(flattens)
-        && !trace.accesses().any(|(.., it)| it.rows.into_iter().chain([it.value]).any(is_id));
+        && !trace.accesses().any(|(.., it)| it.rows.into_iter().any(is_id));
     if is_flattened { ids_of(1) | ids_of(2) } else { Dependencies::empty() }
 }
 

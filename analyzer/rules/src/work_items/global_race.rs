@@ -104,6 +104,8 @@ kernel void appends(global const int *a, global int *list, global int *length) {
             severities("a[x + w * (y + h * z)] = a[x + w * (y + h * z) + 1];"),
             [Severity::Warning]
         );
+        assert_eq!(severities("a[2 * x] = y; a[2 * x + 1] = z;"), [Severity::Info]);
+        assert_eq!(severities("a[x] = y * y + z;"), [Severity::Warning]);
         let shares =
             "int l = get_local_id(1); s[l] = b[x * h + y] = l; barrier(CLK_LOCAL_MEM_FENCE);";
         let sweeps = "for (int k = l; k < 99; k += get_local_size(1)) a[x * 99 + k] += s[0];";
