@@ -69,3 +69,14 @@ fn each_timed_pair_gets_its_marked_advice_and_no_other() {
         assert_eq!(BTreeSet::from_iter(found), marked.collect(), "{}", path.display());
     }
 }
+
+#[test]
+fn what_a_header_does_is_said_at_the_call() {
+    let header = "float at(global const float *p, int i) { return p[i]; }";
+    let kernel = "#include \"at.h\"\n\
+        kernel void k(global float *a, global float *b) { a[get_global_id(0)] = at(b, 16 * get_global_id(0)); }";
+    let found = Folder::with(&[("at.h", header), ("k.cl", kernel)])
+        .run("--advice --format short k.cl")
+        .stdout;
+    assert!(found.starts_with("k.cl:2:73: info[uncoalesced-access]"), "{found}");
+}

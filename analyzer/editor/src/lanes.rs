@@ -185,7 +185,7 @@ fn banks(request: &Request, size: u64, gpu: Gpu) -> (String, String) {
     }
     let summary = match request.bank_use(size, gpu, |it| it).ways {
         1 => format!("No conflict among the {} banks.", gpu.banks),
-        ways => format!("A {ways}-way bank conflict: one bank serves {ways} words in turn."),
+        ways => format!("The conflict is {ways}-way: one bank serves {ways} words in turn."),
     };
     let count = rows.len();
     let lines = rows.into_iter().map(|(bank, (words, users))| {

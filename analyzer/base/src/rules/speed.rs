@@ -10,7 +10,7 @@ declare_rules! {
     ///     out[at] = 2.0f * in[at];
     /// }
     /// ```
-    /// Let dimension 0 move along a row. On an NVIDIA H100, swapped ids take 4.7 times as long as these:
+    /// Let dimension 0 move along a row. On an NVIDIA H100, swapped ids take 4.8 times as long as these:
     /// ```opencl,good
     /// kernel void twice(global const float *in, global float *out, int n) {
     ///     int at = get_global_id(1) * n + get_global_id(0);
@@ -111,8 +111,8 @@ declare_rules! {
     /// }
     /// ```
     /// The counter of a loop with constant bounds is known, as a compiler unrolls the loop. Nothing is
-    /// said of up to four elements, of more than 1 KiB, or of a table of constants. The rule runs only under
-    /// `--advice`.
+    /// said of up to four elements, of more than 1 KiB, of a long stack, or of a table of constants. The rule
+    /// runs only under `--advice`.
     PRIVATE_SPILL { name: "private-spill", severity: Info, spec: "", off: true }
 
     /// Finds a loop that keeps a running value in `global` memory. The pointer may alias another that the
@@ -123,7 +123,7 @@ declare_rules! {
     ///     for (int i = 0; i < 64; i++) out[id] += in[i * n + id];
     /// }
     /// ```
-    /// Keep it private, or declare the pointer as `restrict`. On an NVIDIA H100, a sum in memory takes 1.6 times
+    /// Keep it private, or declare the pointer as `restrict`. On an NVIDIA H100, a sum in memory takes 1.5 times
     /// as long as this:
     /// ```opencl,good
     /// kernel void sum_rows(global const float *in, global float *out, int n) {

@@ -149,12 +149,24 @@ fn data_test(trace: &Trace, event: &Event) -> DataTest {
             && !dependencies.intersects(Dependencies::ATOMIC)
             && trace.loop_running(test).is_none()
     });
-    let is_equality = |&(test, holds): &(Term, bool)| {
-        holds && matches!(trace.terms[test], Node::Binary(Op::Equal, ..))
+    // What a helper or a flag says, such as `overlaps(a, b)`, sums up several tests.
+    let is_plain = |&(test, holds): &(Term, bool)| match trace.terms[test] {
+        Node::Binary(Op::Less, ..) => true,
+        Node::Binary(Op::Equal, _, value, _) => {
+            !holds
+                && matches!(
+                    trace.terms[trace.terms.unconverted(value)],
+                    Node::Load(..)
+                        | Node::Convert(_, _)
+                        | Node::Binary(Op::BitAnd | Op::Remainder, ..)
+                )
+                && !trace.terms.is_boolean(trace.terms.unconverted(value))
+        }
+        _ => false,
     };
     match tests.len() {
         0 => DataTest::None,
-        1 | 2 if !tests.iter().any(is_equality) => DataTest::Often,
+        1 | 2 if tests.iter().all(is_plain) => DataTest::Often,
         _ => DataTest::Seldom,
     }
 }

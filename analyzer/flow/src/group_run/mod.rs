@@ -18,7 +18,7 @@ use cllint_front::unit::Context;
 pub use self::accesses::{AccessRun, DataTest, Pattern, Samples};
 pub use self::leads::Lead;
 use self::recorder::Recorder;
-pub use self::subscripts::{RuntimeSubscript, runtime_subscripts};
+pub use self::subscripts::{IndexSource, RuntimeSubscript, runtime_subscripts};
 pub use self::traffic::{BankUse, Request, WIDEST, blocks};
 use crate::known_launch::KnownLaunch;
 use crate::summary::Summary;
@@ -36,6 +36,8 @@ pub struct GroupRun {
     pub is_size_known: bool,
     /// The dimension in which a lane's neighbour lies: the first in which a group extends.
     pub along: usize,
+    /// Whether it matters which work-items form a group.
+    pub uses_groups: bool,
     /// Whether the range is known to be as wide as it is high, and the kernel ignores its groups.
     pub can_swap_ids: bool,
     /// How many were replayed.
@@ -107,18 +109,20 @@ impl GroupRun {
             seen.add(Recorder::record(trace, &further, lanes));
         }
         let along = scenario.size.iter().position(|&it| it > 1).unwrap_or(0);
+        let uses_groups = trace.asks_about_groups
+            || trace.has_sub_groups()
+            || trace.collectives().next().is_some();
         let [width, height, _] = trace.launch.global;
         Some(Self {
             gpu,
             size: scenario.size,
             along,
             is_size_known: trace.launch.has_group_size(),
+            uses_groups,
             can_swap_ids: width.is_some()
                 && width == height
                 && trace.launch.offset == [Some(0); 3]
-                && !trace.asks_about_groups
-                && !trace.has_sub_groups()
-                && trace.collectives().next().is_none()
+                && !uses_groups
                 && trace.unfollowed.is_none(),
             sub_groups: lanes.div_ceil(gpu.sub_group as usize),
             accesses: accesses::describe(trace, seen.accesses, along),

@@ -14,6 +14,8 @@ use crate::trace::{Guard, GuardId, Loop, LoopId, Trace};
 
 /// The executions of one access whose addresses are kept.
 const KEPT: usize = 24;
+/// An offset beyond this is unknown, or the product of too many made-up numbers.
+const FURTHEST: u64 = 1 << 56;
 
 /// By event, guard and loop. `None` stands for what no work-item reached.
 pub(super) struct Seen {
@@ -253,7 +255,7 @@ impl<'a> Recorder<'a> {
     fn samples(&self, kept: &[(Lanes, Lanes)], start: i64, times: f64) -> Option<Samples> {
         kept.first()?;
         let mut samples = Samples { times, ..Samples::default() };
-        if kept.iter().any(|it| it.0.any(|address| address.abs_diff(start) > 1 << 42)) {
+        if kept.iter().any(|it| it.0.any(|address| address.abs_diff(start) > FURTHEST)) {
             return Some(samples);
         }
         for (addresses, reached) in kept {

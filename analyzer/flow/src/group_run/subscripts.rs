@@ -16,8 +16,7 @@ pub struct RuntimeSubscript {
     pub site: Site,
     /// Whether the lanes of a sub-group may have different indices.
     pub differs: bool,
-    /// Whether the index only follows a loop whose bounds are not constant.
-    pub is_counter: bool,
+    pub source: IndexSource,
 }
 
 /// Those of arrays outside `local` memory. A compiler does not know the launch, so none is used.
@@ -30,17 +29,22 @@ pub fn runtime_subscripts(cx: &Context<'_>, summaries: &[Summary]) -> Vec<Runtim
         if subscript.is_local || !matches!(subscript.extent, Extent::Elements(_)) {
             return None;
         }
-        let is_counter = source(&trace, subscript.position)? == Source::Loop;
+        let source = source(&trace, subscript.position)?;
         let differs = trace.dependencies(subscript.position).intersects(Dependencies::LOCAL_IDS);
-        Some(RuntimeSubscript { site: event.site, differs, is_counter })
+        Some(RuntimeSubscript { site: event.site, differs, source })
     });
     found.collect()
 }
 
-#[derive(PartialEq)]
-enum Source {
-    Value,
+/// What keeps an index from being a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum IndexSource {
+    /// A loop whose bounds are not constant.
     Loop,
+    /// Branches, as with the top of a stack.
+    Branch,
+    /// An id, an argument or data.
+    Value,
 }
 
 fn is_runtime(trace: &Trace, term: Term) -> bool {
@@ -49,8 +53,7 @@ fn is_runtime(trace: &Trace, term: Term) -> bool {
         && !dependencies.intersects(Dependencies::EXTERNAL)
 }
 
-/// What keeps an index from being a constant, if anything does.
-fn source(trace: &Trace, index: Term) -> Option<Source> {
+fn source(trace: &Trace, index: Term) -> Option<IndexSource> {
     const MOST_TERMS: usize = 256;
     let (mut pending, mut seen, mut source) = (vec![index], FxHashSet::default(), None);
     while let Some(term) = pending.pop().filter(|_| seen.len() < MOST_TERMS) {
@@ -66,19 +69,24 @@ fn source(trace: &Trace, index: Term) -> Option<Source> {
                 pending.push(value);
                 trace.loop_running(running)
             }
-            // Who takes part in a loop says nothing of the value that a variable has there.
-            Node::Select(condition, then, otherwise) if is_loop_test(trace, condition) => {
+            Node::Select(condition, then, otherwise) => {
+                // Who takes part in a loop says nothing of the value that a variable has there.
+                if is_runtime(trace, condition) && !is_loop_test(trace, condition) {
+                    source = Some(IndexSource::Branch);
+                }
                 pending.extend([then, otherwise]);
                 None
             }
-            Node::Query(..) | Node::Argument { .. } | Node::Load(..) => return Some(Source::Value),
+            Node::Query(..) | Node::Argument { .. } | Node::Load(..) => {
+                return Some(IndexSource::Value);
+            }
             node => {
                 pending.extend(node.operands());
                 None
             }
         };
         if repeated.is_some_and(|it| !can_unroll(trace, it)) {
-            source = Some(Source::Loop);
+            source = source.max(Some(IndexSource::Loop));
         }
     }
     source

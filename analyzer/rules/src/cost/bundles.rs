@@ -103,13 +103,16 @@ fn piece(cx: &Context<'_>, access: &AccessRun) -> u64 {
 fn lines(run: &GroupRun, access: &AccessRun, piece: u64) -> (f64, f64) {
     let line = SEGMENTS_IN_A_LINE * run.gpu.segment;
     let rows = u64::from(run.gpu.sub_group / run.size[run.along]);
-    let (mut lines, mut fewest, mut count) = (0, 0, 0);
+    let (mut lines, mut fewest, mut count) = (0.0, 0, 0);
     for request in access.samples.executions.iter().filter_map(|it| it.first()) {
         let own = blocks(request.bytes(access.size), line);
         let packed = (request.lanes.len() as u64 * access.size).div_ceil(line.into());
-        (lines, fewest, count) =
-            (lines + own * (access.size / piece), fewest + own.min(packed.max(rows)), count + 1);
+        (lines, fewest, count) = (
+            lines + own as f64 * (access.size / piece) as f64,
+            fewest + own.min(packed.max(rows)),
+            count + 1,
+        );
     }
     let weight = access.distinct_times() / f64::from(count);
-    (lines as f64 * weight, fewest as f64 * weight)
+    (lines * weight, fewest as f64 * weight)
 }

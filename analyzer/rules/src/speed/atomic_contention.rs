@@ -82,7 +82,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
             _ => "the updates of a word take turns",
         };
         let diagnostic =
-            advice(&ATOMIC_CONTENTION, access.site, gain, message).label(label).help(help);
+            advice(cx, &ATOMIC_CONTENTION, access.site, gain, message).label(label).help(help);
         found.push(likewise(diagnostic, all.iter().map(|it| it.0.site)));
     }
 }
@@ -143,9 +143,11 @@ kernel void histogram(global const uchar *in, global int *bins) { atomic_inc(&bi
         check_advice(
             &ATOMIC_CONTENTION,
             r"
+bool overlaps(int a, int b) { bool hit = true; hit = a > 9 ? false : hit; return b < a ? false : hit; }
 kernel void k(global const int *in, global int *out, local int *part) {
     int id = get_global_id(0), me = get_local_id(0);
     if (in[id] == 42) atomic_inc(out);
+    if (overlaps(in[id], in[id + 1])) atomic_inc(out);
     atomic_inc(&out[id]);
     atomic_inc(&out[in[id]]);
     atomic_add(&out[get_group_id(0)], 1);

@@ -41,8 +41,9 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
         let (ways, stride) = ways.max().unwrap_or_default();
         let is_steady = worst.requests().all(|it| it.stride == stride);
         let place = cx.snippet(worst.site.range);
-        let bound = if is_steady { "a" } else { "up to a" };
-        let message = format!("`{place}` has {bound} {ways}-way bank conflict");
+        let bound = if is_steady { "" } else { "up to " };
+        let article = if matches!(ways, 8 | 11 | 18 | 80..=89) { "an" } else { "a" };
+        let message = format!("`{place}` has {bound}{article} {ways}-way bank conflict");
         let id = id_name(cx, worst, cost.run.along);
         let label = format!(
             "neighbouring values of `{id}` are {} bytes apart, and the {} banks repeat every {} bytes",
@@ -50,7 +51,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
             gpu.banks,
             gpu.banks * gpu.bank_width
         );
-        let diagnostic = advice(&BANK_CONFLICT, worst.site, gain, message).label(label);
+        let diagnostic = advice(cx, &BANK_CONFLICT, worst.site, gain, message).label(label);
         let name = cx.token_text(array);
         let mends = |row: i64, padding: i64| {
             4.0 * excess(&accesses, gpu, |it| it + it.div_euclid(row) * padding) <= all

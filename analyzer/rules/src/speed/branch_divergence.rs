@@ -73,7 +73,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
         let site = Site { range: waste.condition, call: None };
         found.push(under_shape(
             &cost.run,
-            advice(&BRANCH_DIVERGENCE, site, gain, message).label(label).help(help),
+            advice(cx, &BRANCH_DIVERGENCE, site, gain, message).label(label).help(help),
         ));
     }
     found.extend(cost.run.loops.iter().filter_map(|it| uneven_loop(cx, cost, &mut work, it)));
@@ -174,7 +174,7 @@ fn uneven_loop(
         cost.run.gpu.sub_group
     );
     Some(
-        advice(&BRANCH_DIVERGENCE, site, gain, message)
+        advice(cx, &BRANCH_DIVERGENCE, site, gain, message)
             .label("a sub-group waits for its slowest work-item")
             .help(help),
     )

@@ -2,8 +2,8 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::PRIVATE_SPILL;
-use cllint_flow::Site;
-use cllint_flow::group_run::{RuntimeSubscript, runtime_subscripts};
+use cllint_flow::group_run::{IndexSource, RuntimeSubscript, runtime_subscripts};
+use cllint_flow::{Site, budgets};
 use cllint_front::sema::model::{DeclId, DeclKind};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Space, Type};
@@ -22,24 +22,31 @@ const FEW_ELEMENTS: u64 = 4;
 const UNROLLED: u64 = 64;
 /// An array of more bytes would not fit in registers with any index.
 const REGISTERS: u64 = 1_024;
+/// Each costs a pass over its function.
+const MOST_SUBSCRIPTS: usize = 256;
 
 fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
     let work = Work::new(&cost.run);
     let mut subscripts = runtime_subscripts(cx, cost.summaries);
     subscripts.sort_by_key(|it| it.site.range.first);
-    let by_array = subscripts.chunk_by(|a, b| a.site.range == b.site.range).filter_map(|calls| {
-        let owner = cx.context_at(calls[0].site.range.first)?;
-        let expr = owner.expression_at(calls[0].site.range)?;
-        Some(((owner.id, private_array(&owner, expr)?), (expr, calls[0])))
-    });
-    for ((owner, array), uses) in grouped(by_array) {
+    let by_array = subscripts
+        .chunk_by(|a, b| a.site.range == b.site.range)
+        .take(MOST_SUBSCRIPTS)
+        .filter_map(|calls| {
+            let owner = cx.context_at(calls[0].site.range.first)?;
+            let expr = owner.expression_at(calls[0].site.range)?;
+            Some(((owner.id, private_array(&owner, expr)?), (expr, calls[0])))
+        });
+    for ((owner, array), uses) in grouped(by_array).into_iter().take(budgets::FAULTS) {
         let (first, subscript) =
-            uses.iter().copied().min_by_key(|it| it.1.is_counter).unwrap_or(uses[0]);
+            uses.iter().copied().rev().max_by_key(|it| it.1.source).unwrap_or(uses[0]);
         let calls = subscript.site.call.map_or(1.0, |it| work.repeats(cx, it.first));
         let cx = &cx.context(owner);
         let (decl, Some(size)) = (cx.decl(array), bytes(cx, cx.decl(array).ty)) else { continue };
         let elements = size / bytes(cx, decl.ty.innermost_element()).unwrap_or(size);
-        if decl.ty.is_array() && elements <= FEW_ELEMENTS || size > REGISTERS {
+        // A long stack or list has no better place.
+        let is_list = elements > UNROLLED && subscript.source != IndexSource::Value;
+        if decl.ty.is_array() && elements <= FEW_ELEMENTS || size > REGISTERS || is_list {
             continue;
         }
         let (traffic, is_written) = traffic(cx, &work, array, &uses);
@@ -58,7 +65,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
             "the {size} bytes of `{name}` cannot stay in registers, as the index `{}` is not known when the kernel is built",
             cx.quoted(index)
         );
-        let help = if subscript.is_counter && elements <= UNROLLED {
+        let help = if subscript.source == IndexSource::Loop {
             "give the loop constant bounds, with `-D` if need be, so that it can be unrolled"
                 .to_owned()
         } else {
@@ -67,7 +74,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
             )
         };
         let site = Site { range: decl.name.token.into(), ..subscript.site };
-        let diagnostic = advice(&PRIVATE_SPILL, site, gain, message).help(help);
+        let diagnostic = advice(cx, &PRIVATE_SPILL, site, gain, message).help(help);
         found.push(
             diagnostic
                 .label("each work-item keeps this in slow memory")
@@ -178,7 +185,9 @@ kernel void k(global float *a, int n) {
         if (i >= n) break;
         window[i] += window[i - 1];
     }
-    a[id] = window[80] + pair[id & 1] + table[id & 63];
+    int stack[128], top = 0;
+    for (int i = 0; i < n; i++) if (a[id + i] > 0) stack[top++] = i;
+    a[id] = stack[0] + window[80] + pair[id & 1] + table[id & 63];
 }",
         );
     }

@@ -21,10 +21,14 @@ pub(super) const CHECKS: Checks = Checks::of(&RELOADED_VALUE, &[Check::Speed(che
 const REMEDY: &str = "if the two never meet, keep the value private and store it after the loop";
 /// What a store costs that the next pass waits for.
 const ROUND_TRIP: f64 = 4.0 * SEGMENT;
+/// Each costs a pass over the accesses.
+const MOST_STORES: usize = 256;
 
 fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
     let accesses = &cost.run.accesses;
-    let sums = accesses.iter().filter_map(|store| {
+    let stores =
+        accesses.iter().filter(|it| it.kind == AccessKind::Write && !it.samples.repeats.is_empty());
+    let sums = stores.take(MOST_STORES).filter_map(|store| {
         let repeated = store.samples.repeats.iter().find(|it| !it.has_collective)?;
         let mut inside = accesses.iter().filter(|it| it.loops.contains(&repeated.keyword));
         let is_read_back = |it: &AccessRun| {
@@ -32,10 +36,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
                 && it.object == store.object
                 && cx.have_same_tokens(it.site.range, store.site.range)
         };
-        if store.kind != AccessKind::Write
-            || !may_alias(cx, store)
-            || !inside.clone().any(is_read_back)
-        {
+        if !may_alias(cx, store) || !inside.clone().any(is_read_back) {
             return None;
         }
         // A compiler can tell fixed places in one buffer apart, but not one that moves.
@@ -62,7 +63,7 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
         let message = format!(
             "`{place}` goes to `global` memory in {passes}, as it may alias `{other_name}`"
         );
-        let diagnostic = advice(&RELOADED_VALUE, store.site, gain, message)
+        let diagnostic = advice(cx, &RELOADED_VALUE, store.site, gain, message)
             .related(other.site.range, "for all that a compiler knows, this is the same word");
         let help = match is_same_buffer {
             true => REMEDY.to_owned(),

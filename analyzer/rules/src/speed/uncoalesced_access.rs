@@ -42,7 +42,8 @@ fn check(cx: &Context<'_>, cost: &Cost<'_>, found: &mut Vec<Diagnostic>) {
             continue;
         };
         let access = first(worst);
-        let diagnostic = advice(&UNCOALESCED_ACCESS, access.site, gain, message(cx, cost, worst));
+        let diagnostic =
+            advice(cx, &UNCOALESCED_ACCESS, access.site, gain, message(cx, cost, worst));
         let diagnostic =
             with_remedy(cx, cost, cause, worst, diagnostic.label(distance(cx, cost, worst)));
         let diagnostic = likewise(diagnostic, bundles.iter().map(|it| first(it).site));
@@ -126,6 +127,10 @@ fn with_remedy(
         Cause::Transposed(dimension) if spoils_more(cost, dimension) => diagnostic.help(format!(
             "other accesses need the ids as they are, so pass `{buffer}` through a tile in `local` memory, or store it transposed"
         )),
+        Cause::Transposed(dimension) if cost.run.uses_groups && cost.run.size[dimension] == 1 => diagnostic.help(format!(
+            "`{}` moves along a row, so let each group take several neighbouring values of it, or store `{buffer}` transposed",
+            id_name(cx, access, dimension)
+        )),
         Cause::Transposed(dimension) if dimension < cost.run.along => diagnostic.help(format!(
             "`{}` moves along a row, so launch groups that are wide in dimension {dimension}, and not 1",
             id_name(cx, access, dimension)
@@ -135,7 +140,7 @@ fn with_remedy(
             let along = cost.run.along;
             let fix = swap_ids(cx).filter(|_| (along, dimension) == (0, 1) && cost.run.can_swap_ids);
             let help = format!(
-                "`{other}` moves along a row, so swap the ids of dimensions {along} and {dimension}, and the host's sizes with them"
+                "`{other}` moves along a row, so swap the ids of dimensions {along} and {dimension}, and the host's global sizes with them"
             );
             mended(diagnostic, fix, help)
         }

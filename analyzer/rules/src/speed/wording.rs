@@ -11,8 +11,20 @@ use crate::work_items::wording::at;
 
 const MOST_RELATED: usize = 3;
 
-pub(super) fn advice(rule: &'static Rule, site: Site, gain: Gain, message: String) -> Diagnostic {
-    Diagnostic { gain: Some(gain.0), ..at(rule, site, message) }
+/// An accessor in a header serves many kernels, so there the finding is at the call.
+pub(super) fn advice(
+    cx: &Context<'_>,
+    rule: &'static Rule,
+    site: Site,
+    gain: Gain,
+    message: String,
+) -> Diagnostic {
+    let file = |range| cx.preprocessed.span(range).file;
+    let diagnostic = match site.call.filter(|&call| file(call) != file(site.range)) {
+        Some(call) => rule.at(call, message).related(site.range, "the call leads here"),
+        None => at(rule, site, message),
+    };
+    Diagnostic { gain: Some(gain.0), ..diagnostic }
 }
 
 /// The remedy as an edit if there is one, and else in words.
@@ -25,9 +37,10 @@ pub(super) fn likewise(
     mut diagnostic: Diagnostic,
     sites: impl Iterator<Item = Site>,
 ) -> Diagnostic {
-    let mut shown = vec![diagnostic.place];
+    let mut shown = Vec::from_iter(diagnostic.places_mut().map(|it| *it));
+    let most = shown.len() + MOST_RELATED;
     for site in sites {
-        if shown.len() <= MOST_RELATED && !shown.contains(&site.range.into()) {
+        if shown.len() < most && !shown.contains(&site.range.into()) {
             shown.push(site.range.into());
             diagnostic = diagnostic.related(site.range, "likewise here");
         }
