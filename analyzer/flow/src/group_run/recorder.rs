@@ -281,13 +281,19 @@ fn is_path(trace: &Trace, guard: &Guard) -> bool {
 }
 
 /// Whether a condition parts the lanes alike all over the range, as `id % 2` does. One such as
-/// `x < y` does so only in the few groups on an edge.
+/// `x < y` does so only in the few groups on an edge, and `get_local_id(0) == 0` picks a leader.
 fn is_periodic(trace: &Trace, condition: Term) -> bool {
     const MOST_STEPS: usize = 64;
     let mut pending = vec![condition];
     for _ in 0..MOST_STEPS {
         let Some(term) = pending.pop() else { return true };
         match trace.terms[term] {
+            Node::Not(inner) => pending.push(inner),
+            Node::Binary(Op::Equal, _, id, _)
+                if matches!(trace.terms[trace.terms.unconverted(id)], Node::Query(..)) =>
+            {
+                return false;
+            }
             _ if !trace.dependencies(term).intersects(Dependencies::GROUP_IDS) => {}
             Node::Binary(Op::Remainder | Op::BitAnd, _, a, b)
                 if [a, b].iter().any(|&it| {

@@ -228,6 +228,7 @@ kernel void uneven(global float *a) {
                 + r"
 kernel void guard(global float *a, int n) { if (get_global_id(0) < n) a[get_global_id(0)] = slow(1); }
 kernel void first(global float *a) { if (get_local_id(0) == 0) a[get_group_id(0)] = slow(1); }
+kernel void leaders(global float *a) { if (get_local_id(0) == 0) a[get_local_id(1)] = slow(1); }
 kernel void by_sub_group(global float *a) { if (get_global_id(0) / 32 % 2) a[get_global_id(0)] = slow(1); }
 kernel void data(global float *a) { if (a[get_global_id(0)] > 0) a[get_global_id(0)] = slow(1); }
 // cllint: launch local = [16, 16]
