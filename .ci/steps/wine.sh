@@ -34,5 +34,5 @@ ln -sfn "$WINEPREFIX/drive_c" "$WINEPREFIX/dosdevices/unc/localhost/c\$"
 export CLLINT_EDIT_SEEDS=1
 # Wine passes OpenCL on to Linux. Two modules need Linux's clang and Python, and one test spends
 # minutes in Wine's allocator.
-named_tests --features external-tools --test cli --test lsp -- \
+named_tests --no-fail-fast --features external-tools --test cli --test lsp -- \
   --skip meaning:: --skip schemas:: --skip thousands_of_findings
