@@ -9,7 +9,8 @@ use crate::cost::Cost;
 use crate::queries::Definitions;
 
 pub(crate) enum Check {
-    /// Runs on each top-level declaration. It may look at what precedes that, and at its callees.
+    /// Runs on each top-level declaration. It may look at those whose names that uses, directly or
+    /// not, but at no others: it does not run again until one of these changes.
     Item(fn(&Context<'_>, &mut Vec<Diagnostic>)),
     /// The same, for a rule that follows variables to their values. All such rules share that work.
     Values(fn(&Definitions<'_>, &mut Vec<Diagnostic>)),
