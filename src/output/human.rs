@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
-use cllint_analyzer::{Finding, Fix, Location, Safety, Severity, SourceFile};
+use cllint_analyzer::{Edit, Finding, Fix, Location, Safety, Severity, SourceFile};
 use codespan_reporting::diagnostic::{self, Diagnostic, Label, LabelStyle};
 use codespan_reporting::files::{Error, Files};
 use codespan_reporting::term::termcolor::{
@@ -18,6 +18,7 @@ use super::paths::PathStyle;
 use crate::terminal::{printable, printable_but};
 
 const MOST_EDITS_SHOWN: usize = 4;
+const MOST_EDITS_OF_A_LINE: usize = 16;
 
 pub fn print(findings: &[Finding], paths: &PathStyle, color: clap::ColorChoice) -> io::Result<()> {
     let stdout = BufferWriter::stdout(match color {
@@ -100,36 +101,62 @@ fn write_remark(out: &mut Buffer, kind: &str, text: &str) -> io::Result<()> {
     writeln!(out, ": {}", printable_but(text.trim_end(), &['\t', '\n']).replace('\n', "\n      "))
 }
 
-/// Shows each edit as its line will read, or with the text that goes.
+/// Shows each line as it will read, or with the text that goes.
 fn write_fix(out: &mut Buffer, fix: &Fix) -> io::Result<()> {
     let caveat = if fix.safety == Safety::Unsafe { " (unsafe fix)" } else { "" };
     write_remark(out, "help", &format!("{}{caveat}", fix.title))?;
-    for edit in fix.edits.iter().take(MOST_EDITS_SHOWN) {
-        let Location { file, range } = &edit.location;
-        let old = Excerpt::new(file, std::slice::from_ref(range));
-        let (sign, color, shown) = if edit.text.is_empty() {
-            ("-", Color::Red, old)
-        } else {
-            let Range { start, end } = old.marks[0];
-            let new = edit.text.trim_start_matches(['\r', '\n']);
-            let before = if new.len() < edit.text.len() { "" } else { &old.text[..start] };
-            let line = SourceFile::new("", format!("{before}{new}{}", &old.text[end..]));
-            let mark = before.len() as u32..(before.len() + new.trim_end().len()) as u32;
-            ("+", Color::Green, Excerpt::new(&line, &[mark]))
+    let mut edits = Vec::from_iter(&fix.edits);
+    edits.sort_by_key(|edit| (edit.location.file.path(), edit.location.range.start));
+    for edits in edits.chunk_by(|a, b| are_shown_together(a, b)).take(MOST_EDITS_SHOWN) {
+        let Location { file, range } = &edits[0].location;
+        let edits = &edits[..edits.len().min(MOST_EDITS_OF_A_LINE)];
+        let old =
+            Excerpt::new(file, &Vec::from_iter(edits.iter().map(|it| it.location.range.clone())));
+        let (sign, color, shown) = match edits[0].text.is_empty() {
+            true => ("-", Color::Red, old),
+            false => ("+", Color::Green, edited(&old, edits)),
         };
-        let number =
-            (file.line(range.start) + u32::from(edit.text.starts_with(['\r', '\n']))).to_string();
+        let number = (file.line(range.start) + u32::from(edits[0].text.starts_with(['\r', '\n'])))
+            .to_string();
         let expand = |text: &str| text.replace('\t', "    ");
-        let Range { start, end } = shown.marks[0];
-        let (indent, length) =
-            (expand(&shown.text[..start]).width(), expand(&shown.text[start..end]).width());
+        let mut signs = String::new();
+        for &Range { start, end } in &shown.marks {
+            signs += &" ".repeat(expand(&shown.text[..start]).width().saturating_sub(signs.len()));
+            signs += &sign.repeat(expand(&shown.text[start..end]).width().max(1));
+        }
         write_colored(out, Color::Blue, &format!("{number} | "))?;
         out.write_all(expand(&shown.text).as_bytes())?;
         write_colored(out, Color::Blue, &format!("{} | ", " ".repeat(number.len())))?;
-        write_colored(out, color, &(" ".repeat(indent) + &sign.repeat(length.max(1))))?;
+        write_colored(out, color, &signs)?;
         writeln!(out)?;
     }
     Ok(())
+}
+
+/// Whether both put text into one line, the second behind the first.
+fn are_shown_together(a: &Edit, b: &Edit) -> bool {
+    let (file, first, second) = (&a.location.file, &a.location.range, &b.location.range);
+    [a, b].iter().all(|edit| !edit.text.is_empty() && !edit.text.contains(['\r', '\n']))
+        && file.path() == b.location.file.path()
+        && first.end <= second.start
+        && file.line(first.start) == file.line(second.end)
+}
+
+/// The first line of what the edits make of a line that has a mark for each.
+fn edited(old: &Excerpt, edits: &[&Edit]) -> Excerpt {
+    let (mut line, mut marks, mut from) = (String::new(), Vec::new(), 0);
+    for (edit, mark) in edits.iter().zip(&old.marks) {
+        let new = edit.text.trim_start_matches(['\r', '\n']);
+        if new.len() == edit.text.len() {
+            line += &old.text[from..mark.start];
+        }
+        let indent = if line.is_empty() { new.len() - new.trim_start().len() } else { 0 };
+        let end = line.len() + new.trim_end().len();
+        marks.push((line.len() + indent).min(end) as u32..end as u32);
+        line += new;
+        from = mark.end;
+    }
+    Excerpt::new(&SourceFile::new("", line + &old.text[from..]), &marks)
 }
 
 fn write_colored(out: &mut Buffer, color: Color, text: &str) -> io::Result<()> {
