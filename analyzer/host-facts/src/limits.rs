@@ -57,6 +57,9 @@ pub const ROUNDS: usize = 64;
 /// The values that a variable may have before it is unknown.
 pub const ALTERNATIVES: usize = 32;
 
+/// The values within the lists, maps and builders that one value holds. Past it, that is unknown.
+pub const NESTED_VALUES: usize = 20_000;
+
 /// The texts of one program, and the sets of options of one build.
 pub const VARIANTS: usize = 8;
 

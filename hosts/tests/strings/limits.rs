@@ -33,6 +33,34 @@ fn a_kernel_is_found_beside_deep_and_repetitive_code() {
 }
 
 #[test]
+fn values_that_double_at_each_step_are_given_up_on() {
+    let wide = |item: &str| format!("[{}]", format!("{item}, ").repeat(MANY));
+    for (name, text) in [
+        (
+            "a.cpp",
+            format!(
+                "const char *k = {KERNEL};
+                template <typename T> void f(T a, T b) {{
+                    f(cl::EnqueueArgs(q, a, a), a);
+                    for (int i = cl::Local(a); i < n; i++) b = clCreateBuffer(c, 0, 4, 0, 0);
+                }}"
+            ),
+        ),
+        (
+            "a.rs",
+            format!(
+                "const K: &str = {KERNEL};
+                fn f() {{ let mut a = (K, K); {} while g() {{ a = (a, K); }} }}",
+                "a = (a, a);".repeat(100)
+            ),
+        ),
+        ("a.py", format!("K = {KERNEL}\na = {}\nb = {}\ng(b)\n", wide("K"), wide("a"))),
+    ] {
+        assert_eq!(read(name, &text).unwrap().kernels.len(), 1, "{name}");
+    }
+}
+
+#[test]
 fn junk_is_given_up_on() {
     let reason = "too large or too broken";
     let words = Vec::from_iter("x ( ) { } : , def + . 's' 1".split(' '));

@@ -20,9 +20,14 @@ const MOST_NUMBERS: usize = 64;
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Value {
-        self.run.steps += 1;
-        self.run.is_dead |= self.run.steps > 2 * STEPS;
+        self.run.is_dead |= !self.step();
         if self.run.is_dead { UNKNOWN } else { with_stack(|| self.eval_kind(expr)) }
+    }
+
+    /// Counts a step, and says whether the run may go on.
+    pub(super) fn step(&mut self) -> bool {
+        self.run.steps += 1;
+        self.run.steps <= 2 * STEPS
     }
 
     fn eval_kind(&mut self, expr: &Expr) -> Value {

@@ -6,6 +6,7 @@ use super::summary::{Key, Owner};
 use super::{Machine, Operand, Shared};
 use crate::ir::{Expr, Kind, Name, Span};
 use crate::languages::Family;
+use crate::limits::NESTED_VALUES;
 use crate::values::rope::{Piece, Rope};
 use crate::values::types::Ty;
 use crate::values::value::{Cell, Items, Object, Place, UNKNOWN, Value};
@@ -26,6 +27,7 @@ impl Machine<'_> {
         let cell = self.run.free.pop().unwrap_or(next);
         self.run.local_types.resize(next.index.max(cell.index + 1), Ty::Unknown);
         self.run.local_types[cell.index] = ty;
+        let value = self.bounded(value);
         self.run.store.set(cell, Some(value));
         self.run.frame.cells.push(cell);
         self.run.frame.scope.variables.push((name.clone(), cell.into()));
@@ -46,8 +48,26 @@ impl Machine<'_> {
         let (id, next) = (self.id(span, u32::MAX), self.run.local_types.len());
         let cell = *self.run.heap.entry(id).or_insert(Cell { index: next, is_shared: false });
         self.run.local_types.resize(next.max(cell.index + 1), Ty::Unknown);
+        let value = self.bounded(value);
         self.run.store.set(cell, Some(value));
         cell.into()
+    }
+
+    /// Gives up on a value that is too large to compare. Values share their parts, so a few steps
+    /// of `a = {a, a}` make one.
+    fn bounded(&mut self, value: Value) -> Value {
+        let mut pending = value.parts();
+        let (own, mut nested) = (pending.len(), 0);
+        while let Some(parts) = pending.pop().filter(|_| nested <= NESTED_VALUES).map(Value::parts) {
+            nested += parts.len();
+            pending.extend(parts);
+        }
+        self.run.steps += (own / 16 + nested) / 16;
+        if nested <= NESTED_VALUES {
+            return value;
+        }
+        self.escape(&value);
+        UNKNOWN
     }
 
     /// A list as this language holds it.
@@ -181,6 +201,7 @@ impl Machine<'_> {
         if !place.path.is_empty() {
             value = with_item(&self.content(cell), &place.path, value);
         }
+        let value = self.bounded(value);
         if let Some(Shared { key: Some(key), object, .. }) =
             cell.is_shared.then(|| &self.run.shared[cell.index])
         {
@@ -321,7 +342,9 @@ impl Machine<'_> {
     pub(super) fn escape(&mut self, value: &Value) {
         let mut pending = vec![(value.clone(), 0)];
         while let Some((value, depth)) = pending.pop() {
-            self.run.steps += 1;
+            if !self.step() {
+                return;
+            }
             let inner = match &value {
                 Value::Kernel(id) => {
                     self.run.seen.escaped.insert(*id);

@@ -163,6 +163,7 @@ impl<'a> Machine<'a> {
     /// The value without what only this run can make sense of.
     pub(super) fn frozen(&mut self, value: &Value, depth: usize) -> Value {
         value.map(|value| match value {
+            Value::Pointer(_) | Value::Items(_) if self.run.steps > 4 * STEPS => UNKNOWN,
             Value::Pointer(place) if depth < DEEPEST => {
                 let target = self.stored(place);
                 let is_kept = matches!(
@@ -172,6 +173,7 @@ impl<'a> Machine<'a> {
                 if is_kept { self.frozen(&target, depth + 1) } else { UNKNOWN }
             }
             Value::Items(items) if depth < DEEPEST => {
+                self.run.steps += items.entries.len();
                 let mut frozen = |it| {
                     if it == &Value::Unset { Value::Unset } else { self.frozen(it, depth + 1) }
                 };

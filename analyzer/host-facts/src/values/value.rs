@@ -50,6 +50,9 @@ pub enum Value {
     OneOf(Rc<[Value]>),
 }
 
+// This lets `Rc` compare by address first, which spares the walk of a list that is shared.
+impl Eq for Value {}
+
 pub const UNKNOWN: Value = Value::Unknown(Ty::Unknown);
 
 /// A variable, a field or a list on the heap.
@@ -83,7 +86,7 @@ pub struct Object {
 }
 
 /// An array, a tuple or a map.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Items {
     pub entries: Vec<(Value, Value)>,
     /// What any other item may be. `None` if there is no other.
@@ -98,7 +101,7 @@ pub struct Memory {
     pub element: Option<Rc<Scalar>>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Step {
     pub name: Name,
     pub operands: Vec<(Value, Span)>,
@@ -146,6 +149,21 @@ impl Value {
 
     pub fn alternatives(&self) -> &[Self] {
         if let Self::OneOf(values) = self { values } else { std::slice::from_ref(self) }
+    }
+
+    /// The values that it holds itself.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Items(items) => {
+                items.entries.iter().flat_map(|(key, it)| [key, it]).chain(&items.rest).collect()
+            }
+            Self::Builder(_, steps) => {
+                steps.iter().flat_map(|it| &it.operands).map(|it| &it.0).collect()
+            }
+            Self::Pointer(place) => place.path.iter().collect(),
+            Self::OneOf(values) => values.iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn map(&self, mut each: impl FnMut(&Self) -> Self) -> Self {

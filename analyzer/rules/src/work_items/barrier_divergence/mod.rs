@@ -175,6 +175,34 @@ kernel void passes_a_constant(void) {
     }
 
     #[test]
+    fn an_exit_after_the_barrier_counts_only_if_it_is_taken() {
+        check(
+            r"
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+kernel void never_leaves(int a) {
+    for (int j = 8; j > 0; j >>= 2) {
+        SYNC;
+        for (int k = 7; k > 7; k /= 7) if ((a ^ k) > 0 || get_local_id(0) < 2) return;
+    }
+}
+kernel void leaves(void) {
+    for (int j = 8; j > 0; j >>= 2) {
+        SYNC;
+        // expect: warning: barrier-divergence
+        for (int k = 8; k > 7; k /= 7) if (get_local_id(0) < 2) return;
+    }
+}
+kernel void leaves_by_chance(global int *count) {
+    for (int j = 8; j > 0; j >>= 2) {
+        SYNC;
+        // expect: warning: barrier-divergence
+        for (int k = 8; k > 7; k /= 7) if (atomic_inc(count) > 2) return;
+    }
+}",
+        );
+    }
+
+    #[test]
     fn follows_helpers_and_their_results() {
         check(
             r"

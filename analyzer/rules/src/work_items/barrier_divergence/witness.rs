@@ -9,7 +9,7 @@ use cllint_flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
 use cllint_flow::scenario::{Inputs, Scenario};
 use cllint_flow::symbolic::{Meaning, Who};
 use cllint_flow::term::{Node, Query, Term};
-use cllint_flow::trace::Scope;
+use cllint_flow::trace::{Loop, LoopId, Scope};
 use rustc_hash::FxHashSet;
 
 use super::search::{Finder, Suspect, differing};
@@ -26,9 +26,10 @@ impl Finder<'_> {
         let [premises, parting] = self.parting(suspect);
         let moment = self.inquiry.symbolic.anywhere_in(Who::First, event.within);
         // A condition at the end of a loop matters to the next iteration, and so is no part of this guard.
-        let reached = match trace.implies(event.guard, suspect.under)
-            && suspect.term <= trace.reached(event)
-        {
+        let is_on_the_way =
+            trace.implies(event.guard, suspect.under) && suspect.term <= trace.reached(event);
+        let awaited = suspect.within.filter(|_| !is_on_the_way && suspect.argument.is_none());
+        let reached = match is_on_the_way {
             true => self.inquiry.symbolic.reached(event.guard, moment),
             false => Formula::TRUE,
         };
@@ -59,7 +60,7 @@ impl Finder<'_> {
             };
             for scenario in scenarios {
                 let scenario = Scenario { finds_keys: true, ..scenario };
-                let mut watcher = Watcher { suspect, has_parted: false };
+                let mut watcher = Watcher { suspect, awaited, is_reached: false, has_parted: false };
                 self.inquiry.replay(&scenario, &[index], &mut watcher);
                 if watcher.has_parted {
                     return Some(self.inquiry.assumed(&scenario, condition));
@@ -128,6 +129,9 @@ impl Finder<'_> {
 
 struct Watcher {
     suspect: Suspect,
+    /// The loop whose iteration must end before the suspect has a value, as it follows the collective.
+    awaited: Option<LoopId>,
+    is_reached: bool,
     has_parted: bool,
 }
 
@@ -136,13 +140,12 @@ impl Observer for Watcher {
         if !reached.any(|it| it != 0) {
             return;
         }
+        self.is_reached = true;
         let (Suspect { term, scope, argument, .. }, scenario) = (self.suspect, replay.scenario);
-        let own = replay.value(term);
         let values = match argument {
-            Some(_) => reached.select(&own, &Lanes::UNKNOWN),
+            Some(_) => reached.select(&replay.value(term), &Lanes::UNKNOWN),
             None => reached.map(|it| if is_true(it) { 1 } else { it }),
         };
-        let dependencies = replay.trace.dependencies(term);
         let team = |lane: usize| match scope {
             Scope::WorkGroup => 0,
             Scope::SubGroup => scenario.answer(Query::SubGroupId, 0, &scenario.items[lane]),
@@ -151,17 +154,42 @@ impl Observer for Watcher {
             let [a, b] = [lane - 1, lane].map(|it| values.at(it));
             team(lane - 1) == team(lane) && a != b && a != UNKNOWN && b != UNKNOWN
         };
-        // What a replay cannot compute, such as an atomic function's result, differs as its sources do.
+        if (1..scenario.items.len()).any(differ)
+            || self.awaited.is_none() && self.differs_unseen(replay)
+        {
+            self.part(replay);
+        }
+    }
+
+    fn end_iteration(&mut self, replay: &mut Replay<'_>, repeated: &Loop, _: bool) {
+        let trace = replay.trace;
+        if self.awaited.is_some_and(|it| trace.loops[it].running == repeated.running)
+            && self.is_reached
+            && replay.value(trace[self.suspect.under].holds).any(|it| it != 0)
+            && self.differs_unseen(replay)
+        {
+            self.part(replay);
+        }
+    }
+}
+
+impl Watcher {
+    fn part(&mut self, replay: &mut Replay<'_>) {
+        self.has_parted = true;
+        replay.stop();
+    }
+
+    /// What a replay cannot compute, such as an atomic function's result, differs as its sources do.
+    fn differs_unseen(&self, replay: &mut Replay<'_>) -> bool {
+        let (Suspect { term, scope, .. }, size) = (self.suspect, replay.scenario.size);
+        let dependencies = replay.trace.dependencies(term);
         let has_own_source = dependencies.intersects(Dependencies::DIFFERS_IN_SUB_GROUP)
             || scope == Scope::WorkGroup
-                && (0..3).any(|it| {
-                    scenario.size[it] > 1 && dependencies.intersects(Dependencies::local_id(it))
-                });
-        self.has_parted = (1..scenario.items.len()).any(differ)
-            || own.any(|it| it == UNKNOWN) && has_own_source && sources_differ(replay, term, scope);
-        if self.has_parted {
-            replay.stop();
-        }
+                && (0..3)
+                    .any(|it| size[it] > 1 && dependencies.intersects(Dependencies::local_id(it)));
+        has_own_source
+            && replay.value(term).any(|it| it == UNKNOWN)
+            && sources_differ(replay, term, scope)
     }
 }
 
