@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 pub use cllint_hosts::Sessions;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::progress::Progress;
@@ -14,8 +15,10 @@ use crate::progress::Progress;
 const LONGEST_RUN: usize = 32;
 /// Enough for the workers to finish at about the same time.
 const RUNS_PER_THREAD: usize = 8;
+/// Each takes time to start, which a small file does not win back.
+const MOST_THREADS_FOR_A_FILE: usize = 8;
 
-/// The results are in the order of `items`. A single item starts no thread.
+/// The results are in the order of `items`.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R + Sync) -> Vec<R> {
     let (done, progress) = (AtomicUsize::new(0), Progress::default());
     let pool = Mutex::new(Vec::<Sessions>::new());
@@ -31,6 +34,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R 
         results
     };
     let results = if items.len() <= 1 {
+        join_a_pool();
         run(items)
     } else {
         let length = items.len().div_ceil(RUNS_PER_THREAD * rayon::current_num_threads());
@@ -39,4 +43,15 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R 
     // Freeing would take a good part of a short run, and the process ends soon.
     std::mem::forget(pool);
     results
+}
+
+/// The check of one file is too short to hand over to other threads and wait. So this one works
+/// among them, and they start while it reads the file.
+fn join_a_pool() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // Zero leaves the number to rayon, which reads that variable.
+    let is_chosen = std::env::var_os("RAYON_NUM_THREADS").is_some();
+    let count = if is_chosen { 0 } else { cores.min(MOST_THREADS_FOR_A_FILE) };
+    // It fails if this thread has joined one before.
+    std::mem::forget(ThreadPoolBuilder::new().num_threads(count).use_current_thread().build());
 }

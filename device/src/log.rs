@@ -103,7 +103,7 @@ fn continues(first: &str, next: &str) -> bool {
 /// `Compiler frontend failed (error code 59)` does.
 fn is_summary(message: &str, found: &Captures<'_>) -> bool {
     static PHASE_FAILED: LazyLock<Regex> = LazyLock::new(|| {
-        let form = "(?i)(?:front|back)[ -]?end (?:[a-z]+ )?failed[^:]*$";
+        let form = "(?i-u:(?:front|back)[ -]?end (?:[a-z]+ )?failed)[^:]*$";
         Regex::new(form).expect("the form is valid")
     });
     ["too many errors emitted", "aborted due to errors"].iter().any(|end| message.contains(end))

@@ -3,6 +3,11 @@
 //! They count work, not time, so a result is the same on every machine. Where one runs out, a
 //! kernel is never called free of races.
 
+/// The work on one program, in steps of the solver. The functions that follow get a scant allowance.
+pub const WORK_OF_A_PROGRAM: usize = 8_000_000;
+/// So many values of a replay, or pairs of accesses, are as much work as one step.
+pub(crate) const VALUES_PER_STEP: usize = 32;
+
 /// The launches under which one kernel is checked.
 pub const LAUNCHES: usize = 8;
 /// The faults of one kind that are reported for one function.
@@ -71,6 +76,15 @@ pub const ITERATIONS_TO_A_WITNESS: i128 = 4_096;
 /// The work-items and the values of a run that measures a kernel's cost.
 pub(crate) const WORK_ITEMS_OF_A_GROUP_RUN: usize = 256;
 pub(crate) const VALUES_OF_A_GROUP_RUN: usize = 3_000_000;
+
+/// How much of these budgets a function gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Allowance {
+    #[default]
+    Full,
+    /// A helper's share for the walk, and nothing to solve or replay with.
+    Scant,
+}
 
 /// What is left of a budget.
 #[derive(Clone, Copy)]

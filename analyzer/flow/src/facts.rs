@@ -6,6 +6,7 @@ use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::algebra::{Interval, Monomial, Polynomial};
+use crate::budgets::Allowance;
 use crate::dependencies::Dependencies;
 use crate::known_launch::KnownLaunch;
 use crate::summary::Summary;
@@ -74,9 +75,8 @@ impl Facts {
     fn watching(cx: &Context<'_>, launch: Option<&Launch>, name: Option<TokenId>) -> Option<Self> {
         cx.body().filter(|_| !cx.model.has_errors)?;
         let summaries = Vec::from_iter(cx.items.iter().map(|_| Summary::default()));
-        Some(Self {
-            trace: walk::trace_watching(cx, &summaries, KnownLaunch::new(cx, launch), name)?,
-        })
+        let launch = KnownLaunch::new(cx, launch);
+        Some(Self { trace: walk::trace_with(cx, &summaries, launch, Allowance::Full, name)? })
     }
 
     /// Of the value that a variable gets where it is declared or assigned, at this token.

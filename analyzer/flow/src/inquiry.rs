@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::algebra::Formula;
 use crate::arithmetic::Op;
-use crate::budgets::{self, Budget};
+use crate::budgets::{self, Allowance, Budget};
 use crate::dependencies::Dependencies;
 use crate::replay::{Observer, replay};
 use crate::scenario::{Scenario, Shape};
@@ -88,20 +88,34 @@ pub struct Inquiry<'a> {
     pub proving: Budget,
     pub searching: Budget,
     pub replaying: Budget,
+    /// For going over pairs of accesses.
+    pub pairing: Budget,
+    /// All that it may do, in steps.
+    granted: usize,
     is_refuted: FxHashMap<Vec<Formula>, bool>,
     /// Each with the steps that it was given.
     proofs: FxHashMap<Vec<Formula>, (bool, usize)>,
     masks: Vec<Formula>,
 }
 
+impl Drop for Inquiry<'_> {
+    fn drop(&mut self) {
+        self.trace.work.update(|work| work + self.granted - self.steps_left());
+    }
+}
+
 impl<'a> Inquiry<'a> {
     /// Each kind of fault has its own, and so budgets of its own.
     pub fn new(trace: &'a Trace) -> Self {
         let mut symbolic = Symbolic::new(trace);
-        let factor = if trace.launch.is_specific() { budgets::KNOWN_LAUNCH_FACTOR } else { 1 };
+        let (factor, pairs) = match trace.allowance {
+            Allowance::Scant => (0, 0),
+            _ if trace.launch.is_specific() => (budgets::KNOWN_LAUNCH_FACTOR, budgets::PAIRS),
+            _ => (1, budgets::PAIRS),
+        };
         let events = trace.events.len().min(budgets::EVENTS_WITH_STEPS);
         let steps = Budget::new(factor * (budgets::STEPS + events * budgets::STEPS_PER_EVENT));
-        Self {
+        let mut inquiry = Self {
             trace,
             masks: masks(&mut symbolic),
             symbolic,
@@ -109,9 +123,18 @@ impl<'a> Inquiry<'a> {
             proving: steps,
             searching: steps,
             replaying: Budget::new(factor * budgets::VALUES_TO_REPLAY),
+            pairing: Budget::new(pairs),
+            granted: 0,
             is_refuted: FxHashMap::default(),
             proofs: FxHashMap::default(),
-        }
+        };
+        inquiry.granted = inquiry.steps_left();
+        inquiry
+    }
+
+    fn steps_left(&self) -> usize {
+        let values = self.replaying.left() + self.pairing.left();
+        self.proving.left() + self.searching.left() + values / budgets::VALUES_PER_STEP
     }
 
     pub fn proves_impossible(&mut self, conditions: &[Formula]) -> bool {

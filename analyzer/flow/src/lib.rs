@@ -39,6 +39,7 @@ use std::rc::Rc;
 use cllint_base::launch::Launch;
 use cllint_front::unit::Context;
 
+use self::budgets::Allowance;
 pub use self::facts::{AccessFacts, Facts, Stride, Uniformity};
 use self::known_launch::KnownLaunch;
 pub use self::summary::Summary;
@@ -56,17 +57,27 @@ pub struct Flow {
 
 impl Flow {
     /// One for each launch, or one if none is known. None unless the item is a function without errors.
-    pub fn of_each(cx: &Context<'_>, summaries: &[Summary], launches: &[Launch]) -> Vec<Self> {
+    pub fn of_each(
+        cx: &Context<'_>,
+        summaries: &[Summary],
+        launches: &[Launch],
+        allowance: Allowance,
+    ) -> Vec<Self> {
         let known = launches.iter().take(budgets::LAUNCHES).map(Some);
         let each = known.chain(launches.is_empty().then_some(None));
-        each.filter_map(|it| Self::of(cx, summaries, it)).collect()
+        each.filter_map(|it| Self::of(cx, summaries, it, allowance)).collect()
     }
 
-    fn of(cx: &Context<'_>, summaries: &[Summary], launch: Option<&Launch>) -> Option<Self> {
+    fn of(
+        cx: &Context<'_>,
+        summaries: &[Summary],
+        launch: Option<&Launch>,
+        allowance: Allowance,
+    ) -> Option<Self> {
         let (_, function) =
             cx.function().filter(|_| !cx.model.has_errors && cx.body().is_some())?;
         let trace = match function.is_kernel || has_faults_of_its_own(cx) {
-            true => walk::trace(cx, summaries, KnownLaunch::new(cx, launch)),
+            true => walk::trace_with(cx, summaries, KnownLaunch::new(cx, launch), allowance, None),
             false => None,
         };
         Some(Self { launch: launch.cloned(), trace, results: RefCell::default() })
@@ -74,6 +85,11 @@ impl Flow {
 
     pub fn kernel(&self) -> Option<&Trace> {
         self.trace.as_ref().filter(|it| it.is_kernel)
+    }
+
+    /// What the analysis has taken so far, in steps of the solver.
+    pub fn work(&self) -> usize {
+        self.trace.as_ref().map_or(0, |it| it.work.get())
     }
 
     /// The result of a search that several rules need. It runs once, and is kept by its type.

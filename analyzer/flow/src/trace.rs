@@ -3,6 +3,7 @@
 //! Calls are expanded in place. Each event carries the condition under which a work-item reaches
 //! it, so the only structure left is that of loops.
 
+use std::cell::Cell;
 use std::ops::{Index, Range};
 
 use cllint_base::define_id;
@@ -11,6 +12,7 @@ use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::types::{Scalar, Space};
 use smallvec::SmallVec;
 
+use crate::budgets::Allowance;
 use crate::dependencies::Dependencies;
 use crate::known_launch::KnownLaunch;
 use crate::term::{Node, ObjectId, Term, Terms};
@@ -43,6 +45,9 @@ pub struct Trace {
     pub is_complete: bool,
     /// The first place where it may do something to other work-items that is not among its events.
     pub unfollowed: Option<(Unfollowed, Site)>,
+    pub(crate) allowance: Allowance,
+    /// What its walk and its finished inquiries took, in steps of the solver.
+    pub(crate) work: Cell<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

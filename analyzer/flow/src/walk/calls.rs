@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::places::Lvalue;
 use super::{Frame, Walker};
-use crate::budgets;
+use crate::budgets::{self, Allowance};
 use crate::summary::{Effects, Variables, is_shared, is_writable_image};
 use crate::term::Term;
 use crate::trace::{Action, Collective, CollectiveKind, Scope, Unfollowed};
@@ -38,7 +38,8 @@ impl<'a> Walker<'a> {
     }
 
     fn share_of(&self, budget: usize) -> usize {
-        if self.trace.is_kernel { budget } else { budget / budgets::HELPER_SHARE }
+        let is_whole = self.trace.is_kernel && self.trace.allowance == Allowance::Full;
+        if is_whole { budget } else { budget / budgets::HELPER_SHARE }
     }
 
     /// The effects of a function and of all that it calls.

@@ -28,6 +28,7 @@ use cllint_front::unit::Context;
 use rustc_hash::FxHashMap;
 
 use self::variables::Slot;
+use crate::budgets::Allowance;
 use crate::dependencies::Dependencies;
 use crate::known_launch::KnownLaunch;
 use crate::layout::size_of;
@@ -102,14 +103,15 @@ enum Target {
 }
 
 pub(crate) fn trace(cx: &Context<'_>, summaries: &[Summary], launch: KnownLaunch) -> Option<Trace> {
-    trace_watching(cx, summaries, launch, None)
+    trace_with(cx, summaries, launch, Allowance::Full, None)
 }
 
 /// Also keeps the values that a private variable has where the `watched` token names it.
-pub(crate) fn trace_watching(
+pub(crate) fn trace_with(
     cx: &Context<'_>,
     summaries: &[Summary],
     launch: KnownLaunch,
+    allowance: Allowance,
     watched: Option<TokenId>,
 ) -> Option<Trace> {
     let (_, function) = cx.function()?;
@@ -139,6 +141,8 @@ pub(crate) fn trace_watching(
         has_groups: false,
         unfollowed: None,
         is_complete: true,
+        allowance,
+        work: 0.into(),
     };
     let mut walker = Walker {
         trace,
@@ -167,6 +171,7 @@ pub(crate) fn trace_watching(
     let arguments: Vec<_> = parameters.map(|parameter| walker.argument(parameter)).collect();
     walker.function_body(&arguments);
     walker.finish();
+    walker.trace.work.set(walker.trace.terms.count() + walker.expanded);
     Some(walker.trace)
 }
 

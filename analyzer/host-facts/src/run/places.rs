@@ -58,7 +58,8 @@ impl Machine<'_> {
     fn bounded(&mut self, value: Value) -> Value {
         let mut pending = value.parts();
         let (own, mut nested) = (pending.len(), 0);
-        while let Some(parts) = pending.pop().filter(|_| nested <= NESTED_VALUES).map(Value::parts) {
+        while let Some(parts) = pending.pop().filter(|_| nested <= NESTED_VALUES).map(Value::parts)
+        {
             nested += parts.len();
             pending.extend(parts);
         }

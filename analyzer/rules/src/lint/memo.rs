@@ -21,6 +21,8 @@ pub(super) struct Past {
     /// The positions of the checks that found something.
     pub noisy: SmallVec<[u16; 4]>,
     pub verdict: Option<Verdict>,
+    /// What its flow analysis took of the program's budget.
+    pub work: usize,
 }
 
 struct Entry {

@@ -1,28 +1,30 @@
 //! Runs the rules that read the typed tree, and keeps each declaration's findings until it, or a
 //! function that it calls, changes.
 
+mod item;
 mod keys;
 mod memo;
 #[cfg(test)]
 mod tests;
 
 use std::cell::LazyCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::id::{IndexVec, index_vec};
 use cllint_base::launch::Launches;
 use cllint_base::program::Program;
-use cllint_base::rules::{BARRIER_DIVERGENCE, Rule};
-use cllint_flow::{Flow, Summary};
+use cllint_base::rules::Rule;
+use cllint_flow::Summary;
+use cllint_flow::budgets::{Allowance, WORK_OF_A_PROGRAM};
 use cllint_front::sema::model::{Globals, ItemId};
-use cllint_front::unit::{Context, Item, Unit};
+use cllint_front::unit::{Item, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::check::{Check, Checks};
-use crate::cost::Cost;
-use crate::queries::Definitions;
 use crate::work_items::verdict::Verdict;
-use crate::{images, launches, portability, speed, threads, values, work_items};
+use crate::{images, portability, speed, threads, values, work_items};
+use item::{Linted, Linter, is_kernel};
 use keys::{Keys, Outline, Outliner};
 use memo::{Key, Memo, Past};
 
@@ -32,18 +34,10 @@ fn all_checks() -> impl Iterator<Item = &'static Checks> {
         .flatten()
 }
 
-#[derive(Clone, Default)]
-struct Linted {
-    found: Vec<Diagnostic>,
-    /// What holds only as long as nothing calls this helper. A caller's analysis knows more.
-    provisional: Vec<Diagnostic>,
-    past: Past,
-    is_kernel: bool,
-}
-
 /// A declaration that has no findings yet.
 struct Job {
     id: ItemId,
+    allowance: Allowance,
     key: Option<Key>,
     past: Option<Past>,
 }
@@ -95,21 +89,15 @@ impl Lints {
         let checks: Vec<&Check> = on.flat_map(|checks| checks.list).collect();
         self.of_items.resize(unit.items.len(), None);
         self.summaries.resize_with(unit.items.len(), Summary::default);
-        let pending = self.of_items.indices().filter(|&id| self.of_items[id].is_none());
-        let mut jobs = Vec::from_iter(pending.map(|id| Job { id, key: None, past: None }));
-        if !is_body_edit {
-            self.recall(unit, &mut jobs);
-        }
-        let run = |job: &Job| {
-            let (cx, summaries) = (unit.context(job.id), &self.summaries.raw);
-            lint_item(&cx, summaries, &checks, &program.launches, job.past.as_ref())
-        };
-        let results = threads::map(&jobs, run);
-        for (job, linted) in jobs.iter().zip(results) {
-            if let (Some(key), None) = (job.key, &job.past) {
-                self.memo.insert(key, linted.past.clone(), unit, &self.outlines);
+        loop {
+            let mut jobs = self.jobs(unit);
+            if jobs.is_empty() {
+                break;
             }
-            self.of_items[job.id] = Some(linted);
+            if !is_body_edit {
+                self.recall(unit, &mut jobs);
+            }
+            self.run(unit, &checks, &jobs);
         }
         self.of_program.clear();
         for (id, linted) in self.of_items.iter_enumerated() {
@@ -125,6 +113,44 @@ impl Lints {
             if let Check::Program(check) = check {
                 check(&unit, &mut self.of_program);
             }
+        }
+    }
+
+    /// The items that lack findings, or got them with another allowance than is now due. The kernels
+    /// come first, both to draw on the program's budget and as they take longest.
+    fn jobs(&self, unit: Unit<'_>) -> Vec<Job> {
+        let (kernels, others): (Vec<_>, Vec<_>) =
+            self.of_items.indices().partition(|&id| is_kernel(&unit.context(id)));
+        let (mut jobs, mut work) = (Vec::new(), 0);
+        for id in kernels.into_iter().chain(others) {
+            let allowance =
+                if work > WORK_OF_A_PROGRAM { Allowance::Scant } else { Allowance::Full };
+            match self.of_items[id].as_ref().filter(|it| it.allowance == allowance) {
+                Some(linted) => work += linted.past.work,
+                None => jobs.push(Job { id, allowance, key: None, past: None }),
+            }
+        }
+        jobs
+    }
+
+    /// Leaves the jobs that are sure to be past the program's budget, but were not known to be.
+    fn run(&mut self, unit: Unit<'_>, checks: &[&Check], jobs: &[Job]) {
+        let (summaries, launches, work) =
+            (&self.summaries.raw, &self.launches, AtomicUsize::new(0));
+        let results = threads::map(jobs, |&Job { id, allowance, ref past, .. }| {
+            if allowance == Allowance::Full && work.load(Ordering::Relaxed) > WORK_OF_A_PROGRAM {
+                return None;
+            }
+            let (cx, past) = (unit.context(id), past.as_ref());
+            let linted = Linter { cx, summaries, checks, launches, allowance, past }.run();
+            work.fetch_add(linted.past.work, Ordering::Relaxed);
+            Some(linted)
+        });
+        for (job, linted) in jobs.iter().zip(results) {
+            if let (Some(key), None, Some(linted)) = (job.key, &job.past, &linted) {
+                self.memo.insert(key, linted.past.clone(), unit, &self.outlines);
+            }
+            self.of_items[job.id] = linted;
         }
     }
 
@@ -155,8 +181,8 @@ impl Lints {
             FxHashMap::from_iter(pairs.map(|(outline, item)| (outline.digest, item.range.first)))
         });
         let mut keys = Keys::new(&self.outlines);
-        for job in jobs {
-            let is_kernel = unit.context(job.id).function().is_some_and(|it| it.1.is_kernel);
+        for job in jobs.iter_mut().filter(|it| it.allowance == Allowance::Full) {
+            let is_kernel = is_kernel(&unit.context(job.id));
             job.key = keys.key(job.id).map(|code| (code, is_kernel.then_some(self.generation)));
             let start_of = |digest| starts.get(&Some(digest)).copied();
             job.past = job.key.and_then(|key| self.memo.get(key, start_of));
@@ -175,60 +201,6 @@ impl Lints {
     pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
         self.of_items.iter().flatten().flat_map(|it| &it.found).chain(&self.of_program)
     }
-}
-
-/// With a `past`, only the checks that found something then are run.
-fn lint_item(
-    cx: &Context<'_>,
-    summaries: &[Summary],
-    checks: &[&Check],
-    launches: &Launches,
-    past: Option<&Past>,
-) -> Linted {
-    let is_kernel = cx.function().is_some_and(|it| it.1.is_kernel);
-    let mut linted = Linted { is_kernel, ..Linted::default() };
-    let (found, calls) = (&mut linted.found, LazyCell::new(|| Vec::from_iter(cx.builtin_calls())));
-    let cost = LazyCell::new(|| Cost::of(cx, summaries, launches));
-    let launches = LazyCell::new(|| launches::of_kernel(cx, launches));
-    let flows = LazyCell::new(|| Flow::of_each(cx, summaries, &launches));
-    let values = Definitions::new(cx);
-    let is_due = |position: &u16| past.is_none_or(|past| past.noisy.contains(position));
-    for (position, check) in (0..).zip(checks).filter(|it| is_due(&it.0)) {
-        let before = found.len();
-        match check {
-            Check::Item(check) => check(cx, found),
-            Check::Values(check) => check(&values, found),
-            Check::BuiltinCall(check) => found.extend(calls.iter().filter_map(|it| check(cx, it))),
-            Check::Flow(check) => {
-                found.extend(under_each(&flows, |flow, own| check(cx, flow, own)))
-            }
-            Check::Speed(check) => cost.iter().for_each(|cost| check(cx, cost, found)),
-            Check::Program(_) => {}
-        }
-        linted.past.noisy.extend((found.len() > before).then_some(position));
-    }
-    found.retain(|diagnostic| !diagnostic.place.is_within(&cx.item.repaired));
-    if cx.function().is_some_and(|it| !it.1.is_kernel) {
-        linted.provisional = found.extract_if(.., |it| *it.rule == BARRIER_DIVERGENCE).collect();
-    } else if let Some(past) = past {
-        linted.past.verdict.clone_from(&past.verdict);
-    } else if checks.iter().any(|it| matches!(it, Check::Flow(_))) {
-        linted.past.verdict = Verdict::of(&flows, launches.len());
-    }
-    linted
-}
-
-/// A fault that several launches have is reported for the first in which it is the most severe.
-fn under_each(flows: &[Flow], check: impl Fn(&Flow, &mut Vec<Diagnostic>)) -> Vec<Diagnostic> {
-    let mut all: Vec<Diagnostic> = Vec::new();
-    for flow in flows {
-        let mut own = Vec::new();
-        check(flow, &mut own);
-        all.retain(|old| !own.iter().any(|it| it.place == old.place && it.severity > old.severity));
-        own.retain(|it| all.iter().all(|old| old.place != it.place));
-        all.append(&mut own);
-    }
-    all
 }
 
 /// The items that call, directly or not, a function that none of `items` defines. What follows

@@ -53,6 +53,10 @@ fn hindrance(cx: &Context<'_>, obstacle: &Obstacle) -> String {
             "it is too large for the search for races to finish; a stated launch raises the budget"
                 .to_owned()
         }
+        Obstacle::ProgramBudget => {
+            "the kernels before it used up the budget of the search for races; check it in a smaller program"
+                .to_owned()
+        }
         Obstacle::Launches => format!("only the first {LAUNCHES} of its launches were checked"),
         Obstacle::Unfollowed(what, site) => {
             let what = match what {

@@ -53,7 +53,7 @@ fn a_trace_is_listed_with_its_guards_and_loops() {
     let listing = with_unit(source, |unit| {
         let cx = unit.contexts().last().unwrap();
         let summaries = Vec::from_iter(unit.items.iter().map(|_| Summary::default()));
-        Flow::of_each(&cx, &summaries, &[])[0].kernel().unwrap().listing(&cx)
+        Flow::of_each(&cx, &summaries, &[], Default::default())[0].kernel().unwrap().listing(&cx)
     });
     let expected = "Loop [t8 = 0, then Add(t8, 1)]
   Write 4 bytes at s+4 if Less(t8, n) if Equal(LocalId(0), 0)

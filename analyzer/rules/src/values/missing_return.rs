@@ -1,6 +1,5 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::MISSING_RETURN;
-use cllint_flow::Flow;
 use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::StmtKind;
 use cllint_front::types::Kind;
@@ -8,9 +7,9 @@ use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
 
-pub(super) const CHECKS: Checks = Checks::of(&MISSING_RETURN, &[Check::Flow(check)]);
+pub(super) const CHECKS: Checks = Checks::of(&MISSING_RETURN, &[Check::Item(check)]);
 
-fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
+fn check(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
     let (Some((decl, _)), Some(body)) = (cx.function(), cx.body()) else { return };
     let (Some(signature), StmtKind::Compound(list)) = (decl.ty.signature(), cx.ast[body].kind)
     else {
@@ -18,7 +17,8 @@ fn check(cx: &Context<'_>, _: &Flow, found: &mut Vec<Diagnostic>) {
     };
     let ends_in_return =
         cx.ast[list].last().is_some_and(|&last| matches!(cx.ast[last].kind, StmtKind::Return(_)));
-    if matches!(signature.result.kind, Kind::Void | Kind::Unknown)
+    if cx.model.has_errors
+        || matches!(signature.result.kind, Kind::Void | Kind::Unknown)
         || ends_in_return
         || Reachability::of(cx).always_leaves(body)
     {

@@ -8,10 +8,10 @@ use crate::check::{Check, Checks};
 use crate::work_items::launch_wording::under_launch;
 use crate::work_items::wording;
 
-pub(super) const CHECKS: Checks = Checks::of(&UNINITIALIZED, &[Check::Flow(check)]);
+pub(super) const CHECKS: Checks =
+    Checks::of(&UNINITIALIZED, &[Check::Values(super::unset::check), Check::Flow(check)]);
 
 fn check(cx: &Context<'_>, flow: &Flow, found: &mut Vec<Diagnostic>) {
-    found.extend(super::unset::find(cx));
     let unset = local_memory::find(flow);
     found.extend(unset.iter().map(|it| under_launch(cx, flow, report_memory(cx, it))));
 }

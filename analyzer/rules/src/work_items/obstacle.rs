@@ -10,6 +10,8 @@ use cllint_flow::trace::{Site, Trace, Unfollowed};
 pub(crate) enum Obstacle {
     Unfollowed(Unfollowed, Site),
     Budget,
+    /// The kernels before it have used up the program's budget.
+    ProgramBudget,
     /// There are more launches than are checked.
     Launches,
     /// There is a fault in the launches that break this.

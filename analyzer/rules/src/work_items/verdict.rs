@@ -1,8 +1,9 @@
 //! Whether a kernel has races or divergent barriers: found, shown to be free, or unknown.
 
 use cllint_base::token::TokenId;
+use cllint_flow::Flow;
+use cllint_flow::budgets::{self, Allowance};
 use cllint_flow::trace::Trace;
-use cllint_flow::{Flow, budgets};
 
 use super::barrier_divergence::search as divergence;
 use super::obstacle::Obstacle;
@@ -17,11 +18,13 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     /// Of a kernel with this many launches, of which `flows` are the first. `None` for a helper.
-    pub fn of(flows: &[Flow], launches: usize) -> Option<Self> {
+    pub fn of(flows: &[Flow], launches: usize, allowance: Allowance) -> Option<Self> {
         let verdict = flows.iter().filter_map(Self::under_one_launch).reduce(Self::and)?;
-        Some(match launches > budgets::LAUNCHES {
-            true => verdict.and(Self::Unknown(Obstacle::Launches)),
-            false => verdict,
+        Some(match verdict {
+            Self::Found => verdict,
+            _ if allowance == Allowance::Scant => Self::Unknown(Obstacle::ProgramBudget),
+            _ if launches > budgets::LAUNCHES => verdict.and(Self::Unknown(Obstacle::Launches)),
+            _ => verdict,
         })
     }
 
@@ -60,7 +63,12 @@ impl Verdict {
             Self::Unknown(Obstacle::Unfollowed(_, site) | Obstacle::Collective(site, _)) => {
                 (None, std::slice::from_mut(site))
             }
-            Self::Unknown(Obstacle::Budget | Obstacle::Launches | Obstacle::Condition(_))
+            Self::Unknown(
+                Obstacle::Budget
+                | Obstacle::ProgramBudget
+                | Obstacle::Launches
+                | Obstacle::Condition(_),
+            )
             | Self::Free(_)
             | Self::Found => return Vec::new(),
         };

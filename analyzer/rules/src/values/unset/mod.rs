@@ -23,22 +23,22 @@ mod walker;
 mod witness;
 
 use cllint_base::diagnostic::Diagnostic;
-use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
 use self::walker::{Shared, Walker, starts_unset};
 use crate::queries::Definitions;
 
 /// One finding for each variable.
-pub(super) fn find(cx: &Context<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
+    let cx = values.cx;
     let has_source = cx.model.locals.iter().any(starts_unset)
         || cx.model.calls.iter().any(|&(_, callee)| calls::may_return_unset(cx, callee));
-    let Some(body) = cx.body().filter(|_| has_source) else { return Vec::new() };
-    let (values, mut shared) = (Definitions::new(cx), Shared::new(cx));
-    Walker::new(&values, &mut shared, None).statement(body);
+    let Some(body) = cx.body().filter(|_| has_source && !cx.model.has_errors) else { return };
+    let mut shared = Shared::new(cx);
+    Walker::new(values, &mut shared, None).statement(body);
     let mut reported = FxHashSet::default();
     let firsts = shared.uses.iter().filter(|it| reported.insert(it.taint.name.token));
-    firsts.map(|it| report::report(cx, it)).collect()
+    found.extend(firsts.map(|it| report::report(cx, it)));
 }
 
 #[cfg(test)]

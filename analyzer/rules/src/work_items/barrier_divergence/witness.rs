@@ -60,7 +60,8 @@ impl Finder<'_> {
             };
             for scenario in scenarios {
                 let scenario = Scenario { finds_keys: true, ..scenario };
-                let mut watcher = Watcher { suspect, awaited, is_reached: false, has_parted: false };
+                let mut watcher =
+                    Watcher { suspect, awaited, is_reached: false, has_parted: false };
                 self.inquiry.replay(&scenario, &[index], &mut watcher);
                 if watcher.has_parted {
                     return Some(self.inquiry.assumed(&scenario, condition));

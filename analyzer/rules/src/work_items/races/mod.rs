@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use cllint_flow::Flow;
 use cllint_flow::algebra::Polynomial;
-use cllint_flow::budgets::{self, Budget};
+use cllint_flow::budgets;
 use cllint_flow::copies::Copies;
 use cllint_flow::dependencies::Dependencies;
 use cllint_flow::inquiry::{Benefit, Inquiry};
@@ -55,7 +55,6 @@ struct Finder<'i, 'a> {
     clusters: Vec<Cluster>,
     /// The indices of the events that are collectives.
     collectives: Vec<usize>,
-    pairs: Budget,
     are_apart: FxHashMap<(usize, usize, Who), bool>,
     lists: FxHashMap<(Needs, Purpose), Rc<[Blocker]>>,
     written: FxHashMap<ObjectId, Rc<[Polynomial]>>,
@@ -92,7 +91,6 @@ fn search(trace: &Trace, divergent: &[usize]) -> Findings {
         uses: &uses,
         clusters,
         collectives,
-        pairs: Budget::new(budgets::PAIRS),
         are_apart,
         lists,
         written,
@@ -109,7 +107,7 @@ fn search(trace: &Trace, divergent: &[usize]) -> Findings {
     }
     'all: for wraps in [false, true] {
         for second in uses.iter().filter(|it| !wraps || it.event.within.is_some()) {
-            if finder.pairs.is_spent() {
+            if finder.inquiry.pairing.is_spent() {
                 finder.obstacle.get_or_insert(Obstacle::Budget);
                 break 'all;
             }
@@ -158,11 +156,11 @@ impl<'i, 'a> Finder<'i, 'a> {
             let members = &self.clusters[cluster].members;
             let [start, end] = [stretch.start, stretch.end]
                 .map(|at| members.partition_point(|&it| uses[it].index < at));
-            self.pairs.spend(end - start);
+            self.inquiry.pairing.spend(end - start);
             let members = members[start..end].iter().map(|&it| &uses[it]);
             rivals.extend(members.filter(|it| it.conflicts_with(second) && !self.is_pointless(it)));
         }
-        self.pairs.spend(clusters.len());
+        self.inquiry.pairing.spend(clusters.len());
         rivals.sort_unstable_by_key(|it| (it.index == second.index, Reverse(it.index)));
         rivals
     }
@@ -228,7 +226,7 @@ impl<'i, 'a> Finder<'i, 'a> {
         }
         // Once the solver's budget is spent, replays of the guessed launch go on alone.
         let is_spent = self.inquiry.searching.is_spent() && self.inquiry.replaying.is_spent();
-        let has_budget = (!is_spent || self.obstacle.is_none()) && !self.pairs.is_spent();
+        let has_budget = (!is_spent || self.obstacle.is_none()) && !self.inquiry.pairing.is_spent();
         has_budget && self.findings.races.len() < budgets::FAULTS
     }
 
@@ -320,11 +318,11 @@ impl<'i, 'a> Finder<'i, 'a> {
         if purpose == Purpose::Witness && applies && !self.imagined.is_empty() {
             let mut all = [&blockers[..], &self.imagined].concat();
             all.sort_by_key(|it| it.position);
-            self.pairs.spend(all.len());
+            self.inquiry.pairing.spend(all.len());
             blockers = all.into();
         }
         let [from, to] = pair.map(|it| blockers.partition_point(|own| own.position < it.index));
-        self.pairs.spend(if wraps { blockers.len() } else { to.abs_diff(from) });
+        self.inquiry.pairing.spend(if wraps { blockers.len() } else { to.abs_diff(from) });
         self.inquiry.proving.spend(1);
         paths::between(&mut self.inquiry.symbolic, &blockers, pair.map(|it| it.index), wraps)
     }
