@@ -46,7 +46,7 @@ pub use fault::Fault;
 pub use inventory::{Device, Inventory, Platform, SelectError};
 pub use log::{LogError, LogPlace, read_log};
 #[doc(hidden)]
-pub use memory::release_free_memory;
+pub use memory::{limit_free_memory, release_free_memory};
 pub use protocol::DeviceKind;
 pub use supervisor::Control;
 pub use verdict::Verdict;

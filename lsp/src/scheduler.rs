@@ -33,6 +33,7 @@ pub(crate) struct Scheduler {
 
 impl Scheduler {
     pub fn start(engine: impl FnOnce() -> Engine + Send + 'static) -> io::Result<Self> {
+        cllint_device::limit_free_memory();
         let (sender, jobs) = mpsc::channel();
         thread("analysis").spawn(move || run(&mut engine(), &jobs))?;
         Ok(Self { jobs: sender, is_closed: Arc::default() })

@@ -184,7 +184,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall<'a>> {
-        let facts = self.model.exprs.iter_enumerated();
+        let facts = self.model.exprs.iter();
         let calls = facts.filter(|(_, facts)| matches!(facts.meaning, Meaning::Builtin(_)));
         calls.filter_map(|(expr, _)| self.builtin_call(expr))
     }

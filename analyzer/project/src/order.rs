@@ -6,10 +6,8 @@ use std::hash::{BuildHasher, Hasher};
 use std::path::{Path, PathBuf};
 
 use cllint_base::source::DiskLoader;
+use cllint_rules::session::MOST_SNAPSHOTS;
 use rustc_hash::FxBuildHasher;
-
-/// No session keeps its work on more includes than this.
-const MOST_INCLUDES: usize = 32;
 
 /// Files that start alike sort next to each other. Those with no `#include` compare as equal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +20,7 @@ pub struct Opening {
 impl Opening {
     pub fn of(path: &Path, text: &str) -> Self {
         let (bytes, mut start) = (text.as_bytes(), 0);
-        let steps = memchr::memmem::find_iter(bytes, "include").take(MOST_INCLUDES).map(|at| {
+        let steps = memchr::memmem::find_iter(bytes, "include").take(MOST_SNAPSHOTS).map(|at| {
             let end = memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |it| at + it);
             let mut hasher = FxBuildHasher.build_hasher();
             hasher.write(&bytes[std::mem::replace(&mut start, end)..end]);

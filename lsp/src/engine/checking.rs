@@ -80,14 +80,16 @@ impl Engine {
         let analyses = self.documents.values().filter_map(|it| it.analysis.as_ref());
         let read = analyses.flat_map(|it| it.reads.paths()).map(absolute);
         let paths = Vec::from_iter(read.chain(self.documents.keys().cloned()));
-        if self.workspace.refresh(Some(&Vec::from_iter(paths.iter().map(PathBuf::as_path)))) {
-            self.recheck_all();
-        }
-        self.recheck_outdated(None);
+        self.notice_changes_around(Some(&Vec::from_iter(paths.iter().map(PathBuf::as_path))));
     }
 
     pub fn notice_disk_changes(&mut self) {
-        if self.workspace.refresh(None) {
+        self.notice_changes_around(None);
+    }
+
+    /// With `files`, only the settings that could apply to them are looked at.
+    fn notice_changes_around(&mut self, files: Option<&[&Path]>) {
+        if self.workspace.refresh(files) {
             self.recheck_all();
         }
         self.recheck_outdated(None);

@@ -97,16 +97,17 @@ impl Explorer {
         let mut round = self.begin_round();
         let (headers, programs): (Vec<_>, Vec<_>) =
             self.source_files().into_iter().partition(|path| is_header(path));
-        for (mut paths, are_headers) in [(programs, false), (headers, true)] {
+        for (paths, are_headers) in [(programs, false), (headers, true)] {
             let covered = if are_headers { round.covered() } else { HashSet::new() };
-            paths.retain(|path| {
-                !is_cancelled()
-                    && !round.has(path)
-                    && !covered.contains(&identity(path))
-                    && self.files.peek(path).is_some_and(|file| concerns(&file))
+            let unknown = paths.into_iter().filter(|path| {
+                !is_cancelled() && !round.has(path) && !covered.contains(&identity(path))
             });
-            paths.sort_by_cached_key(|path| Opening::on_disk(path));
-            for path in self.in_turn(paths, is_cancelled) {
+            let mut due = Vec::from_iter(unknown.filter_map(|path| {
+                let file = self.files.peek(&path).filter(|file| concerns(file))?;
+                Some((Opening::of(&path, file.text()), path))
+            }));
+            due.sort();
+            for (_, path) in self.in_turn(due, is_cancelled) {
                 if !round.has(&path) {
                     // A file that cannot be checked is entered too, and the engine is told why.
                     let _ = round.check(&path);

@@ -30,7 +30,7 @@ pub struct Names {
     files: Box<[Arc<File>]>,
     entities: Box<[Entity]>,
     /// Each entity's, as [`places::pack`] writes them.
-    places: Box<[u32]>,
+    places: Box<[u8]>,
     outline: Box<[Declared]>,
     /// The outline's names, one after another.
     spellings: Box<str>,

@@ -1,13 +1,12 @@
-//! Where a name stands, in four bytes: a large project has millions of such places.
-
-use cllint_base::limits::FILE_BYTES;
+//! Where a name stands, in about two bytes: a large project has millions of such places.
+//!
+//! Each is a LEB128 number: the distance from the last place, then the usage and the form.
 
 use crate::Usage;
 
-/// Marks a word that holds no place, but the file of those that follow.
-const NEW_FILE: u32 = 1 << 31;
-const START_SHIFT: u32 = 4;
-const _: () = assert!(FILE_BYTES < (NEW_FILE >> START_SHIFT) as usize);
+/// In place of a form, marks a number that holds the file of the places that follow.
+const NEW_FILE: u64 = 3;
+const DISTANCE_SHIFT: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
@@ -27,28 +26,35 @@ pub(super) enum Form {
     Wrapped,
 }
 
-pub(super) fn pack(places: &[Place], words: &mut Vec<u32>) {
-    let mut file = 0;
-    // An editor's buffer may be larger than any file that is read.
-    for place in places.iter().filter(|it| it.start as usize <= FILE_BYTES) {
+pub(super) fn pack(places: &[Place], bytes: &mut Vec<u8>) {
+    let (mut file, mut start) = (0, 0);
+    let mut write = |number: u32, kind: u64| {
+        // A vector takes any write.
+        let _ = leb128::write::unsigned(bytes, u64::from(number) << DISTANCE_SHIFT | kind);
+    };
+    for place in places {
         if std::mem::replace(&mut file, place.file) != place.file {
-            words.push(NEW_FILE | u32::from(file));
+            write(file.into(), NEW_FILE);
         }
-        words.push(place.start << START_SHIFT | (place.usage as u32) << 2 | place.form as u32);
+        let distance = place.start.wrapping_sub(std::mem::replace(&mut start, place.start));
+        write(distance, (place.usage as u64) << 2 | place.form as u64);
     }
 }
 
-pub(super) fn unpack(words: &[u32]) -> impl Iterator<Item = Place> {
+pub(super) fn unpack(mut bytes: &[u8]) -> impl Iterator<Item = Place> {
     const USAGES: [Usage; 4] = [Usage::Definition, Usage::Declaration, Usage::Write, Usage::Read];
     const FORMS: [Form; 3] = [Form::Spelled, Form::Pasted, Form::Wrapped];
-    let mut file = 0;
-    words.iter().filter_map(move |&word| {
-        if word & NEW_FILE != 0 {
-            file = word as u16;
+    let (mut file, mut start) = (0, 0u32);
+    let words = std::iter::from_fn(move || leb128::read::unsigned(&mut bytes).ok());
+    words.filter_map(move |word| {
+        let number = (word >> DISTANCE_SHIFT) as u32;
+        if word & 3 == NEW_FILE {
+            file = number as u16;
             return None;
         }
+        start = start.wrapping_add(number);
         let (usage, form) = (USAGES[word as usize >> 2 & 3], FORMS[word as usize & 3]);
-        Some(Place { file, start: word >> START_SHIFT, usage, form })
+        Some(Place { file, start, usage, form })
     })
 }
 
@@ -60,13 +66,13 @@ mod tests {
     fn places_come_back_as_they_were() {
         let places = [
             (0, 0, Usage::Definition, Form::Spelled),
-            (0, FILE_BYTES as u32, Usage::Read, Form::Wrapped),
+            (0, u32::MAX, Usage::Read, Form::Wrapped),
             (u16::MAX, 7, Usage::Write, Form::Pasted),
             (0, 9, Usage::Declaration, Form::Spelled),
         ]
         .map(|(file, start, usage, form)| Place { file, start, usage, form });
-        let mut words = Vec::new();
-        pack(&places, &mut words);
-        assert_eq!(Vec::from_iter(unpack(&words)), places);
+        let mut bytes = Vec::new();
+        pack(&places, &mut bytes);
+        assert_eq!(Vec::from_iter(unpack(&bytes)), places);
     }
 }

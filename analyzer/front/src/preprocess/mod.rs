@@ -54,6 +54,8 @@ pub use source::Source;
 pub enum Progress {
     /// At a point where a checkpoint may be taken.
     Paused,
+    /// At the offset that was asked for, where one may be taken too.
+    Arrived,
     Finished,
 }
 
@@ -170,8 +172,18 @@ impl Preprocessor {
     /// Goes on until the next pause: after the `-include` files, and after each `#include` that the
     /// main file makes before its first token outside a directive.
     pub fn advance(&mut self, symbols: &mut Symbols, loader: &dyn Loader) -> Progress {
+        self.advance_to(None, symbols, loader)
+    }
+
+    /// Also stops at `goal`, the end of a token of the main file, unless a macro's use spans that.
+    pub fn advance_to(
+        &mut self,
+        goal: Option<usize>,
+        symbols: &mut Symbols,
+        loader: &dyn Loader,
+    ) -> Progress {
         match &mut self.job {
-            Some(job) => Run::new(job, &mut self.output, symbols, loader).advance(),
+            Some(job) => Run::new(job, &mut self.output, symbols, loader).advance(goal),
             None => Progress::Finished,
         }
     }
@@ -199,16 +211,19 @@ impl<'a> Run<'a> {
         Self { program, spellings, state, output, symbols, loader, rescan: Rescan::default() }
     }
 
-    fn advance(&mut self) -> Progress {
+    fn advance(&mut self, goal: Option<usize>) -> Progress {
         self.open_next_prepended();
         while !self.state.is_halted {
-            match self.copy_plain_tokens() {
+            let is_in_main = self.state.includers.is_empty();
+            let goal = goal.filter(|&goal| is_in_main && self.state.file.position < goal);
+            match self.copy_plain_tokens(goal) {
                 Some(hash) if scan::starts_directive(hash) => self.directive(hash),
                 Some(token) if self.is_odd_blank(token) => {}
                 Some(token) => {
                     self.state.has_main_code |= token.file == FileId::MAIN;
                     self.emit_expanded(token);
                 }
+                None if goal.is_some() => return Progress::Arrived,
                 None => {
                     self.close_conditionals();
                     let Some(includer) = self.state.includers.pop() else { break };

@@ -58,8 +58,18 @@ impl Run<'_> {
     /// Lets `work` read on in the current file.
     #[inline]
     pub(super) fn with_lexer<T>(&mut self, work: impl FnOnce(&mut Self, &mut Lexer<'_>) -> T) -> T {
+        self.with_lexer_until(None, work)
+    }
+
+    #[inline]
+    fn with_lexer_until<T>(
+        &mut self,
+        end: Option<usize>,
+        work: impl FnOnce(&mut Self, &mut Lexer<'_>) -> T,
+    ) -> T {
         let source = self.state.file.source.clone();
-        let mut lexer = Lexer::new(source.code(), self.state.file.position);
+        let text = end.map_or(source.code(), |end| &source.code()[..end]);
+        let mut lexer = Lexer::new(text, self.state.file.position);
         let result = work(self, &mut lexer);
         self.state.file.position = lexer.position;
         self.report_swallowed_lines(lexer.comment_splices);
@@ -78,9 +88,9 @@ impl Run<'_> {
     }
 
     /// Copies to the output the tokens that need no work, which are most. Returns the first other.
-    pub(super) fn copy_plain_tokens(&mut self) -> Option<Token> {
+    pub(super) fn copy_plain_tokens(&mut self, end: Option<usize>) -> Option<Token> {
         let file = self.state.file.id;
-        self.with_lexer(|run, lexer| {
+        self.with_lexer_until(end, |run, lexer| {
             loop {
                 let token = run.spellings.token(lexer.next()?, lexer, file, run.symbols);
                 let is_plain = match token.kind {

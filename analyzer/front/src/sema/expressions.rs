@@ -22,7 +22,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn set_facts(&mut self, id: ExprId, facts: ExprFacts) -> Type {
-        self.model.exprs[id] = facts;
+        self.model.exprs.set(id, facts, &mut self.recent_rows);
         facts.ty
     }
 

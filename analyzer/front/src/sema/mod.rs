@@ -21,6 +21,7 @@ mod declarators;
 mod dialect;
 mod enums;
 pub mod errors;
+mod expr_table;
 mod expressions;
 pub mod fold;
 mod functions;
@@ -84,6 +85,7 @@ pub struct Checker<'a> {
     horizon: TokenId,
     repaired: &'a [TokenRange],
     model: &'a mut Model,
+    recent_rows: expr_table::RecentRows,
     scopes: Scopes,
     body: Body,
     diagnostics: &'a mut Vec<Diagnostic>,
@@ -130,8 +132,7 @@ pub fn check_body<'a>(
 impl<'a> Checker<'a> {
     fn new(environment: Environment<'a>, globals: GlobalScope<'a>, work: Work<'a>) -> Self {
         let Work { id, ast, range, repaired, model, diagnostics, errors_left } = work;
-        model.exprs.raw.reserve_exact(ast.exprs.len() - model.exprs.len());
-        model.exprs.resize(ast.exprs.len(), ExprFacts::UNKNOWN);
+        model.exprs.grow_to(ast.exprs.len());
         model.has_errors |= errors_left == 0
             || !repaired.is_empty()
             || diagnostics.iter().any(|it| it.severity == Severity::Error);
@@ -142,6 +143,7 @@ impl<'a> Checker<'a> {
             item: id,
             globals,
             horizon: range.last,
+            recent_rows: expr_table::RecentRows::default(),
             repaired,
             model,
             scopes: Scopes::default(),

@@ -8,6 +8,7 @@ use cllint_base::symbol::Symbol;
 use cllint_base::token::{TokenId, TokenRange};
 use rustc_hash::FxHashMap;
 
+use super::expr_table::ExprTable;
 use crate::builtins::Overload;
 use crate::syntax::ast::{ExprId, Name, Storage};
 use crate::types::{Access, Scalar, Tag, TagId, Type};
@@ -15,7 +16,7 @@ use crate::types::{Access, Scalar, Tag, TagId, Type};
 /// The facts about one top-level declaration.
 #[derive(Debug, Default)]
 pub struct Model {
-    pub exprs: IndexVec<ExprId, ExprFacts>,
+    pub exprs: ExprTable,
     /// Parameters first, then everything declared in the body.
     pub locals: IndexVec<LocalId, Decl>,
     /// Structs, unions and enums declared in a body.

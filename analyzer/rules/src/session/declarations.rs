@@ -173,11 +173,12 @@ fn work<'a>(
     Work { id, ast, range: *range, repaired, model, diagnostics, errors_left }
 }
 
-fn into_item(parsed: Parsed, model: Model) -> Item {
+fn into_item(parsed: Parsed, mut model: Model) -> Item {
     let Parsed { mut ast, root, range, diagnostics, repaired } = parsed;
     // Most items are small, and an editor keeps thousands.
     ast.exprs.raw.shrink_to_fit();
     ast.stmts.raw.shrink_to_fit();
     ast.declarations.raw.shrink_to_fit();
+    model.exprs.shrink_to_fit();
     Item { ast, root, range, model, diagnostics, repaired }
 }

@@ -104,7 +104,7 @@ fn tag_definitions(unit: Unit<'_>) -> FxHashMap<Entity, ItemId> {
 }
 
 fn used_items(cx: &Context<'_>, tags: &FxHashMap<Entity, ItemId>) -> Vec<ItemId> {
-    let in_expressions = cx.model.exprs.iter().filter_map(|facts| match facts.meaning {
+    let in_expressions = cx.model.exprs.iter().filter_map(|(_, facts)| match facts.meaning {
         Meaning::Decl(id) => Some(Entity::Decl(id)),
         _ => None,
     });

@@ -1,6 +1,7 @@
 //! Lists a program's kernels, and says of each what was not checked.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use cllint_base::finding::Location;
 use cllint_base::source::{FileId, Span};
@@ -14,6 +15,9 @@ use super::heads::{Head, HeadFinder};
 use super::races;
 use crate::coverage::{Gap, KernelCoverage};
 use crate::lint::Lints;
+
+/// The kernels in the headers' inactive lines. The edit of a body leaves them as they are.
+pub(super) type InHeaders = OnceLock<Vec<KernelCoverage>>;
 
 struct Lister<'a> {
     unit: Unit<'a>,
@@ -29,6 +33,7 @@ struct Lister<'a> {
 pub(super) fn list(
     unit: Unit<'_>,
     lints: &Lints,
+    in_headers: &InHeaders,
     stop: Option<(TokenId, Span)>,
 ) -> Vec<KernelCoverage> {
     let output = unit.preprocessed;
@@ -47,7 +52,12 @@ pub(super) fn list(
     if let Some((_, stop)) = &lister.stop {
         lister.add_unreached(&mut kernels, stop);
     }
-    kernels.extend(lister.inactive.iter().flat_map(|&span| lister.left_out(span)));
+    let left_out = |is_main: bool| {
+        let spans = lister.inactive.iter().filter(|span| (span.file == FileId::MAIN) == is_main);
+        Vec::from_iter(spans.flat_map(|&span| lister.left_out(span)))
+    };
+    kernels.extend(left_out(true));
+    kernels.extend_from_slice(in_headers.get_or_init(|| left_out(false)));
     kernels
 }
 

@@ -33,7 +33,8 @@ use edit::BodyEdit;
 pub use report::Report;
 
 /// A snapshot holds a copy of all program-scope names, so their number is bounded.
-const MOST_SNAPSHOTS: usize = 32;
+#[doc(hidden)]
+pub const MOST_SNAPSHOTS: usize = 32;
 
 /// Spellings pile up over edits and files. Past this many, a session starts afresh.
 const MOST_SYMBOLS: usize = 1 << 20;
@@ -55,6 +56,9 @@ struct Analysis {
     declarations: Declarations,
     lints: Lints,
     snapshots: Vec<(Checkpoint, Mark)>,
+    /// At the start of the body that was last edited, where the next edit is likely too.
+    last_body: Option<Checkpoint>,
+    inactive_kernels: kernels::InHeaders,
 }
 
 impl Session {
@@ -64,7 +68,7 @@ impl Session {
         let mut analysis = last.unwrap_or_else(|| Box::new(Analysis::new(program)));
         analysis.update(program, loader);
         let analysis = self.last.insert(analysis);
-        Report::new(analysis.unit(), &analysis.lints)
+        Report::new(analysis.unit(), &analysis.lints, &analysis.inactive_kernels)
     }
 
     /// The typed program of the last check.
@@ -94,6 +98,8 @@ impl Analysis {
             declarations: Declarations::default(),
             lints: Lints::default(),
             snapshots: Vec::new(),
+            last_body: None,
+            inactive_kernels: kernels::InHeaders::default(),
         }
     }
 
@@ -117,12 +123,7 @@ impl Analysis {
         let mut lints = std::mem::take(&mut self.lints);
         let (edit, old_items) = self.rewind(program, loader, &mut declarations, &mut lints);
         let first = declarations.len();
-        while self.preprocessor.advance(&mut self.symbols, loader) == Progress::Paused {
-            if self.snapshots.len() < MOST_SNAPSHOTS {
-                self.extend(&mut declarations, false, Reuse::default());
-                self.snapshots.push((self.preprocessor.checkpoint(), declarations.mark()));
-            }
-        }
+        self.preprocess(edit.as_ref().and_then(|it| it.body_offset), loader, &mut declarations);
         let gap = edit.as_ref().and_then(|edit| edit.make_gap(&mut self.preprocessor.output));
         let edit = edit.filter(|_| gap.as_ref().is_some_and(|gap| gap.keeps_the_rest));
         let items = edit.as_ref().map(|edit| edit.keep(old_items, first)).unwrap_or_default();
@@ -131,10 +132,27 @@ impl Analysis {
         let is_body_edit = edit.is_some();
         match edit {
             Some(edit) => lints.keep(self.unit(), edit.function, |kept| edit.adjust(kept)),
-            None => lints.truncate(first),
+            None => {
+                lints.truncate(first);
+                self.inactive_kernels.take();
+            }
         }
         lints.update(self.unit(), program, is_body_edit);
         self.lints = lints;
+    }
+
+    fn preprocess(&mut self, body: Option<usize>, loader: &dyn Loader, parsed: &mut Declarations) {
+        loop {
+            match self.preprocessor.advance_to(body, &mut self.symbols, loader) {
+                Progress::Paused if self.snapshots.len() < MOST_SNAPSHOTS => {
+                    self.extend(parsed, false, Reuse::default());
+                    self.snapshots.push((self.preprocessor.checkpoint(), parsed.mark()));
+                }
+                Progress::Paused => {}
+                Progress::Arrived => self.last_body = Some(self.preprocessor.checkpoint()),
+                Progress::Finished => return,
+            }
+        }
     }
 
     fn extend(&mut self, declarations: &mut Declarations, is_final: bool, reuse: Reuse) {
@@ -153,9 +171,10 @@ impl Analysis {
         lints: &mut Lints,
     ) -> (Option<BodyEdit>, Vec<Item>) {
         let (preprocessor, count) = (&mut self.preprocessor, self.snapshots.len());
-        while self.snapshots.pop_if(|it| !preprocessor.can_resume(&it.0, program, loader)).is_some()
-        {
-        }
+        let is_void = |at: &Checkpoint| !preprocessor.can_resume(at, program, loader);
+        self.last_body.take_if(|it| is_void(it));
+        // If that holds, so do all before it.
+        while self.last_body.is_none() && self.snapshots.pop_if(|it| is_void(&it.0)).is_some() {}
         let is_alike = self.snapshots.len() == count && self.external == program.external;
         self.external.clone_from(&program.external);
         let mut start = Mark::default();
@@ -164,7 +183,7 @@ impl Analysis {
             None => (None, &mut start),
         };
         let edit = is_alike.then(|| declarations.edit(mark, &preprocessor.output, &program.main));
-        match checkpoint {
+        match self.last_body.as_ref().or(checkpoint) {
             Some(checkpoint) => preprocessor.resume(checkpoint, program),
             None => preprocessor.start(program, &mut self.symbols),
         }

@@ -49,7 +49,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(unit: Unit<'_>, lints: &Lints) -> Self {
+    pub(super) fn new(unit: Unit<'_>, lints: &Lints, inactive: &kernels::InHeaders) -> Self {
         let output = unit.preprocessed;
         let end = reliable_until(unit);
         if let Some(error) = cpp::cpp_error(unit, output.reliable_until) {
@@ -57,7 +57,7 @@ impl Report {
             return Self {
                 findings: vec![output.locate(&error, unit.symbols)],
                 files: output.files.clone(),
-                kernels: kernels::list(unit, lints, Some(stop)),
+                kernels: kernels::list(unit, lints, inactive, Some(stop)),
                 is_cpp: true,
                 ..Self::default()
             };
@@ -93,7 +93,7 @@ impl Report {
                 file: output.file(span.file).clone(),
                 range: span.start..span.end,
             })),
-            kernels: kernels::list(unit, lints, end.map(|end| (end, output.stop_span()))),
+            kernels: kernels::list(unit, lints, inactive, end.map(|end| (end, output.stop_span()))),
             is_cpp: false,
             interfaces: interface::interfaces(unit),
         }

@@ -26,6 +26,8 @@ const GAP_TOKENS: u32 = 1024;
 pub(super) struct BodyEdit {
     pub function: ItemId,
     open: TokenId,
+    /// The offset behind that opening brace, unless it is a digraph.
+    pub body_offset: Option<usize>,
     /// The offset of the closing brace in the new text.
     close_offset: u32,
     /// Text from this old offset on has moved by `growth` bytes.
@@ -122,6 +124,7 @@ impl BodyEdit {
         Some(Self {
             function: ItemId::new(index),
             open: braces.first,
+            body_offset: Some(offset(braces.first)? as usize + 1).filter(|&it| new[it - 1] == b'{'),
             close_offset: close_offset.wrapping_add_signed(growth),
             moved_from: (old.len() - end) as u32,
             growth,

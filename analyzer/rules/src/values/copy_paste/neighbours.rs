@@ -22,7 +22,7 @@ pub(super) fn find(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {
         return;
     }
     let mut uses = vec![Vec::new(); count];
-    for (id, facts) in cx.model.exprs.iter_enumerated() {
+    for (id, facts) in cx.model.exprs.iter() {
         if let Meaning::Decl(DeclId::Local(local)) = facts.meaning
             && let Some(list) = uses.get_mut(local.index()).filter(|it| it.len() < MOST_USES)
         {
