@@ -119,8 +119,8 @@ HOSTILE: dict[str, Callable[[], str]] = {
     "a huge launch": lambda: "// cllint: launch global = [4294967295, 4294967295], local = [65536, 65536]\n" + kernel(
         numbered("for (int j = 0; j < 1 << 30; j++) x[(i * i | j) % @] = get_local_id(1);\n", 500)),
     "many launches": lambda: numbered("// cllint: launch global = [@]\n", DEEP) + kernel("x[i / 2] = i;"),
-    "fifty kernels that spend their budgets": lambda: (
+    "many kernels that spend their budgets": lambda: (
         "void f(global int *x, size_t i, int n) {" + numbered("x[(i * i | n) * @ + i % @] += n;", 100) + "}"
-        + numbered("kernel void k@(global int *x, int n) { f(x, get_global_id(0) + @, n); }\n", 50)),
+        + numbered("kernel void k@(global int *x, int n) { f(x, get_global_id(0) + @, n); }\n", 5_000)),
     "many suppressions": lambda: kernel("x[i] = n; // cllint: ignore[unused]\n" * DEEP),
 }

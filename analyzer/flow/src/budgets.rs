@@ -4,7 +4,7 @@
 //! kernel is never called free of races.
 
 /// The work on one program, in steps of the solver. The functions that follow get a scant allowance.
-pub const WORK_OF_A_PROGRAM: usize = 8_000_000;
+pub const WORK_OF_A_PROGRAM: usize = 12_000_000;
 /// So many values of a replay, or pairs of accesses, are as much work as one step.
 pub(crate) const VALUES_PER_STEP: usize = 32;
 

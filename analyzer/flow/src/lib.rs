@@ -3,7 +3,7 @@
 //! `walk` turns a function into a [`Trace`]: its memory accesses and collectives, with addresses and
 //! conditions as terms over the ids. `symbolic` reads those as polynomials, for `solve`. A rule asks
 //! the solver for a proof or a witness through an `inquiry`, and confirms a witness with a `replay`.
-//! `cfg` answers what needs no work-items: which code is reached.
+//! `cfg` answers what needs no work-items: which code is reached. `facts` publishes what is known of values.
 //!
 //! This crate is internal to cllint, and may change in any release. Use `cllint-analyzer`.
 
@@ -14,7 +14,7 @@ mod builtin_effects;
 pub mod cfg;
 pub mod copies;
 pub mod dependencies;
-mod facts;
+pub mod facts;
 pub mod group_run;
 pub mod inquiry;
 mod known_launch;

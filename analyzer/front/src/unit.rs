@@ -1,17 +1,18 @@
 //! A checked program, and the read-only views of it that rules and editor queries get.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::symbol::Symbols;
-use cllint_base::token::{TokenId, TokenRange};
+use cllint_base::token::{Token, TokenId, TokenRange};
 
 use crate::builtins::Overload;
 use crate::preprocess::Source;
 use crate::sema::model::{
     Constant, Decl, DeclId, Entity, ExprFacts, Function, GlobalId, Globals, ItemId, Meaning, Model,
 };
-use crate::syntax::ast::{Ast, ExprId, ExprKind, Root, StmtId};
+use crate::syntax::ast::{Ast, ExprId, ExprKind, Root, StmtId, UnaryOp};
 use crate::types::{Layout, Tag, TagId, Type, TypeEnvironment};
 
 /// One top-level declaration, parsed and typed.
@@ -109,6 +110,45 @@ impl<'a> Context<'a> {
 
     pub fn range(&self, expr: ExprId) -> TokenRange {
         self.ast[expr].range
+    }
+
+    /// The expression's kind, through parentheses.
+    pub fn shape(&self, expr: ExprId) -> ExprKind {
+        self.ast[self.ast.without_parens(expr)].kind
+    }
+
+    /// Whether it is a floating-point scalar or vector.
+    pub fn is_float(&self, expr: ExprId) -> bool {
+        self.type_of(expr).lanes().is_some_and(|(element, _)| element.is_float())
+    }
+
+    /// A hash that is the same for expressions that are alike.
+    pub fn spelling(&self, expr: ExprId) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        for token in self.tokens(self.range(self.ast.without_parens(expr))) {
+            token.symbol.hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    /// What an expression of this kind sets or lends out, whole or in part.
+    pub fn changed_by(&self, expr: ExprKind) -> Option<ExprId> {
+        let mut target = match expr {
+            ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::AddressOf, target) => target,
+            ExprKind::Unary(operator, target) if operator.is_step() => target,
+            _ => return None,
+        };
+        loop {
+            target = match self.shape(target) {
+                ExprKind::Member { base, arrow: false, .. } => base,
+                ExprKind::Index(base, _) if self.type_of(base).is_vector() => base,
+                _ => return Some(target),
+            };
+        }
+    }
+
+    pub fn tokens(&self, range: TokenRange) -> &[Token] {
+        self.preprocessed.tokens.get(range.first.index()..=range.last.index()).unwrap_or_default()
     }
 
     pub fn integer(&self, expr: ExprId) -> Option<i64> {

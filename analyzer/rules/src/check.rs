@@ -3,10 +3,10 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::Rule;
 use cllint_flow::Flow;
+use cllint_flow::facts::Definitions;
 use cllint_front::unit::{BuiltinCall, Context, Unit};
 
 use crate::cost::Cost;
-use crate::queries::Definitions;
 
 pub(crate) enum Check {
     /// Runs on each top-level declaration. It may look at those whose names that uses, directly or

@@ -2,6 +2,7 @@
 
 use cllint_base::limits::with_stack;
 use cllint_base::token::{TokenId, TokenRange};
+use cllint_flow::facts::stepped_by;
 use cllint_flow::group_run::{GroupRun, USUAL_PASSES};
 use cllint_front::sema::model::{DeclId, ItemId, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, Stmt, StmtId, StmtKind, UnaryOp};
@@ -9,7 +10,7 @@ use cllint_front::types::Space;
 use cllint_front::unit::Context;
 use rustc_hash::FxHashMap;
 
-use crate::queries::{Queries, operands, stepped_by};
+use crate::queries::{Queries, operands};
 
 /// A division of integers by a variable, or a function such as `sin`.
 pub(crate) const ROUTINE: f64 = 20.0;

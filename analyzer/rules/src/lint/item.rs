@@ -6,13 +6,13 @@ use cllint_base::diagnostic::Diagnostic;
 use cllint_base::launch::Launches;
 use cllint_base::rules::BARRIER_DIVERGENCE;
 use cllint_flow::budgets::Allowance;
+use cllint_flow::facts::Definitions;
 use cllint_flow::{Flow, Summary};
 use cllint_front::unit::Context;
 
 use super::memo::Past;
 use crate::check::Check;
 use crate::cost::Cost;
-use crate::queries::Definitions;
 use crate::work_items::verdict::Verdict;
 use crate::{launches, threads};
 

@@ -42,8 +42,19 @@ struct Job {
     past: Option<Past>,
 }
 
+/// The work after which the rest of a program gets a scant allowance.
+#[derive(Clone, Copy)]
+struct MostWork(usize);
+
+impl Default for MostWork {
+    fn default() -> Self {
+        Self(WORK_OF_A_PROGRAM)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Lints {
+    most_work: MostWork,
     /// `None` until the rules have run.
     of_items: IndexVec<ItemId, Option<Linted>>,
     of_program: Vec<Diagnostic>,
@@ -124,7 +135,7 @@ impl Lints {
         let (mut jobs, mut work) = (Vec::new(), 0);
         for id in kernels.into_iter().chain(others) {
             let allowance =
-                if work > WORK_OF_A_PROGRAM { Allowance::Scant } else { Allowance::Full };
+                if work > self.most_work.0 { Allowance::Scant } else { Allowance::Full };
             match self.of_items[id].as_ref().filter(|it| it.allowance == allowance) {
                 Some(linted) => work += linted.past.work,
                 None => jobs.push(Job { id, allowance, key: None, past: None }),
@@ -138,7 +149,7 @@ impl Lints {
         let (summaries, launches, work) =
             (&self.summaries.raw, &self.launches, AtomicUsize::new(0));
         let results = threads::map(jobs, |&Job { id, allowance, ref past, .. }| {
-            if allowance == Allowance::Full && work.load(Ordering::Relaxed) > WORK_OF_A_PROGRAM {
+            if allowance == Allowance::Full && work.load(Ordering::Relaxed) > self.most_work.0 {
                 return None;
             }
             let (cx, past) = (unit.context(id), past.as_ref());
@@ -160,6 +171,7 @@ impl Lints {
             *self = Self {
                 rules_off: rules_off.clone(),
                 external: external.clone(),
+                most_work: self.most_work,
                 ..Self::default()
             };
         }

@@ -1,4 +1,7 @@
+use cllint_front::sema::model::ItemId;
+
 use super::keys::{Keys, Outliner};
+use super::{Lints, MostWork};
 use crate::session::Session;
 use crate::testing::{NoFiles, program};
 
@@ -109,4 +112,29 @@ kernel void scatter(global int *out, global int *at, int n) {
     let second = shown(&mut session, &moved);
     assert_eq!(second, shown(&mut Session::default(), &moved));
     assert!(first.iter().zip(&second).all(|(a, b)| a != b), "{first:?} {second:?}");
+}
+
+#[test]
+fn kernels_past_the_programs_budget_are_unknown_until_an_edit_frees_it() {
+    let verdicts = |lints: &mut Lints, first: &str| {
+        let kernel =
+            |name| format!("kernel void {name}(global int *a) {{ a[get_global_id(0)] = 1; }}");
+        let program = program(&format!(
+            "kernel void first(global int *a) {{ {first} }} {} {}",
+            kernel("second"),
+            kernel("third")
+        ));
+        let mut session = Session::default();
+        session.check(&program, &NoFiles);
+        lints.update(session.unit().unwrap(), &program, true);
+        [0, 1, 2].map(|it| format!("{:?}", lints.verdict(ItemId::new(it)).unwrap()))
+    };
+    let mut lints = Lints { most_work: MostWork(500), ..Lints::default() };
+    let costly = String::from_iter((0..200).map(|it| format!("a[get_global_id(0)] += {it};")));
+    for (first, others) in [("", "Free"), (&costly, "Unknown(ProgramBudget)"), ("", "Free")] {
+        let [first, second, third] = verdicts(&mut lints, first);
+        assert!(first.starts_with("Free"), "{first}");
+        assert!(second.starts_with(others) && third == second, "{second} {third}");
+        lints.forget(&[ItemId::new(0)]);
+    }
 }

@@ -3,40 +3,18 @@
 //! Rules run on every function of very large programs. So a rule first looks for a rare shape, in
 //! one pass over the expressions, and only then asks what costs a further pass.
 
-mod address;
 mod conversions;
-mod counters;
-mod definitions;
-mod exits;
-mod guards;
-mod ids;
-mod limits;
-mod loops;
-mod origins;
-mod parents;
-mod polynomial;
-mod ranges;
 mod regions;
 
-use std::hash::{Hash, Hasher};
-
 use cllint_base::diagnostic::Diagnostic;
-use cllint_base::token::{Token, TokenId, TokenRange};
+use cllint_base::token::{TokenId, TokenRange};
 use cllint_front::sema::model::{DeclId, Meaning};
-use cllint_front::syntax::ast::{ExprId, ExprKind, UnaryOp};
+use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Kind, Length, Type, TypeEnvironment};
 use cllint_front::unit::{BuiltinCall, Context};
 
-pub(crate) use address::{Address, Offset};
 pub(crate) use cllint_front::syntax::ast::operands;
 pub(crate) use conversions::for_each_conversion;
-pub(crate) use definitions::Definitions;
-pub(crate) use guards::Guard;
-pub(crate) use ids::{Id, IdKind};
-pub(crate) use limits::{End, Limit};
-pub(crate) use loops::{Stepped, stepped_by};
-pub(crate) use parents::Node;
-pub(crate) use polynomial::{Atom, Key, Polynomial, Term};
 pub(crate) use regions::Regions;
 
 #[extend::ext(name = Queries)]
@@ -46,24 +24,10 @@ pub(crate) impl Context<'_> {
         self.snippet(self.range(expr))
     }
 
-    /// The expression's kind, through parentheses.
-    fn shape(&self, expr: ExprId) -> ExprKind {
-        self.ast[self.ast.without_parens(expr)].kind
-    }
-
-    /// Whether it is a floating-point scalar or vector.
-    fn is_float(&self, expr: ExprId) -> bool {
-        self.type_of(expr).lanes().is_some_and(|(element, _)| element.is_float())
-    }
-
     /// Whether two runs of tokens are spelled the same, once macros are expanded.
     fn have_same_tokens(&self, a: TokenRange, b: TokenRange) -> bool {
         let (a, b) = (self.tokens(a), self.tokens(b));
         a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.symbol == b.symbol)
-    }
-
-    fn tokens(&self, range: TokenRange) -> &[Token] {
-        self.preprocessed.tokens.get(range.first.index()..=range.last.index()).unwrap_or_default()
     }
 
     /// The same for two expressions, but for parentheses around them.
@@ -98,15 +62,6 @@ pub(crate) impl Context<'_> {
             let name = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
             ["if", "el", "endif"].iter().any(|start| name.starts_with(start))
         })
-    }
-
-    /// A hash that is the same for expressions that are alike.
-    fn spelling(&self, expr: ExprId) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
-        for token in self.tokens(self.range(self.ast.without_parens(expr))) {
-            token.symbol.hash(&mut hasher);
-        }
-        hasher.finish()
     }
 
     /// How many lanes, elements or members a type has.
@@ -176,22 +131,6 @@ pub(crate) impl Context<'_> {
         }
         let token = self.preprocessed.tokens[at.index()];
         diagnostic.once_per(format!("{}:{}", token.file.0, token.offset))
-    }
-
-    /// What an expression of this kind sets or lends out, whole or in part.
-    fn changed_by(&self, expr: ExprKind) -> Option<ExprId> {
-        let mut target = match expr {
-            ExprKind::Assign(_, target, _) | ExprKind::Unary(UnaryOp::AddressOf, target) => target,
-            ExprKind::Unary(operator, target) if operator.is_step() => target,
-            _ => return None,
-        };
-        loop {
-            target = match self.shape(target) {
-                ExprKind::Member { base, arrow: false, .. } => base,
-                ExprKind::Index(base, _) if self.type_of(base).is_vector() => base,
-                _ => return Some(target),
-            };
-        }
     }
 }
 

@@ -4,6 +4,7 @@ use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::BANK_CONFLICT;
 use cllint_base::target::Gpu;
 use cllint_base::token::TokenId;
+use cllint_flow::facts::Definitions;
 use cllint_flow::group_run::{AccessRun, Pattern, WIDEST};
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{DerivedKind, ExprId, ExprKind, UnaryOp};
@@ -13,7 +14,7 @@ use cllint_front::unit::Context;
 use super::wording::{advice, grouped, heaviest, id_name, likewise, mended, under_shape};
 use crate::check::{Check, Checks};
 use crate::cost::{Cost, Load, TURN, turns};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&BANK_CONFLICT, &[Check::Speed(check)]);
 

@@ -2,6 +2,7 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::PRIVATE_SPILL;
+use cllint_flow::facts::Definitions;
 use cllint_flow::group_run::{IndexSource, RuntimeSubscript, runtime_subscripts};
 use cllint_flow::{Site, budgets};
 use cllint_front::sema::model::{DeclId, DeclKind};
@@ -12,7 +13,7 @@ use cllint_front::unit::Context;
 use super::wording::{advice, grouped};
 use crate::check::{Check, Checks};
 use crate::cost::{Cost, Load, STORE, TURN, Work};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&PRIVATE_SPILL, &[Check::Speed(check)]);
 

@@ -4,6 +4,7 @@ use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::RELOADED_VALUE;
 use cllint_base::token::{TokenId, TokenRange};
 use cllint_flow::AccessKind;
+use cllint_flow::facts::{Definitions, Node};
 use cllint_flow::group_run::{AccessRun, LoopRun};
 use cllint_front::sema::model::{DeclId, DeclKind};
 use cllint_front::syntax::ast::{ExprId, ExprKind, StmtId, StmtKind, UnaryOp};
@@ -13,7 +14,7 @@ use cllint_front::unit::Context;
 use super::wording::{advice, grouped, likewise, mended};
 use crate::check::{Check, Checks};
 use crate::cost::{Cost, Load, SEGMENT};
-use crate::queries::{Definitions, Node, Queries};
+use crate::queries::Queries;
 use crate::work_items::launch_wording::line_break_before;
 
 pub(super) const CHECKS: Checks = Checks::of(&RELOADED_VALUE, &[Check::Speed(check)]);

@@ -2,12 +2,13 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::ATOMIC_ORDER;
+use cllint_flow::facts::Definitions;
 use cllint_front::syntax::ast::ExprId;
 use cllint_front::types::{BuiltinEnum, Kind, Space};
 use cllint_front::unit::{BuiltinCall, Context};
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(
     &ATOMIC_ORDER,

@@ -3,13 +3,14 @@
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::FINITE_MATH;
 use cllint_flow::cfg::Reachability;
+use cllint_flow::facts::{Definitions, Node};
 use cllint_front::sema::model::Constant;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Node, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks =
     Checks::of(&FINITE_MATH, &[Check::Item(check_special_values), Check::Item(check_sums)]);

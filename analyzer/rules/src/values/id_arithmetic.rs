@@ -2,10 +2,11 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::ID_ARITHMETIC;
+use cllint_flow::facts::{Atom, Definitions, Id, IdKind, Stepped, Term, stepped_by};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 
 use crate::check::{Check, Checks};
-use crate::queries::{Atom, Definitions, Id, IdKind, Queries, Stepped, Term, stepped_by};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&ID_ARITHMETIC, &[Check::Values(check)]);
 

@@ -3,13 +3,14 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::LOOP_COUNTER;
 use cllint_base::token::{TokenId, TokenRange};
+use cllint_flow::facts::{Definitions, Guard, Node, Stepped, stepped_by};
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Guard, Node, Queries, Stepped, stepped_by};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&LOOP_COUNTER, &[Check::Values(check)]);
 

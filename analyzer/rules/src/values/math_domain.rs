@@ -5,11 +5,12 @@ use std::cell::LazyCell;
 use cllint_base::diagnostic::{Diagnostic, Severity};
 use cllint_base::rules::MATH_DOMAIN;
 use cllint_flow::cfg::Reachability;
+use cllint_flow::facts::{Definitions, End, Guard, Limit};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::BuiltinCall;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, End, Guard, Limit, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&MATH_DOMAIN, &[Check::Values(check)]);
 

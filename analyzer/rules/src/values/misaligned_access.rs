@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::MISALIGNED_ACCESS;
+use cllint_flow::facts::{Address, Definitions};
 use cllint_front::sema::model::{DeclId, GlobalId, LocalId, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, Declaration, ExprId, ExprKind, SpecifierKind};
 use cllint_front::types::{Kind, Space, Type};
@@ -11,7 +12,7 @@ use cllint_front::unit::Context;
 
 use super::vec3_layout::{self, Padded};
 use crate::check::{Check, Checks};
-use crate::queries::{Address, Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&MISALIGNED_ACCESS, &[Check::Values(check)]);
 

@@ -3,13 +3,14 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OVERWRITTEN_VALUE;
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::{Definitions, Node};
 use cllint_front::sema::model::{DeclId, Meaning};
 use cllint_front::syntax::ast::{ExprId, ExprKind, StmtId, StmtKind, UnaryOp};
 use cllint_front::types::Space;
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Node, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&OVERWRITTEN_VALUE, &[Check::Values(check)]);
 

@@ -5,11 +5,12 @@ use std::cell::LazyCell;
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::SHIFT_RANGE;
 use cllint_flow::cfg::Reachability;
+use cllint_flow::facts::Definitions;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar};
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&SHIFT_RANGE, &[Check::Values(check)]);
 

@@ -4,6 +4,7 @@ use cllint_base::diagnostic::Diagnostic;
 use cllint_base::limits::with_stack;
 use cllint_base::rules::UNSIGNED_WRAP;
 use cllint_flow::Flow;
+use cllint_flow::facts::{Definitions, Guard, stepped_by};
 use cllint_front::sema::model::{DeclId, DeclKind, LocalId};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Scalar, Space};
@@ -12,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::bounds::overruns;
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Guard, Queries, stepped_by};
+use crate::queries::Queries;
 use crate::work_items::wording;
 
 pub(super) const CHECKS: Checks = Checks::of(&UNSIGNED_WRAP, &[Check::Flow(check)]);

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::VEC3_LAYOUT;
+use cllint_flow::facts::{Address, Definitions, Offset};
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar, Type};
@@ -11,7 +12,7 @@ use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Address, Definitions, Offset, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&VEC3_LAYOUT, &[Check::Values(check)]);
 

@@ -2,12 +2,13 @@
 
 use cllint_base::diagnostic::{Diagnostic, Safety, Suggestion};
 use cllint_base::rules::VECTOR_TRUTH;
+use cllint_flow::facts::Definitions;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar};
 use cllint_front::unit::Context;
 
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 pub(super) const CHECKS: Checks = Checks::of(&VECTOR_TRUTH, &[Check::Values(check)]);
 

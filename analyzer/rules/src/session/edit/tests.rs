@@ -94,6 +94,23 @@ fn other_bodies_are_kept_while_the_edits_fit_the_gap() {
 }
 
 #[test]
+fn an_edit_goes_on_from_the_start_of_the_last_edited_body() {
+    let mut session = Session::default();
+    let mut edit = |pieces: [&str; 5]| {
+        let text = filled(&pieces);
+        assert_eq!(check(&mut session, &text), check(&mut Session::default(), &text), "{text}");
+        session.last.as_ref().unwrap().last_body.is_some()
+    };
+    assert!(!edit([""; 5]));
+    for piece in ["TWICE(1);", "TWICE(n);", "/*", "", "spare = TWICE(2);"] {
+        edit(["", "", "", piece, ""]);
+    }
+    assert!(edit(["", "", "", "spare = 1;", ""]));
+    assert!(edit(["", "", "", "spare = 1;", "a[9] = TWICE(0);"]));
+    assert!(!edit(["\n#undef TWICE\n", "", "", "spare = 1;", "a[9] = TWICE(0);"]));
+}
+
+#[test]
 fn shared_ends_do_not_overlap() {
     let long = "x".repeat(600);
     let ends = |old: &str, new: &str| shared_ends(old.as_bytes(), new.as_bytes());

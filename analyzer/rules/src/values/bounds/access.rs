@@ -1,9 +1,10 @@
 //! The elements that a function reads or writes, each with its index and its guards.
 
+use cllint_flow::facts::{Definitions, Guard, Key, Node, Polynomial};
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind, UnaryOp};
 
-use crate::queries::{Definitions, Guard, Key, Node, Polynomial, Queries};
+use crate::queries::Queries;
 
 /// How many accesses of one function are looked at.
 const MOST_ACCESSES: usize = 256;

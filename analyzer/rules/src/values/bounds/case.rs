@@ -2,10 +2,11 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
+use cllint_flow::facts::{Atom, Definitions, Polynomial};
 
 use super::access::{Access, Limit};
 use super::counts::{Count, is_count};
-use crate::queries::{Atom, Definitions, Polynomial, Queries};
+use crate::queries::Queries;
 
 pub(super) struct Case<'a> {
     pub values: &'a Definitions<'a>,

@@ -1,8 +1,7 @@
 //! Whether a limit is a number of elements, and not the last index or a radius. Only its name says.
 
+use cllint_flow::facts::{Atom, Definitions, Key, Polynomial};
 use cllint_front::syntax::ast::{BinaryOp, ExprKind};
-
-use crate::queries::{Atom, Definitions, Key, Polynomial};
 
 const COUNTS: &[&str] = &[
     "n", "nb", "num", "number", "count", "cnt", "size", "sz", "len", "length", "total", "width",

@@ -2,12 +2,13 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
+use cllint_flow::facts::{Atom, Definitions, IdKind};
 use cllint_front::syntax::ast::ExprId;
 
 use super::access::{Access, Limit};
 use super::case::Case;
 use super::counts::{Count, has_one_more, is_count};
-use crate::queries::{Atom, Definitions, IdKind, Queries};
+use crate::queries::Queries;
 
 impl Case<'_> {
     /// `if (i > count) return;`

@@ -1,12 +1,13 @@
 //! Guards on another variable than the index has.
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_flow::facts::{Atom, IdKind, Polynomial};
 use cllint_front::syntax::ast::{BinaryOp, ExprKind};
 
 use super::access::{Access, Limit};
 use super::case::Case;
 use super::counts::{Count, is_count};
-use crate::queries::{Atom, IdKind, Polynomial, Queries};
+use crate::queries::Queries;
 
 impl Case<'_> {
     pub fn is_misplaced(&self) -> Option<Diagnostic> {

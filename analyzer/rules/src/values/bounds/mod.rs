@@ -17,13 +17,14 @@ mod selects;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::launch::Launch;
+use cllint_flow::facts::Definitions;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::Context;
 
 use self::access::{Access, accesses};
 use self::case::Case;
 use self::inclusive::{clamps_to_the_count, upper_clamp};
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 /// Reports each guard once, at the first access that it lets through.
 pub(super) fn find(cx: &Context<'_>, launch: Option<&Launch>) -> Vec<Diagnostic> {

@@ -1,11 +1,12 @@
 //! Limits that leave out what the index adds.
 
 use cllint_base::diagnostic::{Diagnostic, Severity};
+use cllint_flow::facts::{Atom, IdKind, Node, Polynomial};
 
 use super::access::{Access, Limit};
 use super::case::Case;
 use super::counts::{Count, has_one_more, is_count, words};
-use crate::queries::{Atom, IdKind, Node, Polynomial, Queries};
+use crate::queries::Queries;
 
 impl Case<'_> {
     /// `for (i = 0; i < count; i++) ... a[i + 1]`, where `a` has `count` elements.

@@ -3,11 +3,12 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::{Definitions, Key, Node};
 use cllint_front::sema::model::{DeclId, DeclKind, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind};
 
 use super::access::subscript;
-use crate::queries::{Definitions, Key, Node, Queries};
+use crate::queries::Queries;
 
 /// How many searches of one function are looked at.
 const MOST_SEARCHES: usize = 16;

@@ -3,11 +3,12 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::OUT_OF_BOUNDS;
+use cllint_flow::facts::{Definitions, Guard, Polynomial};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 
 use super::access::{Limit, subscript};
 use super::counts::{Count, is_count};
-use crate::queries::{Definitions, Guard, Polynomial, Queries};
+use crate::queries::Queries;
 
 pub(super) fn find(values: &Definitions<'_>) -> Vec<Diagnostic> {
     let suspects = values.cx.ast.all_exprs().filter(|(_, it)| {

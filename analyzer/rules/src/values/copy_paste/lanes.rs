@@ -3,13 +3,14 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::COPY_PASTE;
 use cllint_base::token::{TokenId, TokenRange};
+use cllint_flow::facts::Definitions;
 use cllint_front::sema::model::{DeclId, Meaning};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::unit::Context;
 
 use super::series::have_same_shape;
 use super::steps::Series;
-use crate::queries::{Definitions, Queries};
+use crate::queries::Queries;
 
 /// The variable that a swizzle is of, and a bit for each of its lanes.
 fn lanes_of(cx: &Context<'_>, part: ExprId) -> Option<(DeclId, u16)> {

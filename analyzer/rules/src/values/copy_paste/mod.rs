@@ -8,11 +8,11 @@ mod steps;
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::COPY_PASTE;
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::Definitions;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtKind};
 use cllint_front::types::Kind;
 
 use crate::check::{Check, Checks};
-use crate::queries::Definitions;
 
 pub(super) const CHECKS: Checks = Checks::of(&COPY_PASTE, &[Check::Values(check)]);
 

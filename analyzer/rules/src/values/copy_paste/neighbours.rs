@@ -3,13 +3,14 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::COPY_PASTE;
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::{Definitions, Node};
 use cllint_front::sema::model::{Decl, DeclId, DeclKind, LocalId, Meaning};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::unit::Context;
 
 use super::series::have_same_shape;
 use super::steps::Series;
-use crate::queries::{Definitions, Node, Queries};
+use crate::queries::Queries;
 
 /// How many uses of a parameter are compared with each other.
 const MOST_USES: usize = 8;

@@ -2,10 +2,11 @@
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
+use cllint_flow::facts::{Atom, Definitions};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::Type;
 
-use crate::queries::{Atom, Definitions, Queries};
+use crate::queries::Queries;
 
 /// `1 / 3` where a floating-point value is needed.
 pub(super) fn lost_fraction(

@@ -6,6 +6,7 @@ mod words;
 
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
+use cllint_flow::facts::{Definitions, stepped_by};
 use cllint_front::sema::model::Meaning;
 use cllint_front::syntax::ast::{BinaryOp, ExprKind};
 use cllint_front::types::{Scalar, Type};
@@ -14,7 +15,7 @@ use self::fractions::{lost_fraction, zero_ratio};
 use self::small_types::{cut_off, narrow_sum, small_counter};
 use self::words::{share_of_work, short_mask, widened_implicitly, widened_too_late};
 use crate::check::{Check, Checks};
-use crate::queries::{Definitions, Queries, for_each_conversion, stepped_by};
+use crate::queries::{Queries, for_each_conversion};
 
 pub(super) const CHECKS: Checks = Checks::of(&NARROWING, &[Check::Values(check)]);
 

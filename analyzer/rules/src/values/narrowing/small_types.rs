@@ -3,10 +3,11 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
 use cllint_flow::algebra::Interval;
+use cllint_flow::facts::{Definitions, End, Guard, IdKind};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 use cllint_front::types::{Kind, Scalar, Space, Type};
 
-use crate::queries::{Definitions, End, Guard, IdKind, Queries};
+use crate::queries::Queries;
 
 /// A value that an 8-bit or 16-bit type cannot hold, though the code says that it occurs.
 pub(super) fn cut_off(values: &Definitions<'_>, value: ExprId, ty: Type) -> Option<Diagnostic> {

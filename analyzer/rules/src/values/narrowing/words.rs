@@ -3,10 +3,11 @@
 use cllint_base::diagnostic::Diagnostic;
 use cllint_base::rules::NARROWING;
 use cllint_flow::algebra::Interval;
+use cllint_flow::facts::{Definitions, IdKind};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use cllint_front::types::{Kind, Scalar, Type};
 
-use crate::queries::{Definitions, IdKind, Queries};
+use crate::queries::Queries;
 
 /// A 32-bit product or shift that gets a 64-bit type with no cast. An index is often kept in such a
 /// type for no reason of size, and a helper's parameter is not the caller's choice.

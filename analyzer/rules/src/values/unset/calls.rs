@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use cllint_flow::cfg::is_halt;
+use cllint_flow::facts::Definitions;
 use cllint_front::sema::model::{DeclId, GlobalId, LocalId, Meaning};
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 use cllint_front::types::{Kind, Type};
@@ -10,7 +11,6 @@ use cllint_front::unit::{BuiltinCall, Context};
 
 use super::memory::{ConditionKind, State, Taint, Unset};
 use super::walker::{Caller, Value, Walker, starts_unset};
-use crate::queries::Definitions;
 
 const DEEPEST_HELPER: u8 = 6;
 

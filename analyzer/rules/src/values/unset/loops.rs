@@ -3,13 +3,14 @@
 use std::mem::{replace, take};
 
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::{Definitions, Guard, stepped_by};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind};
 use cllint_front::types::Space;
 use rustc_hash::FxHashSet;
 
 use super::memory::{Condition, ConditionKind, State, Taint};
 use super::walker::Walker;
-use crate::queries::{Definitions, Guard, Queries, stepped_by};
+use crate::queries::Queries;
 
 impl Walker<'_> {
     pub fn repeat(&mut self, id: StmtId) {

@@ -23,10 +23,10 @@ mod walker;
 mod witness;
 
 use cllint_base::diagnostic::Diagnostic;
+use cllint_flow::facts::Definitions;
 use rustc_hash::FxHashSet;
 
 use self::walker::{Shared, Walker, starts_unset};
-use crate::queries::Definitions;
 
 /// One finding for each variable.
 pub(super) fn check(values: &Definitions<'_>, found: &mut Vec<Diagnostic>) {

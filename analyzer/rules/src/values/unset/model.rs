@@ -3,13 +3,14 @@
 //! A condition is read as a function of its leaves: arguments, loads, ids and whatever else is not
 //! taken apart. Each leaf is tried at and beside the constants that the conditions name.
 
+use cllint_flow::facts::{Definitions, Key};
 use cllint_front::sema::model::{Constant, DeclId};
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, StmtId, StmtKind, UnaryOp};
 use cllint_front::types::{Kind, Space};
 use cllint_front::unit::Context;
 
 use super::memory::ConditionKind;
-use crate::queries::{Definitions, Key, Queries};
+use crate::queries::Queries;
 
 const DEPTH: u8 = 8;
 const MOST_TRIES: usize = 2_000;

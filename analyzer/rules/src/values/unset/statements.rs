@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use cllint_base::limits::with_stack;
 use cllint_base::token::{Name, TokenRange};
+use cllint_flow::facts::Node;
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{Declarator, ExprId, ExprKind, Stmt, StmtId, StmtKind};
 
 use super::memory::{ConditionKind, State, Taint, Unset, data_bytes};
 use super::model::labels;
 use super::walker::{Walker, starts_unset};
-use crate::queries::Node;
 
 impl Walker<'_> {
     pub fn statement(&mut self, id: StmtId) {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use cllint_base::symbol::Symbol;
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::Definitions;
 use cllint_front::sema::model::{Decl, DeclKind, LocalId};
 use cllint_front::syntax::ast::ExprId;
 use cllint_front::types::{Kind, Space};
@@ -12,7 +13,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::{Condition, ConditionKind, Object, State, Taint, Unset};
 use super::witness::can_reach;
-use crate::queries::Definitions;
 
 /// The expressions of helpers that are walked for one function.
 const HELPER_BUDGET: usize = 6_000;

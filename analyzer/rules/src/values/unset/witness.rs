@@ -4,12 +4,13 @@
 //! it vouches for do. So a use counts only if the same values, or an id, decide on the way to it.
 
 use cllint_base::token::TokenRange;
+use cllint_flow::facts::{Definitions, Guard};
 use cllint_front::sema::model::DeclId;
 use cllint_front::syntax::ast::{ExprId, ExprKind};
 
 use super::memory::{Condition, ConditionKind, Taint};
 use super::model::{Formula, Freedom, Leaf, can_all_hold};
-use crate::queries::{Definitions, Guard, Queries};
+use crate::queries::Queries;
 
 /// How many of the conditions before a use are looked at.
 const MOST_CONDITIONS: usize = 64;

@@ -2,7 +2,7 @@
 //!
 //! It does not look at conditions, so a rule that accuses a value must ask if that is tested.
 
-use cllint_flow::algebra::Interval;
+use crate::algebra::Interval;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind};
 
 use super::Definitions;

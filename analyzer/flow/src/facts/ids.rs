@@ -5,7 +5,7 @@ use cllint_front::syntax::ast::ExprId;
 use super::Definitions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum IdKind {
+pub enum IdKind {
     GlobalId,
     LocalId,
     GroupId,
@@ -16,7 +16,7 @@ pub(crate) enum IdKind {
 
 /// What a work-item function yields for one dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Id {
+pub struct Id {
     pub kind: IdKind,
     pub dimension: u8,
 }

@@ -2,8 +2,8 @@
 
 use std::cell::LazyCell;
 
+use crate::cfg::Reachability;
 use cllint_base::token::TokenId;
-use cllint_flow::cfg::Reachability;
 use cllint_front::syntax::ast::{ExprId, StmtId, StmtKind};
 use cllint_front::unit::Context;
 

@@ -6,10 +6,9 @@ use cllint_front::unit::Context;
 use rustc_hash::FxHashSet;
 
 use super::Definitions;
-use crate::queries::Queries;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Counter {
+pub struct Counter {
     pub first: i64,
     /// Above zero.
     pub step: i64,

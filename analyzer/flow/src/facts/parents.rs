@@ -5,7 +5,7 @@ use cllint_front::syntax::ast::{Ast, ExprId, ExprKind, StmtId, StmtKind, operand
 use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Node {
+pub enum Node {
     Expr(ExprId),
     Stmt(StmtId),
 }

@@ -13,12 +13,11 @@ use smallvec::SmallVec;
 use super::counters;
 use super::exits::{Exit, exits};
 use super::parents::{Node, Parents};
-use crate::queries::Queries;
 
 /// How far up the tree a question is followed.
 const MOST_ANCESTORS: usize = 200;
 
-pub(crate) struct Definitions<'a> {
+pub struct Definitions<'a> {
     pub cx: &'a Context<'a>,
     changes: OnceCell<FxHashMap<DeclId, SmallVec<[ExprId; 4]>>>,
     tested: OnceCell<FxHashSet<DeclId>>,

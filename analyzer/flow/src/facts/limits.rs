@@ -5,13 +5,13 @@
 use cllint_front::sema::model::Constant;
 use cllint_front::syntax::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
 
-use super::{Definitions, Guard, Queries};
+use super::{Definitions, Guard};
 
 /// Each level may ask two more.
 const DEPTH: u8 = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum End {
+pub enum End {
     Lower,
     Upper,
 }
@@ -23,7 +23,7 @@ impl End {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Limit {
+pub struct Limit {
     pub value: f64,
     /// The constant that it comes from.
     pub written: ExprId,

@@ -9,14 +9,14 @@ const MOST_GUARDS: usize = 64;
 
 /// A condition with no `!` or parentheses around it, and no `&&` of which both sides are known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Guard {
+pub struct Guard {
     pub test: ExprId,
     pub holds: bool,
 }
 
 /// `low < high`, or `low <= high`.
 #[derive(Clone, Copy)]
-pub(crate) struct Ordering {
+pub struct Ordering {
     pub low: ExprId,
     pub high: ExprId,
     pub is_strict: bool,

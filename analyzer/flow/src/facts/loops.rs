@@ -6,11 +6,10 @@ use cllint_front::unit::Context;
 use smallvec::SmallVec;
 
 use super::{Definitions, Node};
-use crate::queries::Queries;
 
 /// A variable that the third part of a `for` adds to or subtracts from.
 #[derive(Clone, Copy)]
-pub(crate) struct Stepped {
+pub struct Stepped {
     pub variable: DeclId,
     /// What the first part sets it to.
     pub first: Option<ExprId>,
@@ -33,7 +32,7 @@ fn listed(cx: &Context<'_>, mut expr: ExprId) -> SmallVec<[ExprId; 2]> {
     parts
 }
 
-pub(crate) fn stepped_by(cx: &Context<'_>, statement: StmtId) -> SmallVec<[Stepped; 2]> {
+pub fn stepped_by(cx: &Context<'_>, statement: StmtId) -> SmallVec<[Stepped; 2]> {
     let StmtKind::For { init, condition, step: Some(steps), body } = cx.ast[statement].kind else {
         return SmallVec::new();
     };

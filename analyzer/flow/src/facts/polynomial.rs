@@ -9,14 +9,13 @@ use smallvec::SmallVec;
 
 use super::Definitions;
 use super::ids::Id;
-use crate::queries::Queries;
 
 /// How many nodes of the tree one question visits. The rest are atoms.
 const FUEL: u32 = 96;
 const MOST_TERMS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Key {
+pub enum Key {
     Id(Id),
     Variable(DeclId),
     /// Anything else, by the hash of its tokens.
@@ -25,7 +24,7 @@ pub(crate) enum Key {
 
 /// A value that is not taken apart, and one place where it stands.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Atom {
+pub struct Atom {
     pub key: Key,
     pub expr: ExprId,
 }
@@ -46,7 +45,7 @@ impl Atom {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Term {
+pub struct Term {
     pub coefficient: i64,
     /// In the order of their keys.
     pub factors: SmallVec<[Atom; 2]>,
@@ -75,7 +74,7 @@ impl Term {
 
 /// Its terms are in order, and none is zero.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Polynomial(Vec<Term>);
+pub struct Polynomial(Vec<Term>);
 
 impl FromIterator<Term> for Polynomial {
     fn from_iter<I: IntoIterator<Item = Term>>(terms: I) -> Self {
