@@ -45,8 +45,13 @@ pub fn run(args: &InitArgs) -> Result<Status> {
     lines.extend(proposal.guesses.iter().map(|guess| format!("  {guess}")));
     let (errors, kernels) = check::errors_in(&args.folder);
     let checked = kernels.iter().filter(|it| it.status() == coverage::Status::Checked).count();
-    lines.push(format!("Checked in full: {checked} of {}.", count(kernels.len(), "kernel")));
-    lines.extend(unresolved(&errors));
+    lines.push(match kernels.len() {
+        0 => "Found no kernel in this folder.".to_owned(),
+        all => format!("Checked in full: {checked} of {}.", count(all, "kernel")),
+    });
+    if !errors.is_empty() || !kernels.is_empty() {
+        lines.extend(unresolved(&errors));
+    }
     terminal::print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))))?;
     Ok(Status::Clean)
 }

@@ -208,3 +208,9 @@ fn does_not_overrule_a_host_that_shows_its_build() {
     assert!(settings.contains("files = [\"b.cl\"]\nexternal = [\"M\"]"), "{settings}");
     assert!(!settings.contains("targets") && !settings.contains("a.cl"), "{settings}");
 }
+
+#[test]
+fn a_folder_without_kernels_is_not_called_free_of_errors() {
+    let run = Folder::with(&[("notes.txt", "")]).run("init");
+    assert!(run.stdout.ends_with("Found no kernel in this folder.\n"), "{}", run.stdout);
+}
