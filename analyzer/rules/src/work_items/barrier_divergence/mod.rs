@@ -185,6 +185,12 @@ kernel void never_leaves(int a) {
         for (int k = 7; k > 7; k /= 7) if ((a ^ k) > 0 || get_local_id(0) < 2) return;
     }
 }
+kernel void runs_once(global int *count) {
+    for (int j = 0; j < 1; j++) {
+        SYNC;
+        if (atomic_inc(count + get_global_id(0) % 2) > 2) break;
+    }
+}
 kernel void leaves(void) {
     for (int j = 8; j > 0; j >>= 2) {
         SYNC;
@@ -196,7 +202,7 @@ kernel void leaves_by_chance(global int *count) {
     for (int j = 8; j > 0; j >>= 2) {
         SYNC;
         // expect: warning: barrier-divergence
-        for (int k = 8; k > 7; k /= 7) if (atomic_inc(count) > 2) return;
+        for (int k = 8; k > 7; k /= 7) if (atomic_inc(count + get_global_id(0) % 2) > 2) return;
     }
 }",
         );

@@ -9,7 +9,7 @@ use cllint_flow::replay::{Lanes, Observer, Replay, UNKNOWN, is_true};
 use cllint_flow::scenario::{Inputs, Scenario};
 use cllint_flow::symbolic::{Meaning, Who};
 use cllint_flow::term::{Node, Query, Term};
-use cllint_flow::trace::{Loop, LoopId, Scope};
+use cllint_flow::trace::{Loop, LoopId, Scope, Trace};
 use rustc_hash::FxHashSet;
 
 use super::search::{Finder, Suspect, differing};
@@ -63,12 +63,31 @@ impl Finder<'_> {
                 let mut watcher =
                     Watcher { suspect, awaited, is_reached: false, has_parted: false };
                 self.inquiry.replay(&scenario, &[index], &mut watcher);
-                if watcher.has_parted {
+                if watcher.has_parted
+                    && awaited.is_none_or(|it| self.may_return(&scenario, suspect, it, index))
+                {
                     return Some(self.inquiry.assumed(&scenario, condition));
                 }
             }
         }
         None
+    }
+
+    /// Whether the work-items that stay in a loop may get to the collective again. If none does,
+    /// nobody misses those that leave.
+    fn may_return(
+        &mut self,
+        scenario: &Scenario,
+        suspect: Suspect,
+        of: LoopId,
+        index: usize,
+    ) -> bool {
+        let mut staying = scenario.clone();
+        staying.values.insert(self.trace.terms[suspect.term], 1);
+        let mut visits = Visits { running: self.trace.loops[of].running, count: 0 };
+        self.inquiry.replay(&staying, &[index], &mut visits);
+        // With no visit, the budget is spent.
+        visits.count != 1
     }
 
     /// In `group * TILE + l * STEP`, the host sees to it that a group's work-items stay in their tile.
@@ -191,6 +210,25 @@ impl Watcher {
         has_own_source
             && replay.value(term).any(|it| it == UNKNOWN)
             && sources_differ(replay, term, scope)
+    }
+}
+
+/// Counts how often a collective may be reached. Iterations of its loop that were not run count too.
+struct Visits {
+    running: Term,
+    count: usize,
+}
+
+impl Observer for Visits {
+    fn observe(&mut self, replay: &mut Replay<'_>, _: usize, reached: &Lanes) {
+        self.count += usize::from(reached.any(|it| it != 0));
+        if self.count > 1 {
+            replay.stop();
+        }
+    }
+
+    fn skip(&mut self, _: &Trace, skipped: &Loop) {
+        self.count += usize::from(skipped.running == self.running);
     }
 }
 
