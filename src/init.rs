@@ -49,9 +49,7 @@ pub fn run(args: &InitArgs) -> Result<Status> {
         0 => "Found no kernel in this folder.".to_owned(),
         all => format!("Checked in full: {checked} of {}.", count(all, "kernel")),
     });
-    if !errors.is_empty() || !kernels.is_empty() {
-        lines.extend(unresolved(&errors));
-    }
+    lines.extend(unresolved(&errors));
     terminal::print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))))?;
     Ok(Status::Clean)
 }
