@@ -59,6 +59,8 @@ pub const ALTERNATIVES: usize = 32;
 
 /// The values within the lists, maps and builders that one value holds. Past it, that is unknown.
 pub const NESTED_VALUES: usize = 20_000;
+/// The same for how deep they lie.
+pub const VALUE_DEPTH: usize = 12;
 
 /// The texts of one program, and the sets of options of one build.
 pub const VARIANTS: usize = 8;

@@ -47,6 +47,16 @@ fn values_that_double_at_each_step_are_given_up_on() {
             ),
         ),
         (
+            "a.cpp",
+            format!(
+                "const char *k = {KERNEL};
+                template <typename T> void f(T a) {{
+                    do do do {{ f(cl::EnqueueArgs(q, a, 1)); a = cl::NDRange(a); }} while (a);
+                    while (a); while (a);
+                }}"
+            ),
+        ),
+        (
             "a.rs",
             format!(
                 "const K: &str = {KERNEL};

@@ -95,7 +95,7 @@ impl Machine<'_> {
         self.run.steps += self.run.store.weight();
         match state {
             _ if self.run.is_dead => {}
-            Some(state) => state.join(&self.run.store),
+            Some(state) => state.join(&self.run.store, &mut self.run.steps),
             None => *state = Some(self.run.store.clone()),
         }
     }
@@ -223,7 +223,7 @@ impl Machine<'_> {
             self.run.frame.breaks.clone_from(&breaks);
             round(self);
             self.run.steps += head.weight();
-            if self.run.is_dead || !head.widen(&self.run.store, span) {
+            if self.run.is_dead || !head.widen(&self.run.store, span, &mut self.run.steps) {
                 break;
             }
             self.run.store = head.clone();

@@ -6,7 +6,6 @@ use super::summary::{Key, Owner};
 use super::{Machine, Operand, Shared};
 use crate::ir::{Expr, Kind, Name, Span};
 use crate::languages::Family;
-use crate::limits::NESTED_VALUES;
 use crate::values::rope::{Piece, Rope};
 use crate::values::types::Ty;
 use crate::values::value::{Cell, Items, Object, Place, UNKNOWN, Value};
@@ -56,15 +55,9 @@ impl Machine<'_> {
     /// Gives up on a value that is too large to compare. Values share their parts, so a few steps
     /// of `a = {a, a}` make one.
     fn bounded(&mut self, value: Value) -> Value {
-        let mut pending = value.parts();
-        let (own, mut nested) = (pending.len(), 0);
-        while let Some(parts) = pending.pop().filter(|_| nested <= NESTED_VALUES).map(Value::parts)
-        {
-            nested += parts.len();
-            pending.extend(parts);
-        }
-        self.run.steps += (own / 16 + nested) / 16;
-        if nested <= NESTED_VALUES {
+        let (size, is_within_limits) = value.size();
+        self.run.steps += size / 16;
+        if is_within_limits {
             return value;
         }
         self.escape(&value);

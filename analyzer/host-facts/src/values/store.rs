@@ -38,17 +38,22 @@ impl Store {
         1 + (self.local.len() + self.shared.len()) / 8
     }
 
-    /// The state after either path.
-    pub fn join(&mut self, other: &Self) {
-        self.combine(other, &Value::join);
+    /// The state after either path. Adds its work to `steps`.
+    pub fn join(&mut self, other: &Self, steps: &mut usize) {
+        self.combine(other, steps, &Value::join);
     }
 
     /// The state after any number of rounds of a loop. Says whether that is another state.
-    pub fn widen(&mut self, next: &Self, span: Span) -> bool {
-        self.combine(next, &|old, new| old.widen(new, span))
+    pub fn widen(&mut self, next: &Self, span: Span, steps: &mut usize) -> bool {
+        self.combine(next, steps, &|old, new| old.widen(new, span))
     }
 
-    fn combine(&mut self, other: &Self, both: &dyn Fn(&Value, &Value) -> Value) -> bool {
+    fn combine(
+        &mut self,
+        other: &Self,
+        steps: &mut usize,
+        both: &dyn Fn(&Value, &Value) -> Value,
+    ) -> bool {
         let mut has_changed = false;
         let pairs =
             [(&mut self.local, &other.local, false), (&mut self.shared, &other.shared, true)];
@@ -63,7 +68,10 @@ impl Store {
                 for (index, new) in other.iter().enumerate() {
                     let value = match (&chunk[index], new) {
                         (old, new) if old == new => continue,
-                        (Some(old), Some(new)) => Some(both(old, new)),
+                        (Some(old), Some(new)) => {
+                            *steps += (old.size().0 + new.size().0) / 4;
+                            Some(both(old, new))
+                        }
                         _ if is_shared => None,
                         (old, new) => old.clone().or(new.clone()),
                     };

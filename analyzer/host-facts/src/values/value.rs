@@ -10,7 +10,7 @@ use super::types::{Scalar, Ty};
 use crate::facts::ArgumentKind;
 use crate::index::ClassId;
 use crate::ir::{Name, Span};
-use crate::limits::ALTERNATIVES;
+use crate::limits::{ALTERNATIVES, NESTED_VALUES, VALUE_DEPTH};
 
 /// Stands for one call, reached through one chain of callers.
 pub type Id = u32;
@@ -151,8 +151,25 @@ impl Value {
         if let Self::OneOf(values) = self { values } else { std::slice::from_ref(self) }
     }
 
-    /// The values that it holds itself.
-    pub fn parts(&self) -> Vec<&Self> {
+    /// How many values it holds at any depth, as far as they were counted, and whether that is
+    /// within the limits.
+    pub fn size(&self) -> (usize, bool) {
+        let mut level = self.parts();
+        let (own, mut nested) = (level.len(), 0);
+        for _ in 0..VALUE_DEPTH {
+            if level.is_empty() {
+                return (own + nested, true);
+            }
+            level = level.into_iter().flat_map(Self::parts).take(NESTED_VALUES + 1).collect();
+            nested += level.len();
+            if nested > NESTED_VALUES {
+                break;
+            }
+        }
+        (own + nested, false)
+    }
+
+    fn parts(&self) -> Vec<&Self> {
         match self {
             Self::Items(items) => {
                 items.entries.iter().flat_map(|(key, it)| [key, it]).chain(&items.rest).collect()
