@@ -51,8 +51,8 @@ fn values_that_double_at_each_step_are_given_up_on() {
             format!(
                 "const char *k = {KERNEL};
                 template <typename T> void f(T a) {{
-                    do do do {{ f(cl::EnqueueArgs(q, a, 1)); a = cl::NDRange(a); }} while (a);
-                    while (a); while (a);
+                    do do do do do {{ a = cl::EnqueueArgs(q, a, 1); f(a); }} while (g());
+                    while (g()); while (g()); while (g()); while (g());
                 }}"
             ),
         ),
