@@ -55,8 +55,8 @@ impl Machine<'_> {
     /// Gives up on a value that is too large to compare. Values share their parts, so a few steps
     /// of `a = {a, a}` make one.
     fn bounded(&mut self, value: Value) -> Value {
-        let (size, is_within_limits) = value.size();
-        self.run.steps += size / 16;
+        let (weight, is_within_limits) = value.weight();
+        self.run.steps += weight;
         if is_within_limits {
             return value;
         }

@@ -69,7 +69,7 @@ impl Store {
                     let value = match (&chunk[index], new) {
                         (old, new) if old == new => continue,
                         (Some(old), Some(new)) => {
-                            *steps += (old.size().0 + new.size().0) / 4;
+                            *steps += old.weight().0 + new.weight().0;
                             Some(both(old, new))
                         }
                         _ if is_shared => None,

@@ -151,14 +151,13 @@ impl Value {
         if let Self::OneOf(values) = self { values } else { std::slice::from_ref(self) }
     }
 
-    /// How many values it holds at any depth, as far as they were counted, and whether that is
-    /// within the limits.
-    pub fn size(&self) -> (usize, bool) {
+    /// The steps that a walk of it counts for, and whether it is within the limits.
+    pub fn weight(&self) -> (usize, bool) {
         let mut level = self.parts();
-        let (own, mut nested) = (level.len(), 0);
+        let (own, mut nested) = (level.len() / 16, 0);
         for _ in 0..VALUE_DEPTH {
             if level.is_empty() {
-                return (own + nested, true);
+                return ((own + nested) / 16, true);
             }
             level = level.into_iter().flat_map(Self::parts).take(NESTED_VALUES + 1).collect();
             nested += level.len();
@@ -166,7 +165,7 @@ impl Value {
                 break;
             }
         }
-        (own + nested, false)
+        ((own + nested) / 16, false)
     }
 
     fn parts(&self) -> Vec<&Self> {
