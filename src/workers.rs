@@ -34,7 +34,9 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, &mut Sessions) -> R 
         results
     };
     let results = if items.len() <= 1 {
-        join_a_pool();
+        if !items.is_empty() {
+            join_a_pool();
+        }
         run(items)
     } else {
         let length = items.len().div_ceil(RUNS_PER_THREAD * rayon::current_num_threads());

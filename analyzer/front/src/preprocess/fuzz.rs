@@ -15,12 +15,12 @@ pub fn preprocess_and_verify(program: &Program, loader: &dyn Loader) -> Vec<Find
     let (mut preprocessor, mut symbols) = (Preprocessor::default(), Symbols::default());
     preprocessor.start(program, &mut symbols);
     let mut checkpoint = preprocessor.checkpoint();
-    while preprocessor.advance(&mut symbols, loader) == Progress::Paused {
+    while preprocessor.advance(None, &mut symbols, loader) == Progress::Paused {
         checkpoint = preprocessor.checkpoint();
     }
     let tokens = preprocessor.output.tokens.clone();
     preprocessor.resume(&checkpoint, program);
-    while preprocessor.advance(&mut symbols, loader) == Progress::Paused {}
+    while preprocessor.advance(None, &mut symbols, loader) == Progress::Paused {}
     let output = &preprocessor.output;
     assert!(tokens == output.tokens, "a resumed run gives other tokens");
     output.diagnostics.iter().map(|diagnostic| output.locate(diagnostic, &symbols)).collect()

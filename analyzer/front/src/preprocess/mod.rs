@@ -171,12 +171,9 @@ impl Preprocessor {
 
     /// Goes on until the next pause: after the `-include` files, and after each `#include` that the
     /// main file makes before its first token outside a directive.
-    pub fn advance(&mut self, symbols: &mut Symbols, loader: &dyn Loader) -> Progress {
-        self.advance_to(None, symbols, loader)
-    }
-
-    /// Also stops at `goal`, the end of a token of the main file, unless a macro's use spans that.
-    pub fn advance_to(
+    ///
+    /// It also stops at `goal`, the end of a token of the main file, unless a macro's use spans that.
+    pub fn advance(
         &mut self,
         goal: Option<usize>,
         symbols: &mut Symbols,

@@ -143,7 +143,7 @@ impl Analysis {
 
     fn preprocess(&mut self, body: Option<usize>, loader: &dyn Loader, parsed: &mut Declarations) {
         loop {
-            match self.preprocessor.advance_to(body, &mut self.symbols, loader) {
+            match self.preprocessor.advance(body, &mut self.symbols, loader) {
                 Progress::Paused if self.snapshots.len() < MOST_SNAPSHOTS => {
                     self.extend(parsed, false, Reuse::default());
                     self.snapshots.push((self.preprocessor.checkpoint(), parsed.mark()));

@@ -10,7 +10,7 @@ fn first_run() -> (Fixture, Checkpoint) {
     let source = format!("{PREAMBLE}#endif\n#undef A\n#define B 3\n#define C 4\nA B C __COUNTER__");
     let mut fixture = Fixture::default();
     fixture.preprocessor.start(&program(&source, "-I inc"), &mut fixture.symbols);
-    assert_eq!(fixture.preprocessor.advance(&mut fixture.symbols, &FILES), Progress::Paused);
+    assert_eq!(fixture.preprocessor.advance(None, &mut fixture.symbols, &FILES), Progress::Paused);
     let checkpoint = fixture.preprocessor.checkpoint();
     fixture.finish(&FILES);
     (fixture, checkpoint)

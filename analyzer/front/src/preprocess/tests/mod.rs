@@ -55,7 +55,7 @@ impl Fixture {
     }
 
     fn finish(&mut self, loader: &dyn Loader) {
-        while self.preprocessor.advance(&mut self.symbols, loader) == Progress::Paused {}
+        while self.preprocessor.advance(None, &mut self.symbols, loader) == Progress::Paused {}
     }
 
     fn output(&self) -> &Output {

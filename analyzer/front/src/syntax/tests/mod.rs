@@ -27,7 +27,7 @@ fn with_parsed<T>(
     let program = program(version, source);
     let (mut preprocessor, mut symbols) = (Preprocessor::default(), Symbols::default());
     preprocessor.start(&program, &mut symbols);
-    while preprocessor.advance(&mut symbols, &DiskLoader::default()) == Progress::Paused {}
+    while preprocessor.advance(None, &mut symbols, &DiskLoader::default()) == Progress::Paused {}
     let output = &preprocessor.output;
     let input =
         Input { tokens: &output.tokens, output, symbols: &symbols, target: &program.target };
