@@ -3,7 +3,9 @@
 set -euo pipefail
 source .ci/lib.sh
 
-need_apt gcc-mingw-w64-x86-64-win32 ocl-icd-libopencl1 pocl-opencl-icd wine wine64
+# The preloader reserves the fixed addresses that a Windows process needs. Without it, Linux's
+# random heap lands on them in one start of some thousands, which fails with error 1359.
+need_apt gcc-mingw-w64-x86-64-win32 ocl-icd-libopencl1 pocl-opencl-icd wine wine64 wine64-preloader
 rust=$(need_conda rust-wine rust=1.95 rust-src=1.95)
 export PATH=$rust/bin:$PATH RUSTC_BOOTSTRAP=1
 
