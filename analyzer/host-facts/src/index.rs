@@ -1,6 +1,7 @@
 //! What a name means in a file: its own definition, else one that it includes, else one that it is
 //! likely to be linked with.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -44,6 +45,7 @@ pub struct Index<'a> {
     globals: ByName<&'a Variable>,
     aliases: ByName<&'a Type>,
     callers: ByName<FunctionId>,
+    callees: Vec<OnceCell<Vec<FunctionId>>>,
     folders: Vec<PathBuf>,
     included: Vec<FxHashSet<usize>>,
     has_main: Vec<bool>,
@@ -80,6 +82,7 @@ impl<'a> Index<'a> {
                 function.calls.iter().for_each(|name| add(&mut index.callers, name, module, id));
             }
         }
+        index.callees.resize(index.functions.len(), OnceCell::new());
         for id in 0..index.classes.len() {
             index.classes[id].lineage = index.lineage(id);
         }
@@ -116,24 +119,29 @@ impl<'a> Index<'a> {
 
     /// How far `to` is from `from`, if code in `from` can mean what `to` defines.
     fn distance(&self, from: usize, to: usize) -> Option<usize> {
-        let (own, other) = (self.family(from), self.family(to));
         if from == to {
-            return Some(0);
+            Some(0)
         } else if self.included[from].contains(&to) {
-            return Some(1);
-        } else if own != other && !(own.is_c() && other.is_c()) {
-            return None;
+            Some(1)
+        } else {
+            let apart = || steps_between(&self.folders[from], &self.folders[to]);
+            self.are_linked(from, to).then(|| 2 + apart())
         }
-        let apart = steps_between(&self.folders[from], &self.folders[to]);
-        let are_two_programs = self.has_main[from] && self.has_main[to];
-        let share_header = || !self.included[from].is_disjoint(&self.included[to]);
-        let is_near = apart == 0 || !own.is_c() || share_header();
-        let is_linked = self.included[to].contains(&from) || is_near && !are_two_programs;
-        is_linked.then_some(2 + apart)
     }
 
-    pub fn are_linked(&self, a: usize, b: usize) -> bool {
-        self.distance(a, b).is_some()
+    /// Whether code in `from` can mean what `to` defines.
+    pub fn are_linked(&self, from: usize, to: usize) -> bool {
+        let (own, other) = (self.family(from), self.family(to));
+        if from == to || self.included[from].contains(&to) {
+            return true;
+        } else if own != other && !(own.is_c() && other.is_c()) {
+            return false;
+        }
+        let are_two_programs = self.has_main[from] && self.has_main[to];
+        let share_folder = || self.folders[from] == self.folders[to];
+        let share_header = || !self.included[from].is_disjoint(&self.included[to]);
+        self.included[to].contains(&from)
+            || !are_two_programs && (!own.is_c() || share_header() || share_folder())
     }
 
     /// `is_fit` also gets whether the item's file is out of the sight of `from`.
@@ -261,5 +269,24 @@ impl<'a> Index<'a> {
         let class = function.owner.as_ref().filter(|_| &*function.name == "__init__");
         let all = self.callers.get(class.unwrap_or(&function.name)).into_iter().flatten();
         all.filter(move |it| it.1 != id && self.are_linked(it.0, module)).map(|it| it.1)
+    }
+
+    /// The function, and all that it may call, directly or not. Those in `reached` are left out,
+    /// and the others are added to it.
+    pub fn reach(&self, id: FunctionId, reached: &mut FxHashSet<FunctionId>) -> Vec<FunctionId> {
+        let (mut found, mut next) = (Vec::from_iter(reached.insert(id).then_some(id)), 0);
+        while let Some(&id) = found.get(next) {
+            found.extend(self.callees(id).iter().filter(|&&it| reached.insert(it)));
+            next += 1;
+        }
+        found
+    }
+
+    fn callees(&self, id: FunctionId) -> &[FunctionId] {
+        self.callees[id].get_or_init(|| {
+            let Definition { module, function, .. } = self.functions[id];
+            let all = function.calls.iter().flat_map(|it| self.named(it));
+            all.filter(|&it| self.are_linked(module, self.functions[it].module)).collect()
+        })
     }
 }

@@ -43,7 +43,7 @@ pub const HEADER_BYTES: usize = 300_000;
 pub const STEPS: usize = 400_000;
 
 /// The same for all entry points together, with more for each byte of host code up to a ceiling.
-/// KataGo takes 7 million for 3 MB, and SHOC 5 million for 0.6 MB.
+/// SHOC takes 5 million, KataGo 7 and OpenMM 26.
 pub const ALL_STEPS: usize = 15_000_000;
 pub const STEPS_PER_BYTE: usize = 8;
 pub const MOST_STEPS: usize = 30_000_000;

@@ -8,32 +8,40 @@ use super::summary::{Key, Owner};
 use super::{Call, Machine, Operand, Run, Scope, api};
 use crate::index::{Definition, FunctionId, Index};
 use crate::ir::Name;
-use crate::limits::{ALL_STEPS, MOST_STEPS, STEPS, STEPS_PER_BYTE};
+use crate::limits::{ALL_STEPS, MOST_STEPS, STEPS_PER_BYTE};
 use crate::seen::{Reading, Seen};
 use crate::values::value::Value;
 
-/// In the last two, what still changes is made unknown.
-const MOST_PASSES: usize = 7;
+/// A name whose value changes in this many passes is made unknown.
+const MOST_CHANGES: usize = 3;
 
 /// What the last run from one function found.
 #[derive(Default)]
-struct Entry {
-    seen: Seen,
-    answers: FxHashMap<Key, Value>,
+pub(super) struct Entry {
+    pub seen: Seen,
+    pub answers: FxHashMap<Key, Value>,
+    /// The summary's time when the answers last held.
+    pub time: usize,
     written: Vec<Name>,
 }
 
-struct Entries<'a> {
-    machine: Machine<'a>,
-    done: BTreeMap<FunctionId, Entry>,
+pub(super) struct Entries<'a> {
+    pub machine: Machine<'a>,
+    pub done: BTreeMap<FunctionId, Entry>,
     /// The globals and fields that some run has read.
     asked: FxHashSet<Name>,
-    unread: BTreeMap<usize, String>,
+    /// The passes in which each of them has changed.
+    changes: FxHashMap<Name, FxHashSet<usize>>,
+    pub unread: BTreeMap<usize, String>,
     steps: usize,
-    most_steps: usize,
 }
 
 pub fn read(index: &Index<'_>) -> Reading {
+    let bytes: usize = index.modules.iter().map(|it| it.file.text().len()).sum();
+    read_within(index, (ALL_STEPS + STEPS_PER_BYTE * bytes).min(MOST_STEPS))
+}
+
+pub(super) fn read_within(index: &Index<'_>, most_steps: usize) -> Reading {
     let machine = Machine {
         index,
         summary: Default::default(),
@@ -49,22 +57,10 @@ pub fn read(index: &Index<'_>) -> Reading {
         written_by: FxHashMap::default(),
         loose: Vec::new(),
     };
-    let (done, asked, unread) = Default::default();
-    let bytes: usize = index.modules.iter().map(|it| it.file.text().len()).sum();
-    let most_steps = (ALL_STEPS + STEPS_PER_BYTE * bytes).min(MOST_STEPS);
-    let mut entries = Entries { machine, done, asked, unread, steps: 0, most_steps };
-    let order = callers_first(index);
-    for pass in 0..MOST_PASSES {
-        let mut has_run = false;
-        for &id in &order {
-            if entries.is_due(id, pass + 2 >= MOST_PASSES) {
-                entries.run(id);
-                has_run = true;
-            }
-        }
-        if !has_run {
-            break;
-        }
+    let (done, asked, changes, unread) = Default::default();
+    let mut entries = Entries { machine, done, asked, changes, unread, steps: 0 };
+    if !entries.settle(most_steps) {
+        entries.give_up();
     }
     entries.finish()
 }
@@ -108,34 +104,63 @@ fn callers_first(index: &Index<'_>) -> Vec<FunctionId> {
 }
 
 impl Entries<'_> {
-    fn is_due(&mut self, id: FunctionId, is_late: bool) -> bool {
-        let machine = &mut self.machine;
-        let Definition { module, function, .. } = machine.index.functions[id];
-        let is_given = machine.index.modules[module].is_given;
-        if self.steps > self.most_steps {
-            if is_given && machine.is_relevant[id] && !machine.visited.contains(&id) {
-                self.unread
-                    .insert(module, "the project's host code is past the limit of work".to_owned());
+    /// Says whether the runs came to rest within the limit.
+    fn settle(&mut self, most_steps: usize) -> bool {
+        let order = callers_first(self.machine.index);
+        for pass in 0.. {
+            let (time, mut has_run) = (self.machine.summary.time(), false);
+            self.steps += order.len();
+            for &id in &order {
+                if self.steps > most_steps {
+                    return false;
+                } else if self.is_missing(id) || self.is_outdated(id, pass) {
+                    self.run(id);
+                    has_run = true;
+                }
             }
+            if !has_run && self.machine.summary.time() == time {
+                break;
+            }
+        }
+        true
+    }
+
+    /// Whether the function's run took for granted what no longer holds, or can now learn more.
+    fn is_outdated(&mut self, id: FunctionId, pass: usize) -> bool {
+        let (machine, Some(entry)) = (&mut self.machine, self.done.get_mut(&id)) else {
+            return false;
+        };
+        let time = std::mem::replace(&mut entry.time, machine.summary.time());
+        machine.run = Run::default();
+        let mut is_outdated = false;
+        for (key, old) in &entry.answers {
+            if !machine.summary.has_changed_since(time, &key.name) || machine.answer(key) == *old {
+                continue;
+            }
+            let passes = self.changes.entry(key.name.clone()).or_default();
+            passes.insert(pass);
+            if passes.len() >= MOST_CHANGES {
+                machine.summary.give_up_on(&key.name);
+            }
+            // A run that allowed for any value has nothing to learn from an unknown one.
+            is_outdated |= !(old.is_open() && machine.summary.is_restless(&key.name));
+        }
+        self.steps += machine.run.steps + entry.answers.len() / 16;
+        is_outdated
+    }
+
+    /// Whether the function needs a run of its own, and has had none.
+    pub fn is_missing(&self, id: FunctionId) -> bool {
+        if self.done.contains_key(&id) {
             return false;
         }
-        if let Some(entry) = self.done.get(&id) {
-            machine.run = Run::default();
-            let changed = Vec::from_iter(
-                entry.answers.iter().filter(|(key, old)| machine.answer(key) != **old),
-            );
-            machine
-                .summary
-                .restless
-                .extend(changed.iter().filter(|_| is_late).map(|it| it.0.name.clone()));
-            self.steps += machine.run.steps;
-            return !changed.is_empty();
-        }
+        let machine = &self.machine;
+        let Definition { module, function, .. } = machine.index.functions[id];
         let is_unfollowed = !machine.visited.contains(&id) || machine.skipped.contains(&id);
         let has_other_callers =
             || machine.index.callers(id).any(|it| !machine.visited.contains(&it));
         let writes_asked = function.writes.iter().any(|it| self.asked.contains(it));
-        if machine.is_relevant[id] && is_given {
+        if machine.is_relevant[id] && machine.index.modules[module].is_given {
             is_unfollowed
         } else {
             writes_asked && (is_unfollowed || has_other_callers())
@@ -172,10 +197,11 @@ impl Entries<'_> {
         let writes =
             Vec::from_iter(writes.into_iter().map(|(key, it)| (key, machine.frozen(&it, 0))));
         let written = FxHashSet::from_iter(writes.iter().map(|it| it.0.name.clone()));
+        let (time, is_spent) = (machine.summary.time(), machine.run.is_spent());
         machine.summary.replace(id, &self.done.remove(&id).unwrap_or_default().written, writes);
         let Run { mut seen, answers, steps, .. } = std::mem::take(&mut machine.run);
         self.steps += steps;
-        if steps > 2 * STEPS {
+        if is_spent {
             seen.blind.insert(module as u32);
             self.unread.insert(module, "one of its functions is past the limit of work".to_owned());
         }
@@ -185,7 +211,7 @@ impl Entries<'_> {
                 .filter(|it| !matches!(it.owner, Owner::Parameter(_)))
                 .map(|it| it.name.clone()),
         );
-        self.done.insert(id, Entry { seen, answers, written: Vec::from_iter(written) });
+        self.done.insert(id, Entry { seen, answers, time, written: Vec::from_iter(written) });
     }
 
     fn finish(self) -> Reading {

@@ -10,7 +10,6 @@ use super::resolve::coerced;
 use super::{Lambda, Machine, Operand};
 use crate::ir::{Argument, Expr, Kind, Name, Operator, Span};
 use crate::languages::Family;
-use crate::limits::STEPS;
 use crate::values::rope::{Piece, Rope};
 use crate::values::types::Ty;
 use crate::values::value::{Items, Place, UNKNOWN, Value};
@@ -27,7 +26,7 @@ impl Machine<'_> {
     /// Counts a step, and says whether the run may go on.
     pub(super) fn step(&mut self) -> bool {
         self.run.steps += 1;
-        self.run.steps <= 2 * STEPS
+        !self.run.is_spent()
     }
 
     fn eval_kind(&mut self, expr: &Expr) -> Value {

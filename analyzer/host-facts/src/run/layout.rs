@@ -17,9 +17,7 @@ impl Machine<'_> {
         let class = class.filter(|it| !it.fields.is_empty() && depth < DEEPEST)?;
         let packing = class.packing?;
         let guesses = &self.index.modules[module].guesses;
-        if guesses.iter().any(|it| it.overlaps(class.span))
-            || self.run.steps > 2 * crate::limits::STEPS
-        {
+        if guesses.iter().any(|it| it.overlaps(class.span)) || self.run.is_spent() {
             return None;
         }
         let (mut members, mut end, mut widest) = (Vec::new(), 0u64, packing.alignment.unwrap_or(1));

@@ -21,6 +21,7 @@ mod places;
 mod resolve;
 mod strings;
 mod summary;
+mod unfinished;
 mod unfollowed;
 
 use std::hash::BuildHasher;
@@ -33,6 +34,7 @@ use crate::facts;
 use crate::index::{ClassId, FunctionId, Index};
 use crate::ir::{Function, Name, Span};
 use crate::languages::Family;
+use crate::limits::STEPS;
 use crate::seen::{Loose, Seen};
 use crate::values::store::Store;
 use crate::values::types::Ty;
@@ -164,6 +166,13 @@ struct Call {
     has_more_keywords: bool,
     types: Vec<Ty>,
     span: Span,
+}
+
+impl Run {
+    /// Whether it has taken so many steps that it is given up on.
+    fn is_spent(&self) -> bool {
+        self.steps > 2 * STEPS
+    }
 }
 
 impl Operand {

@@ -37,22 +37,56 @@ pub(super) struct Summary {
     /// By name, in the order of the entry points that wrote them, so that equal answers look alike.
     writes: FxHashMap<Name, Vec<(usize, Owner, Value)>>,
     /// The names whose values did not settle.
-    pub restless: FxHashSet<Name>,
+    restless: FxHashSet<Name>,
+    /// Counts the changes.
+    time: usize,
+    changed_at: FxHashMap<Name, usize>,
 }
 
 impl Summary {
+    /// Puts what the entry point wrote in the place of what it wrote before, to the `old` names.
     pub fn replace(&mut self, entry: usize, old: &[Name], new: Vec<(Key, Value)>) {
-        for name in old {
-            self.writes.entry(name.clone()).or_default().retain(|it| it.0 != entry);
-        }
+        let mut by_name = FxHashMap::from_iter(old.iter().map(|it| (it.clone(), Vec::new())));
         for (Key { name, owner }, value) in new {
-            let all = self.writes.entry(name).or_default();
-            let end = all.partition_point(|it| it.0 <= entry);
-            match all[..end].last_mut().filter(|it| it.0 == entry && it.1 == owner) {
+            let own: &mut Vec<(usize, Owner, Value)> = by_name.entry(name).or_default();
+            match own.last_mut().filter(|it| it.1 == owner) {
                 Some(last) => last.2 = last.2.join(&value),
-                None => all.insert(end, (entry, owner, value)),
+                None => own.push((entry, owner, value)),
             }
         }
+        for (name, own) in by_name {
+            let all = self.writes.entry(name.clone()).or_default();
+            let range =
+                all.partition_point(|it| it.0 < entry)..all.partition_point(|it| it.0 <= entry);
+            if all[range.clone()] != own {
+                all.splice(range, own);
+                self.touch(name);
+            }
+        }
+    }
+
+    /// From now on, the name's value is unknown.
+    pub fn give_up_on(&mut self, name: &Name) {
+        if self.restless.insert(name.clone()) {
+            self.touch(name.clone());
+        }
+    }
+
+    pub fn is_restless(&self, name: &Name) -> bool {
+        self.restless.contains(name)
+    }
+
+    pub fn time(&self) -> usize {
+        self.time
+    }
+
+    pub fn has_changed_since(&self, time: usize, name: &Name) -> bool {
+        self.changed_at.get(name).is_some_and(|&it| it > time)
+    }
+
+    fn touch(&mut self, name: Name) {
+        self.time += 1;
+        self.changed_at.insert(name, self.time);
     }
 }
 
@@ -90,14 +124,14 @@ impl<'a> Machine<'a> {
         if !declarations.is_empty() && declarations.iter().all(is_constant) {
             return value;
         }
-        if self.summary.restless.contains(&key.name) {
+        if self.summary.is_restless(&key.name) {
             return UNKNOWN;
         }
         for (_, owner, written) in self.summary.writes.get(&key.name).into_iter().flatten() {
             if self.may_alias(&key.owner, owner) {
                 // Handles are never dropped, so there may be many.
                 self.run.steps += value.alternatives().len() / 8;
-                if self.run.steps > 2 * STEPS {
+                if self.run.is_spent() {
                     return UNKNOWN;
                 }
                 value = value.join(written);

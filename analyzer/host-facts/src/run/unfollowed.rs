@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{Call, Machine, Operand};
-use crate::index::{Definition, FunctionId};
+use crate::index::FunctionId;
 use crate::languages::Family;
 use crate::values::types::Ty;
 use crate::values::value::{Cell, UNKNOWN, Value};
@@ -16,21 +16,8 @@ impl Machine<'_> {
         self.skipped.insert(id);
         let index = self.index;
         let names = self.written_by.entry(id).or_insert_with(|| {
-            let (mut reached, mut pending) = (FxHashSet::from_iter([id]), vec![id]);
-            while let Some(id) = pending.pop() {
-                let Definition { module, function, .. } = index.functions[id];
-                let callees = function.calls.iter().flat_map(|it| index.named(it));
-                pending.extend(callees.filter(|&it| {
-                    index.are_linked(module, index.functions[it].module) && reached.insert(it)
-                }));
-            }
-            Rc::new(
-                reached
-                    .into_iter()
-                    .flat_map(|it| &index.functions[it].function.writes)
-                    .cloned()
-                    .collect(),
-            )
+            let reached = index.reach(id, &mut FxHashSet::default()).into_iter();
+            Rc::new(reached.flat_map(|it| &index.functions[it].function.writes).cloned().collect())
         });
         let (names, is_relevant) = (names.clone(), self.is_relevant[id]);
         self.forget(|shared| {

@@ -147,6 +147,11 @@ impl Value {
         matches!(self, Self::Unknown(_) | Self::Unset)
     }
 
+    /// Whether it may be a value that is not known.
+    pub fn is_open(&self) -> bool {
+        self.alternatives().iter().any(Self::is_unknown)
+    }
+
     pub fn alternatives(&self) -> &[Self] {
         if let Self::OneOf(values) = self { values } else { std::slice::from_ref(self) }
     }
