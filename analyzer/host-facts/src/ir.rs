@@ -87,6 +87,8 @@ pub struct Function {
     pub rest: Option<Name>,
     pub other_keywords: Option<Name>,
     pub generics: Vec<Name>,
+    /// How many of them belong to the class or function around it, so that no call sets them.
+    pub outer_generics: usize,
     pub result: Option<Type>,
     pub body: Expr,
     pub traits: Traits,
@@ -277,6 +279,8 @@ pub enum Kind {
         handlers: Vec<Expr>,
         is_probe: bool,
     },
+    /// Code that may not run as it is read, or is meant to fail. It gives no finding.
+    Doubtful(Box<Expr>),
     Return(Box<Expr>),
     Break,
     Continue,

@@ -111,7 +111,7 @@ impl<'a> Lookup<'a> {
     fn by_name(&mut self, name: &str, host: &SourceFile) -> Option<Vec<Candidate>> {
         let mut holders = self.join.holders(self.project, name, host);
         holders.retain(|holder| !self.has_lost(holder, name));
-        if holders.len() > MOST_HOLDERS {
+        if holders.len() > MOST_HOLDERS || self.join.is_in_skipped_string(name) {
             return None;
         }
         let texts = Vec::from_iter(holders.into_iter().map(|holder| self.holder(holder)));

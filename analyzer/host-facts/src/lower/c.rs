@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::{Head, Lowering, field, parts};
-use crate::ir::{Argument, Case, Expr, Kind, Type};
+use crate::ir::{Argument, Case, Expr, Kind, Type, Variable};
 
 impl Lowering<'_> {
     pub(super) fn c(&mut self, node: Node<'_>) -> Option<Kind> {
@@ -69,12 +69,10 @@ impl Lowering<'_> {
                 Kind::Cast(ty, self.part(node, "value")?)
             }
             "initializer_list" => Kind::List(self.c_items_of(node)),
-            "lambda_expression" => {
-                let mut head = Head::default();
-                if let Some(declarator) = field(node, "declarator") {
-                    self.c_parameters(declarator, &mut head);
-                }
-                Kind::Lambda(self.function(node, head, |this| this.optional(node, "body").kind))
+            "lambda_expression" => self.c_lambda(node),
+            "generic_expression" => {
+                let choices = Kind::Opaque(self.all(node));
+                Kind::Doubtful(Box::new(self.at(node, choices)))
             }
             "declaration" => Kind::Sequence(self.c_locals(node)?),
             "type_definition"
@@ -132,6 +130,29 @@ impl Lowering<'_> {
         })
     }
 
+    /// A capture such as `[count = size]` declares a variable around the lambda.
+    fn c_lambda(&mut self, node: Node<'_>) -> Kind {
+        let mut block = Vec::new();
+        for capture in field(node, "captures").map(parts).unwrap_or_default() {
+            let Some(name) = self.name(capture, "left") else { continue };
+            let variable = Variable {
+                name,
+                value: self.part(capture, "right").map(|it| *it),
+                is_reference: self.spelling(capture).starts_with('&'),
+                span: self.span(capture),
+                ..Variable::default()
+            };
+            block.push(self.at(capture, Kind::Declare(Box::new(variable))));
+        }
+        let mut head = Head { outer_generics: self.generics.len(), ..Head::default() };
+        if let Some(declarator) = field(node, "declarator") {
+            self.c_parameters(declarator, &mut head);
+        }
+        let function = self.function(node, head, |this| this.optional(node, "body").kind);
+        block.push(self.at(node, Kind::Lambda(function)));
+        Kind::Block(block)
+    }
+
     fn c_blank(&mut self, node: Node<'_>, blank: &str) -> Kind {
         let span = self.span(node);
         self.literal(crate::text::Text::computed(blank, span), span)
@@ -185,8 +206,8 @@ impl Lowering<'_> {
         {
             if let Some(scope) = field(node, "scope") {
                 path += self.spelling(field(scope, "name").unwrap_or(scope));
-                path += "::";
             }
+            path += "::";
             node = name;
         }
         if node.kind() == "dependent_name" {

@@ -111,6 +111,7 @@ impl Lowering<'_> {
             name: last_name(&path).into(),
             owner: qualifier(&path).map(Name::from).or(self.owner.clone()),
             result: Some(declared.ty),
+            outer_generics: self.c_class_generics(declared.name),
             ..Head::default()
         };
         head.traits.is_private = self.owner.is_none() && self.c_has(node, &["static"]);
@@ -130,6 +131,14 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// How many type parameters are the class's: around the function, or as in `Box<T>::name`.
+    fn c_class_generics(&self, name: Option<Node<'_>>) -> usize {
+        let scope = name.and_then(|it| self.spelling(it).rsplit_once("::")).map_or("", |it| it.0);
+        let words = || scope.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let named = self.generics.iter().take_while(|it| words().any(|word| word == &***it));
+        named.count().max(self.class_generics)
+    }
+
     /// `member(arguments)` before a constructor's body, as a call that the engine knows.
     fn c_initializer(&mut self, node: Node<'_>) -> Option<Expr> {
         let name: Name = last_name(&self.c_path(node.named_child(0)?).0).into();
@@ -140,6 +149,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn c_parameters(&mut self, declarator: Node<'_>, head: &mut Head) {
+        let result = parts(declarator).into_iter().find(|it| it.kind() == "trailing_return_type");
+        if let Some(ty) = result.and_then(|it| it.named_child(0)) {
+            head.result = Some(self.c_descriptor(ty));
+        }
         let Some(list) = field(declarator, "parameters") else { return };
         for node in parts(list) {
             let mut variable = match field(node, "declarator") {
@@ -295,6 +308,7 @@ impl Lowering<'_> {
                 Some(Type::named(&Vec::from_iter(this.spelling(node).split_whitespace()).join(" ")))
             }
             "struct_specifier" | "class_specifier" | "union_specifier" => Some(this.c_class(node)),
+            "placeholder_type_specifier" => Some(Type::named("auto")),
             "enum_specifier" => this.c_enumerators(node).map(|()| Type::named("")),
             _ => {
                 let (name, arguments) = this.c_path(node);
@@ -355,7 +369,9 @@ impl Lowering<'_> {
                 Attribute::Unknown => is_plain = false,
             }
         }
+        let outer = std::mem::replace(&mut self.class_generics, self.generics.len());
         is_plain &= self.within(Some(name.clone()), |this| this.c_members(body, &mut class));
+        self.class_generics = outer;
         class.packing = Some(packing).filter(|_| is_plain);
         self.module.classes.push(class);
         Type::Named(name, Vec::new())

@@ -49,6 +49,7 @@ pub fn lower(module: &mut Module, index: usize, mut expanded: Option<Expanded>) 
         module,
         owner: None,
         generics: Vec::new(),
+        class_generics: 0,
         is_in_function: false,
         calls: Vec::new(),
         writes: Vec::new(),
@@ -103,6 +104,8 @@ struct Lowering<'a> {
     /// The class or namespace around this node, and the type parameters.
     owner: Option<Name>,
     generics: Vec<Name>,
+    /// How many of those are the class's.
+    class_generics: usize,
     is_in_function: bool,
     /// For the function that is being lowered.
     calls: Vec<Name>,
@@ -119,6 +122,7 @@ struct Head {
     parameters: Vec<Variable>,
     rest: Option<Name>,
     other_keywords: Option<Name>,
+    outer_generics: usize,
     result: Option<Type>,
     traits: Traits,
 }
@@ -318,6 +322,7 @@ impl<'a> Lowering<'a> {
         let (sign, digits) = text.strip_prefix('-').map_or((1, &*text), |rest| (-1, rest));
         if let Some(value) = literal::integer(digits) {
             let ty = match (text.contains('u'), text.matches('l').count()) {
+                _ if text.contains('z') => None,
                 (false, 0) if i32::try_from(value).is_ok() => Some("int"),
                 (true, 0) if u32::try_from(value).is_ok() => Some("unsigned"),
                 (_, 0) => None,
@@ -365,6 +370,7 @@ impl<'a> Lowering<'a> {
             rest: head.rest,
             other_keywords: head.other_keywords,
             generics: self.generics.clone(),
+            outer_generics: head.outer_generics,
             result: head.result,
             body: self.at(node, body),
             traits: head.traits,

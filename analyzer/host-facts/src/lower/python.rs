@@ -91,6 +91,11 @@ impl Lowering<'_> {
                 let value = Box::new(self.expr(node.named_child(0)?));
                 Kind::Assign(self.part(node, "alias")?, None, value)
             }
+            "with_statement" if self.expects_failure(node) => {
+                let inner = Kind::Sequence(self.all(node));
+                Kind::Doubtful(Box::new(self.at(node, inner)))
+            }
+            "delete_statement" => self.python_delete(node.named_child(0)?),
             "with_statement" | "with_clause" | "with_item" => Kind::Sequence(self.all(node)),
             "if_statement" => {
                 let mut rest = self.nothing(node);
@@ -147,6 +152,23 @@ impl Lowering<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// As in `with pytest.raises(...)`.
+    fn expects_failure(&self, statement: Node<'_>) -> bool {
+        let clause = statement.named_child(0).map_or("", |it| self.spelling(it));
+        regex!(r"\b(raises|assertRaises\w*|suppress)\(").is_match(clause.as_bytes())
+    }
+
+    /// `del items[key]` does what `items.pop()` may.
+    fn python_delete(&mut self, targets: Node<'_>) -> Kind {
+        let all = if targets.kind() == "subscript" { vec![targets] } else { parts(targets) };
+        let each = all.into_iter().filter_map(|target| {
+            let pop = Kind::Field(self.part(target, "value")?, "pop".into());
+            let call = self.call(self.at(target, pop), Vec::new(), Vec::new());
+            Some(self.at(target, call))
+        });
+        Kind::Sequence(each.collect())
     }
 
     fn python_string(&mut self, node: Node<'_>) -> Option<Kind> {

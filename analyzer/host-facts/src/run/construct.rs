@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::conversions::untyped;
 use super::resolve::coerced;
 use super::{Call, Machine, Operand};
 use crate::index::ClassId;
@@ -17,11 +18,13 @@ impl Machine<'_> {
         let value = match &variable.value {
             Some(value) if variable.is_reference => {
                 let operand = self.operand(value);
-                if let Some(place) = operand.place {
+                if let Some(place) =
+                    operand.place.clone().filter(|it| self.refers_to(variable, &ty, it))
+                {
                     self.run.frame.scope.variables.push((variable.name.clone(), place));
                     return operand.value;
                 }
-                self.converted(operand, &ty)
+                self.initial(variable, operand, &ty)
             }
             // It keeps its value from the last call.
             _ if variable.is_static && !variable.is_constant && ty.scalar().is_some() => UNKNOWN,
@@ -52,7 +55,7 @@ impl Machine<'_> {
         }) {
             self.disturb(place, expr.span);
         }
-        let value = self.converted(operand, ty);
+        let value = self.initial(variable, operand, ty);
         self.note_variable(&variable.name, &value);
         value
     }
@@ -112,7 +115,7 @@ impl Machine<'_> {
                 self.new_object(class.or(ty.class()), false)
             }
             (Value::Text(_), Ty::File) => self.file_named(&operand.value, span),
-            (value, _) => coerced(value, ty),
+            (value, _) => self.as_type(value, ty),
         }
     }
 
@@ -244,7 +247,7 @@ impl Machine<'_> {
         }
         let place = self.field_of(&this, name);
         let value = match (self.type_at(&place), &call.operands[..]) {
-            (Ty::Unknown | Ty::Pointer(_), [only]) => only.value.clone(),
+            (Ty::Unknown | Ty::Pointer(_), [only]) => untyped(only.value.clone()),
             (ty @ (Ty::Class(_) | Ty::Api(_)), [only]) if only.value.ty() == ty => {
                 only.value.clone()
             }

@@ -27,7 +27,8 @@ impl Machine<'_> {
             Kind::If(test, then, otherwise) => {
                 let test = self.eval(test);
                 return match self.truth(&test) {
-                    Some(truth) => self.eval(if truth { then } else { otherwise }),
+                    Some(true) => self.chosen(then, otherwise),
+                    Some(false) => self.chosen(otherwise, then),
                     None => self.fork([then, otherwise], |this, branch| this.eval(branch)),
                 };
             }
@@ -38,6 +39,11 @@ impl Machine<'_> {
             }
             Kind::Each { target, items, body } => self.each(target, items, body),
             Kind::Try { body, handlers, is_probe } => self.attempt(body, handlers, *is_probe),
+            Kind::Doubtful(inner) => {
+                let was_doubtful = std::mem::replace(&mut self.run.is_doubtful, true);
+                self.fork([Some(inner), None], |this, it| it.map_or(UNKNOWN, |it| this.eval(it)));
+                self.run.is_doubtful = was_doubtful;
+            }
             Kind::Return(value) => {
                 let value = self.eval(value);
                 self.leave_function(value);

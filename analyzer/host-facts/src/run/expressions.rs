@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cllint_base::launch::Number;
 use cllint_base::limits::with_stack;
 
+use super::conversions::untyped;
 use super::places::Located;
 use super::resolve::coerced;
 use super::{Lambda, Machine, Operand};
@@ -94,7 +95,8 @@ impl Machine<'_> {
             Kind::Address(inner) => self.address(inner),
             Kind::Cast(ty, inner) => {
                 let (ty, operand) = (self.resolve(ty), self.operand(inner));
-                self.converted(Operand { place: None, ..operand }, &ty)
+                let value = self.converted(Operand { place: None, ..operand }, &ty);
+                if ty == Ty::Unknown { untyped(value) } else { value }
             }
             Kind::SizeOfType(ty) => {
                 let ty = self.resolve(ty);
@@ -124,6 +126,9 @@ impl Machine<'_> {
                     return left.value;
                 }
                 let value = self.binary(*operator, &left, &right);
+                let is_number = value.ty().scalar().is_some() && self.converts_numbers();
+                let value =
+                    if is_number { self.as_type(&value, &self.type_of(&left)) } else { value };
                 self.bind_located(target, &located, value)
             }
             Kind::Step { target, by, is_postfix } => {
@@ -236,7 +241,7 @@ impl Machine<'_> {
             }
             Kind::Declare(variable) => {
                 let ty = self.type_of_variable(variable);
-                let value = self.converted(Operand { place: None, ..operand }, &ty);
+                let value = self.initial(variable, Operand { place: None, ..operand }, &ty);
                 self.new_local(&variable.name, ty, value.clone());
                 value
             }
@@ -244,6 +249,7 @@ impl Machine<'_> {
                 self.bind_python(name, operand.value)
             }
             _ => {
+                self.reshape(target);
                 let located = self.locate(target);
                 let ty = match &located {
                     Located::Places(places) => self.type_at(&places[0]),

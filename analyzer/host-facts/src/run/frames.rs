@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::conversions::{is_deduced, untyped};
 use super::resolve::coerced;
 use super::{Call, Frame, Machine, Operand, Scope};
 use crate::index::ClassId;
@@ -70,11 +71,13 @@ impl Machine<'_> {
         call: &Call,
     ) -> Value {
         const MOST_IN_WRAPPER: usize = 150;
-        let types = call.types.iter().cloned().chain(std::iter::repeat(Ty::Unknown));
-        let is_member_template =
-            scope.class.is_some() && function.generics.len() != call.types.len();
-        let types = types.map(|it| if is_member_template { Ty::Unknown } else { it });
-        scope.generics.extend(function.generics.iter().cloned().zip(types));
+        let (outer, own) = function.generics.split_at(function.outer_generics);
+        scope.generics.extend(outer.iter().map(|it| (it.clone(), Some(Ty::Unknown))));
+        // In Rust, those of the `impl` come first.
+        let are_placed =
+            self.family() != Family::Rust || scope.class.is_none() || own.len() == call.types.len();
+        let given = |position| call.types.get(position).filter(|_| are_placed).cloned();
+        scope.generics.extend(own.iter().enumerate().map(|(at, it)| (it.clone(), given(at))));
         let has_kernel =
             |it: &Operand| it.value.alternatives().iter().any(|it| matches!(it, Value::Kernel(_)));
         let is_given_kernel = call.operands.iter().any(has_kernel)
@@ -112,7 +115,12 @@ impl Machine<'_> {
                     });
                 }
             }
-            coerced(&result, &function.result.as_ref().map_or(Ty::Unknown, |it| this.resolve(it)))
+            let ty = function.result.as_ref().map_or(Ty::Unknown, |it| this.resolve(it));
+            if is_deduced(&function.result) {
+                coerced(&result, &ty)
+            } else {
+                this.as_type(&result, &ty)
+            }
         });
         self.run.is_doubtful = was_doubtful;
         self.pop();
@@ -138,7 +146,11 @@ impl Machine<'_> {
             self.bind_parameter(parameter, operand);
         }
         let mut rest = Items::default();
-        positional.for_each(|it| rest.push(it.value.clone()));
+        // Types that the call spells out may be those of the pack.
+        let is_converted = !call.types.is_empty();
+        for value in positional.map(|it| it.value.clone()) {
+            rest.push(if is_converted { untyped(value) } else { value });
+        }
         rest.rest = call.has_more.then_some(UNKNOWN);
         let mut keywords = Items {
             is_map: true,
@@ -163,29 +175,22 @@ impl Machine<'_> {
 
     fn bind_parameter(&mut self, parameter: &Variable, operand: Operand) {
         if let Some(Type::Named(name, _)) = &parameter.ty
-            && let Some(generic) = self
-                .run
-                .frame
-                .scope
-                .generics
-                .iter()
-                .rposition(|it| it.0 == *name && it.1 == Ty::Unknown)
+            && let Some(generic) =
+                self.run.frame.scope.generics.iter().rposition(|it| it.0 == *name && it.1.is_none())
         {
-            self.run.frame.scope.generics[generic].1 = self.type_of(&operand);
+            self.run.frame.scope.generics[generic].1 = Some(self.type_of(&operand));
         }
         let ty = self.type_of_variable(parameter);
         let is_buffer = ty.is_characters()
             && matches!(parameter.ty, Some(Type::Pointer { is_constant: false, .. }));
-        let is_same = |place| ty.scalar().is_none() || self.type_at(place) == ty;
         let place = operand.place.as_ref().filter(|it| {
-            is_buffer
-                || parameter.is_reference && is_same(it) && operand.value.ty().class().is_none()
+            is_buffer || self.refers_to(parameter, &ty, it) && operand.value.ty().class().is_none()
         });
         if let Some(place) = place.cloned() {
             return self.run.frame.scope.variables.push((parameter.name.clone(), place));
         }
         let place = operand.place.filter(|_| !parameter.is_reference);
-        let value = self.converted(Operand { place, ..operand }, &ty);
+        let value = self.initial(parameter, Operand { place, ..operand }, &ty);
         self.new_local(&parameter.name, ty, value);
     }
 

@@ -177,14 +177,16 @@ impl Machine<'_> {
                     } else {
                         Number::Float(rounded)
                     };
-                    Value::Number(number, ty)
+                    self.as_type(&Value::Number(number, ty), &Ty::Unknown)
                 }
                 other => other.as_integer().map_or(UNKNOWN, Value::integer),
             },
             "min" | "max" if call.operands.len() == 2 => {
                 let second = call.value(1);
                 let is_first = (first.as_integer()? < second.as_integer()?) == (name == "min");
-                if is_first { first } else { second }
+                let common = Some(first.ty()).filter(|it| *it == second.ty());
+                let ty = call.types.first().cloned().or(common).unwrap_or_default();
+                self.as_type(if is_first { &first } else { &second }, &ty)
             }
             "getattr" | "hasattr" => {
                 let (attribute, place) = (call.value(1).as_string()?, call.at(1)?.span);
@@ -247,6 +249,10 @@ impl Machine<'_> {
         let is_text =
             |it: &Value| matches!(it, Value::Text(_) | Value::Unknown(Ty::Text | Ty::File));
         match &own {
+            Value::Array(_, element) if name == "resize" => {
+                self.write(receiver.place.as_ref()?, Value::Array(None, element.clone()));
+                Some(UNKNOWN)
+            }
             Value::Array(..) => Some(self.array_method(&own, call)),
             Value::Items(items) => self.list_method(items, receiver, call),
             Value::Unknown(Ty::List(_)) => {

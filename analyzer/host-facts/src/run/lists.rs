@@ -184,7 +184,7 @@ impl Machine<'_> {
                     ty @ (Ty::Class(_) | Ty::Api(Api::Kernel | Api::Buffer | Api::Program)) => {
                         self.construct(&ty, call)
                     }
-                    _ => first,
+                    ty => self.as_type(&first, &ty),
                 };
                 self.push_item(&place, item);
             }

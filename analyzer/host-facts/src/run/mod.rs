@@ -8,6 +8,7 @@ mod api;
 mod calls;
 mod construct;
 mod control;
+mod conversions;
 mod entries;
 mod expressions;
 mod frames;
@@ -119,7 +120,8 @@ struct Scope {
     class: Option<ClassId>,
     this: Option<Value>,
     variables: Vec<(Name, Place)>,
-    generics: Vec<(Name, Ty)>,
+    /// The type parameters. `None` waits to be deduced from an operand.
+    generics: Vec<(Name, Option<Ty>)>,
     /// Whether assignments make globals, as in a Python module's own code.
     is_top_level: bool,
     globals: Vec<Name>,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::resolve::coerced;
 use super::{Call, Machine, Operand};
-use crate::ir::{PLAIN, Span, last_name};
+use crate::ir::{Expr, Kind, PLAIN, Span, last_name};
 use crate::languages::Family;
 use crate::values::types::{Scalar, Ty};
 use crate::values::value::{UNKNOWN, Value};
@@ -118,6 +118,18 @@ impl Machine<'_> {
                 Value::Path(format!("numpy.{}", element.name).into())
             }
             _ => UNKNOWN,
+        }
+    }
+
+    /// Notes an assignment to an array's `shape` or `dtype`.
+    pub(super) fn reshape(&mut self, target: &Expr) {
+        if let Kind::Field(owner, name) = &target.kind
+            && matches!(&**name, "shape" | "dtype")
+            && matches!(owner.kind, Kind::Name(_) | Kind::Field(..))
+            && let Operand { value: Value::Array(_, element), place: Some(place), .. } =
+                self.operand(owner)
+        {
+            self.write(&place, Value::Array(None, element.filter(|_| &**name == "shape")));
         }
     }
 

@@ -138,7 +138,11 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value, is_python: bool) 
     use Operator as O;
     let is_test =
         matches!(operator, O::Less | O::LessOrEqual | O::Greater | O::GreaterOrEqual | O::Other);
-    let ty = if is_test { Ty::Unknown } else { common_type(left, right) };
+    let ty = match operator {
+        _ if is_test => Ty::Unknown,
+        O::ShiftLeft | O::ShiftRight if !is_python => common_type(left, left),
+        _ => common_type(left, right),
+    };
     let (Value::Number(a, _), Value::Number(b, _)) = (left, right) else {
         return Value::Unknown(ty);
     };

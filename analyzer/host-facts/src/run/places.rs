@@ -280,6 +280,14 @@ impl Machine<'_> {
                 self.locate_item(&list, key)
             }
             Kind::Dereference(pointer) => match self.operand(pointer) {
+                // As in `*(int *)&ratio`, which may read or write its bits.
+                Operand { value: Value::Pointer(place), .. }
+                    if matches!(pointer.kind, Kind::Cast(..))
+                        && self.type_at(&place).scalar().is_some() =>
+                {
+                    self.disturb(&place, expr.span);
+                    Located::Value(UNKNOWN)
+                }
                 Operand { value: Value::Pointer(place), .. } => {
                     let is_array = matches!(self.type_at(&place), Ty::Array(..));
                     let path = place.path.into_iter().chain(is_array.then(|| Value::integer(0)));
@@ -396,6 +404,10 @@ fn item(list: &Value, key: &Value) -> Value {
 fn with_item(list: &Value, path: &[Value], value: Value) -> Value {
     let [key, rest @ ..] = path else { return value };
     let mut items = match list {
+        // A slice, which may get any number of items.
+        Value::Items(items) if *key == Value::Null && !items.is_map => {
+            return Value::Items(Rc::new(Items::open(items.any().join(&UNKNOWN))));
+        }
         Value::Items(items) => (**items).clone(),
         // The null character at the end of a buffer.
         Value::Text(rope) => {

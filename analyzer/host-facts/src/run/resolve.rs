@@ -33,7 +33,7 @@ impl Machine<'_> {
     pub(super) fn named_type(&mut self, path: &Name, arguments: &[Ty]) -> Ty {
         let generics = &self.run.frame.scope.generics;
         if let Some((_, ty)) = generics.iter().rfind(|it| it.0 == *path) {
-            return ty.clone();
+            return ty.clone().unwrap_or_default();
         }
         let first = || Rc::new(arguments.first().cloned().unwrap_or_default());
         match last_name(path) {

@@ -108,9 +108,12 @@ impl Machine<'_> {
 
     /// `stream << a << b`
     pub(super) fn stream(&mut self, stream: Operand, rest: &[(Operator, Expr)]) -> Value {
+        // An operator of the host's own may set a kernel's arguments.
+        self.escape(&stream.value);
         let mut ropes = Vec::new();
         for (_, part) in rest {
             let value = self.eval(part);
+            self.escape(&value);
             ropes.push(self.rope(&value, part.span));
         }
         let is_text = matches!(stream.value, Value::Text(_));

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use cllint_base::paths::{absolute, normalize};
 use cllint_base::source::{Loader, SourceFile};
-use cllint_host_facts::HostStrings;
 use cllint_host_facts::facts::{FileName, HostFacts, Kernel, Part, Place, ProgramId};
+use cllint_host_facts::{HostStrings, Skipped};
 use rustc_hash::FxHashMap;
 
 use super::launches::Launches;
@@ -197,11 +197,19 @@ impl Join {
     pub fn is_mentioned(&self, project: &Project, name: &str, loader: &dyn Loader) -> bool {
         let in_strings = |host: &HostStrings| {
             host.kernels.iter().any(|string| has_word(string.source.text(), name))
-                || host.skipped.iter().any(|it| has_word(it.location.text(), name))
         };
         let in_file = |path: &PathBuf| loader.load(path).is_ok_and(|it| has_word(it.text(), name));
         self.facts.strings.iter().any(in_strings)
+            || self.is_in_skipped_string(name)
             || project.listing(&self.root).kernel_files.iter().any(in_file)
+    }
+
+    /// Whether a string that cannot be checked may define a kernel of this name.
+    pub fn is_in_skipped_string(&self, name: &str) -> bool {
+        self.facts.strings.iter().flat_map(|it| &it.skipped).any(|Skipped { location, .. }| {
+            let is_whole_file = location.range.is_empty();
+            has_word(if is_whole_file { location.file.text() } else { location.text() }, name)
+        })
     }
 
     fn strings_by_kernel(&self) -> &FxHashMap<String, Vec<(usize, usize)>> {

@@ -37,7 +37,11 @@ impl Machine<'_> {
             (Some(pointer), Some(size)) => {
                 Argument { size: sizes(&size.value), ..self.pointed_to(&pointer.value) }
             }
-            (None, Some(value)) => self.passed(value),
+            // `setArg<cl_int>(index, value)` converts the value.
+            (None, Some(operand)) => match roles.call.types.first() {
+                Some(ty) => self.passed_as(operand, ty),
+                None => self.passed(operand),
+            },
             _ if roles.get("shared").is_some() => of_kind(ArgumentKind::Shared),
             _ => {
                 Argument { size: sizes(&roles.get("local")?.value), ..of_kind(ArgumentKind::Local) }
@@ -117,13 +121,11 @@ impl Machine<'_> {
             if let [only] = kernels.0[..] { self.conversions.get(&only).cloned() } else { None };
         let is_converted = kernels.0.iter().any(|it| self.conversions.contains_key(it));
         for (index, operand) in (0..).zip(operands) {
-            let value = match types.as_ref().and_then(|it| it.get(index as usize)) {
-                Some(ty @ (Ty::Number(_) | Ty::Class(_))) => coerced(&operand.value, ty),
-                Some(ty @ Ty::Api(_)) if operand.value.is_unknown() => Value::Unknown(ty.clone()),
-                _ if is_converted && operand.value.ty().scalar().is_some() => UNKNOWN,
-                _ => operand.value.clone(),
+            let fact = match types.as_ref().and_then(|it| it.get(index as usize)) {
+                Some(ty) => self.passed_as(operand, ty),
+                None if is_converted => self.passed_as(operand, &Ty::Unknown),
+                None => self.passed(&Operand::new(operand.value.clone(), operand.span)),
             };
-            let fact = self.passed(&Operand::new(value, operand.span));
             self.set(kernels, &Value::integer(index.into()), fact, (operand.span, index + 1));
         }
         if call.has_more {
@@ -225,6 +227,16 @@ impl Machine<'_> {
             }
             _ => self.described(&value, &ty),
         }
+    }
+
+    /// The same, where the binding first converts the value to this type.
+    fn passed_as(&mut self, operand: &Operand, ty: &Ty) -> Argument {
+        let value = operand.value.map(|value| match (value, ty) {
+            (_, Ty::Number(_)) => coerced(value, ty),
+            (Value::Memory(_) | Value::Null, _) => value.clone(),
+            _ => Value::Unknown(ty.clone()),
+        });
+        self.passed(&Operand::new(value, operand.span))
     }
 
     fn described(&mut self, value: &Value, ty: &Ty) -> Argument {
