@@ -284,3 +284,78 @@ fn a_kernel_that_several_entry_points_make_is_still_known() {
         void third(Thread &thread) { if (is_new()) start(thread); step(thread); }"#;
     assert_faults("main.cpp", host, &[ARGUMENT]);
 }
+
+/// A C++ host whose `run` has this body, and the kernel `scale` as `kernel`.
+fn cpp_host(declarations: &str, body: &str) -> String {
+    format!(
+        "{C_PROGRAM} {declarations}
+        void run(cl::Program program, cl::CommandQueue queue, cl::Buffer data, std::vector<float> all) {{
+            cl::Kernel kernel(program, \"scale\");
+            kernel.setArg(0, data);
+            {body}
+        }}"
+    )
+}
+
+/// A Python host that goes on with these lines, and has the kernel `scale` as `kernel`.
+fn python_host(lines: &str) -> String {
+    format!(
+        "import numpy as np\nimport pyopencl as cl\n\
+         kernel = cl.Program(context, open('k.cl').read()).build().scale\n{lines}\n"
+    )
+}
+
+#[test]
+fn a_number_has_the_type_of_what_holds_it() {
+    for (declarations, body) in [
+        ("", "kernel.setArg«<cl_int>¦»(1, all.size());"),
+        ("", "«index_t¦auto» count = all.size(); kernel.setArg(1, count);"),
+        ("", "kernel.setArg(1, «(index_t)¦»all.size());"),
+        ("", "size_t size = 8; const «int¦auto» &count = size; kernel.setArg(1, count);"),
+        ("", "«int¦long» count = 1; count += all.size(); kernel.setArg(1, count);"),
+        ("", "kernel.setArg(1, «1¦1ll» << all.size());"),
+        ("", "kernel.setArg(1, std::min<«int¦double»>(8ll, 9ll));"),
+        ("auto count() -> «int¦double» { return 8.0; }", "kernel.setArg(1, count());"),
+        ("«index_t¦auto» count() { return 8.0; }", "kernel.setArg(1, count());"),
+        (
+            "template <class T> void set(cl::Kernel &kernel, T count) { kernel.setArg(1, count); }",
+            "set«<index_t>¦»(kernel, all.size());",
+        ),
+        ("", "size_t count = 8; [&, count = «(int)¦»count] { kernel.setArg(1, count); }();"),
+    ] {
+        assert_faults("main.cpp", &cpp_host(declarations, body), &[ARGUMENT]);
+    }
+}
+
+#[test]
+fn a_stream_operator_may_set_arguments() {
+    let body =
+        "«kernel << 100;¦» queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(8));";
+    assert_faults("main.cpp", &cpp_host("", body), &[ARGUMENT]);
+}
+
+#[test]
+fn python_that_changes_a_list_or_expects_a_failure() {
+    for lines in [
+        "all = [data, np.int32(8), 3]\n«del all[2]¦»\nkernel(queue, (8,), None, *all)",
+        "all = [data]\n«all[1:] = [np.int32(8)]¦»\nkernel(queue, (8,), None, *all)",
+        "with «pytest.raises(TypeError)¦lock»:\n    kernel(queue, (8,), None, data)",
+    ] {
+        assert_faults("run.py", &python_host(lines), &[ARGUMENT]);
+    }
+}
+
+#[test]
+fn a_template_that_cannot_be_checked_may_hold_the_kernel() {
+    let host = r#"
+import pyopencl as cl
+«TEXT = """
+% for name in names:
+__kernel void scale(__global ${name} *data) { data[0] = 0; }
+% endfor
+"""¦»
+def run(text):
+    cl.Kernel(cl.Program(context, text).build(), "scale")(queue, (8,), None, data)
+"#;
+    assert_faults("run.py", host, &[ARGUMENT]);
+}
