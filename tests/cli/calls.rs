@@ -288,8 +288,10 @@ fn a_kernel_that_several_entry_points_make_is_still_known() {
 /// A C++ host whose `run` has this body, and the kernel `scale` as `kernel`.
 fn cpp_host(declarations: &str, body: &str) -> String {
     format!(
-        "{C_PROGRAM} {declarations}
-        void run(cl::Program program, cl::CommandQueue queue, cl::Buffer data, std::vector<float> all) {{
+        "{declarations}
+        void run(cl::CommandQueue queue, cl::Buffer data, std::vector<float> all) {{
+            cl::Program program(context, read_file(\"k.cl\"));
+            program.build();
             cl::Kernel kernel(program, \"scale\");
             kernel.setArg(0, data);
             {body}
@@ -312,7 +314,7 @@ fn a_number_has_the_type_of_what_holds_it() {
         ("", "«index_t¦auto» count = all.size(); kernel.setArg(1, count);"),
         ("", "kernel.setArg(1, «(index_t)¦»all.size());"),
         ("", "size_t size = 8; const «int¦auto» &count = size; kernel.setArg(1, count);"),
-        ("", "«int¦long» count = 1; count += all.size(); kernel.setArg(1, count);"),
+        ("", "«int¦size_t» count = 1; count += all.size(); kernel.setArg(1, count);"),
         ("", "kernel.setArg(1, «1¦1ll» << all.size());"),
         ("", "kernel.setArg(1, std::min<«int¦double»>(8ll, 9ll));"),
         ("auto count() -> «int¦double» { return 8.0; }", "kernel.setArg(1, count());"),
@@ -358,4 +360,60 @@ def run(text):
     cl.Kernel(cl.Program(context, text).build(), "scale")(queue, (8,), None, data)
 "#;
     assert_faults("run.py", host, &[ARGUMENT]);
+}
+
+#[test]
+fn a_size_that_may_change_through_an_alias_is_not_known() {
+    for (declarations, body) in [
+        ("", "size_t *to = &one; «to[0] = 64;¦»"),
+        ("", "size_t *to = &two[1]; «to[0] = 64;¦» one = two[1];"),
+        ("", "«*(two + 1) = 64;¦» one = two[1];"),
+        ("", "«size_t *to = two; to++; two[1] = 7; *to = 64;¦» one = two[1];"),
+        ("", "«many.at(0) = 64;¦» one = many[0];"),
+        ("", "«size_t &first = many.at(0); first = 64;¦» one = many[0];"),
+        ("", "size_t *to = many.data(); «to[0] = 64;¦» one = many[0];"),
+        ("", "«choose(many.data());¦» one = many[0];"),
+        ("", "«std::fill(many.begin(), many.end(), 64);¦» one = many[0];"),
+        ("", "for (auto «&¦»size : many) size = 64; one = many[0];"),
+        ("", "auto «&¦»[first, second] = two; first = 64; one = two[0];"),
+        ("", "std::array<size_t, «4¦3»> sizes = {1, 1, 1}; one = sizes.size();"),
+        ("", "size_t other; «(one ? one : other) = 64;¦»"),
+        ("", "«auto to = std::ref(one); to.get() = 64;¦»"),
+        (
+            "",
+            "one = 64; size_t used; auto read = [«one, &used¦&»] { used = one; }; one = 7; read(); one = used;",
+        ),
+        ("", "one = 64; [«=¦&»]() mutable { one = 7; }();"),
+        ("size_t &same(size_t &it) { return it; }", "«same(one) = 64;¦»"),
+        ("struct Sizes { size_t x; };", "Sizes a{64}; auto «¦&»b = a; b.x = 7; one = a.x;"),
+        (
+            "struct Setter { size_t «&¦»to; Setter(size_t &it) : to(it) {} void set() { to = 64; } };",
+            "Setter(one).set();",
+        ),
+        ("", "one = («real¦int»)15 / 2 * 8 + 4;"),
+        ("", "one = -1 < «0u¦0» ? 7 : 64;"),
+    ] {
+        let body = format!(
+            "size_t one = 7, two[2] = {{7, 7}}; std::vector<size_t> many = {{7, 7}}; {body}
+             kernel.setArg(1, 100);
+             queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(128), cl::NDRange(one));"
+        );
+        assert_faults("main.cpp", &cpp_host(declarations, &body), &[SIZE]);
+    }
+}
+
+#[test]
+fn a_python_size_changes_only_as_python_changes_it() {
+    for lines in [
+        "all = «(64,)¦[64]»\nother = all\nother += (1, 1)\nsize = (len(all),)",
+        "size = (64,)\n«[print(size) for size in [(7,)]]¦for size in [(7,)]: pass»",
+        "all = {'size': (7,)}\n«all |= {'size': (64,)}¦»\nsize = all['size']",
+        "size = dict({'size': (7,)}«, **others()¦»)['size']",
+        "size = np.arange(7«, step=2¦»).shape",
+        "class Sizes:\n    def __init__(self, given):\n        self.x = 7\n        \
+         «self.__dict__.update(given)¦»\nsize = (Sizes(given()).x,)",
+    ] {
+        let lines = format!("{lines}\nkernel(queue, (128,), size, data, np.int32(8))");
+        assert_faults("run.py", &python_host(&lines), &[SIZE]);
+    }
 }

@@ -110,6 +110,10 @@ pub struct Traits {
     /// Whether it is called by reading it.
     pub is_property: bool,
     pub is_broken: bool,
+    /// Whether its caller may assign to the result.
+    pub returns_reference: bool,
+    /// Whether it is a lambda that captures by value.
+    pub copies: bool,
 }
 
 #[derive(Default)]
@@ -230,6 +234,8 @@ pub enum Kind {
     New(Type, Vec<Argument>),
     /// An array, a tuple or the initializer of a struct.
     List(Vec<Argument>),
+    /// Python's tuple, which never changes.
+    Tuple(Vec<Argument>),
     Map(Vec<(Expr, Expr)>),
     /// The list of what `Yield` gives within it.
     Collect(Box<Expr>),

@@ -133,8 +133,14 @@ impl Lowering<'_> {
     /// A capture such as `[count = size]` declares a variable around the lambda.
     fn c_lambda(&mut self, node: Node<'_>) -> Kind {
         let mut block = Vec::new();
+        let mut head = Head { outer_generics: self.generics.len(), ..Head::default() };
         for capture in field(node, "captures").map(parts).unwrap_or_default() {
-            let Some(name) = self.name(capture, "left") else { continue };
+            let Some(name) = self.name(capture, "left") else {
+                let is_reference = capture.prev_sibling().is_some_and(|it| it.kind() == "&");
+                head.traits.copies |=
+                    !is_reference && !matches!(self.spelling(capture), "&" | "this");
+                continue;
+            };
             let variable = Variable {
                 name,
                 value: self.part(capture, "right").map(|it| *it),
@@ -144,7 +150,6 @@ impl Lowering<'_> {
             };
             block.push(self.at(capture, Kind::Declare(Box::new(variable))));
         }
-        let mut head = Head { outer_generics: self.generics.len(), ..Head::default() };
         if let Some(declarator) = field(node, "declarator") {
             self.c_parameters(declarator, &mut head);
         }

@@ -114,6 +114,7 @@ impl Lowering<'_> {
             outer_generics: self.c_class_generics(declared.name),
             ..Head::default()
         };
+        head.traits.returns_reference = declared.is_reference && !self.c_has(node, &["const"]);
         head.traits.is_private = self.owner.is_none() && self.c_has(node, &["static"]);
         if let Some(declarator) = declared.function {
             self.c_parameters(declarator, &mut head);

@@ -33,8 +33,10 @@ impl Lowering<'_> {
             "expression_statement" if node.named_child(0)?.kind() == "string" => done,
             "block" | "expression_statement" | "print_statement" => Kind::Sequence(self.all(node)),
             "else_clause" | "finally_clause" => self.last(node)?.kind,
-            "list" | "tuple" | "expression_list" | "pattern_list" | "tuple_pattern"
-            | "list_pattern" => Kind::List(self.python_arguments(node)),
+            "list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
+                Kind::List(self.python_arguments(node))
+            }
+            "tuple" | "expression_list" => Kind::Tuple(self.python_arguments(node)),
             "dictionary" => {
                 let entry = |pair: Node<'_>| match pair.kind() {
                     "pair" => (*self.optional(pair, "key"), *self.optional(pair, "value")),
@@ -227,7 +229,11 @@ impl Lowering<'_> {
         for clause in parts(node).into_iter().skip(1).take(crate::limits::DEPTH).rev() {
             let body = Box::new(inner);
             let kind = match self.part(clause, "left") {
-                Some(target) => Kind::Each { target, items: self.part(clause, "right")?, body },
+                Some(mut target) => {
+                    declare_all(&mut target);
+                    let each = Kind::Each { target, items: self.part(clause, "right")?, body };
+                    Kind::Block(vec![self.at(clause, each)])
+                }
                 None => Kind::If(self.last(clause)?, body, self.nothing(clause)),
             };
             inner = self.at(clause, kind);
@@ -354,5 +360,18 @@ impl Lowering<'_> {
             "lambda" => Kind::Return(this.optional(node, "body")),
             _ => this.optional(node, "body").kind,
         })
+    }
+}
+
+/// Makes the names of a pattern new variables, as those of a comprehension are.
+fn declare_all(pattern: &mut Expr) {
+    match &mut pattern.kind {
+        Kind::Name(name) => {
+            let variable =
+                Variable { name: name.clone(), span: pattern.span, ..Variable::default() };
+            pattern.kind = Kind::Declare(Box::new(variable));
+        }
+        Kind::List(parts) => parts.iter_mut().for_each(|it| declare_all(&mut it.value)),
+        _ => {}
     }
 }

@@ -6,7 +6,7 @@ use super::conversions::untyped;
 use super::resolve::coerced;
 use super::{Call, Machine, Operand};
 use crate::index::ClassId;
-use crate::ir::{Argument, Name, Span, Type, Variable};
+use crate::ir::{Argument, Name, Span, Type, Variable, last_name};
 use crate::languages::Family;
 use crate::values::rope::Rope;
 use crate::values::types::{Api, Ty};
@@ -18,6 +18,10 @@ impl Machine<'_> {
         let value = match &variable.value {
             Some(value) if variable.is_reference => {
                 let operand = self.operand(value);
+                // A structured binding has no name of its own.
+                if !variable.is_constant && (operand.place.is_none() || variable.name.is_empty()) {
+                    self.alias_roots(value);
+                }
                 if let Some(place) =
                     operand.place.clone().filter(|it| self.refers_to(variable, &ty, it))
                 {
@@ -35,6 +39,22 @@ impl Machine<'_> {
     }
 
     pub(super) fn first_value(&mut self, variable: &Variable, ty: &Ty) -> Value {
+        match (self.given_value(variable, ty), &variable.ty) {
+            // A `std::array` has its length, however few of the items are given.
+            (Value::Items(items), Some(Type::Named(name, arguments)))
+                if last_name(name) == "array"
+                    && !matches!(arguments.get(1), Some(Type::Named(length, _))
+                        if length.parse() == Ok(items.entries.len())) =>
+            {
+                let mut items = (*items).clone();
+                items.add_to_rest(&Value::Unset);
+                Value::Items(Rc::new(items))
+            }
+            (value, _) => value,
+        }
+    }
+
+    fn given_value(&mut self, variable: &Variable, ty: &Ty) -> Value {
         let Some(expr) = &variable.value else {
             return match ty {
                 Ty::Text if self.family() == Family::Cpp => Value::Text(Rope::default()),
@@ -246,6 +266,10 @@ impl Machine<'_> {
             return self.call_functions(&self.index.constructors(base), Some(&this), &call);
         }
         let place = self.field_of(&this, name);
+        if self.index.field(class, name).is_some_and(|it| it.1.is_reference) {
+            call.operands.iter().flat_map(|it| &it.place).for_each(|it| self.alias(it.cell));
+            self.alias(place.cell);
+        }
         let value = match (self.type_at(&place), &call.operands[..]) {
             (Ty::Unknown | Ty::Pointer(_), [only]) => untyped(only.value.clone()),
             (ty @ (Ty::Class(_) | Ty::Api(_)), [only]) if only.value.ty() == ty => {

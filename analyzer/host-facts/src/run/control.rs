@@ -44,8 +44,11 @@ impl Machine<'_> {
                 self.fork([Some(inner), None], |this, it| it.map_or(UNKNOWN, |it| this.eval(it)));
                 self.run.is_doubtful = was_doubtful;
             }
-            Kind::Return(value) => {
-                let value = self.eval(value);
+            Kind::Return(result) => {
+                let value = self.eval(result);
+                if self.run.frame.function.as_ref().is_some_and(|it| it.traits.returns_reference) {
+                    self.alias_roots(result);
+                }
                 self.leave_function(value);
             }
             Kind::Break => self.jump(|frame| frame.breaks.last_mut()),
@@ -293,6 +296,10 @@ impl Machine<'_> {
                 (None, Value::Unknown(other.ty().element()))
             }
         };
+        // The loop's variable gets a copy of each item, even if it is a reference.
+        if matches!(&target.kind, Kind::Declare(it) if it.is_reference && !it.is_constant) {
+            self.alias_roots(list);
+        }
         let run = |this: &mut Self, item: &Value| {
             this.bind(target, Operand::new(item.clone(), list.span));
             this.round(body);

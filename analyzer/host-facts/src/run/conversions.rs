@@ -25,10 +25,13 @@ impl Machine<'_> {
 
     /// The variable's first value. `ty` is what its type resolves to.
     pub(super) fn initial(&mut self, variable: &Variable, operand: Operand, ty: &Ty) -> Value {
-        if is_deduced(&variable.ty) {
-            coerced(&operand.value, ty)
-        } else {
-            self.converted(operand, ty)
+        match operand.place.as_ref().map(|it| self.type_at(it)) {
+            _ if !is_deduced(&variable.ty) => self.converted(operand, ty),
+            // `auto` copies a struct.
+            Some(own @ Ty::Class(_)) if self.family().is_c() && !variable.is_reference => {
+                self.converted(operand, &own)
+            }
+            _ => coerced(&operand.value, ty),
         }
     }
 
@@ -71,13 +74,7 @@ pub(super) fn untyped(value: Value) -> Value {
     value.map(|value| match value {
         Value::Number(number, _) => Value::Number(*number, Ty::Unknown),
         Value::Unknown(Ty::Number(_)) => UNKNOWN,
-        Value::Items(items) => {
-            let mut items = (**items).clone();
-            for item in items.entries.iter_mut().map(|it| &mut it.1).chain(&mut items.rest) {
-                *item = untyped(item.clone());
-            }
-            Value::Items(Rc::new(items))
-        }
+        Value::Items(items) => Value::Items(Rc::new(items.map(|it| untyped(it.clone())))),
         _ => value.clone(),
     })
 }

@@ -64,7 +64,8 @@ impl Machine<'_> {
                 let (ty, call) = (self.resolve(ty), self.operands(arguments, span));
                 self.construct(&ty, &call)
             }
-            Kind::List(items) => self.list(items, span),
+            Kind::List(items) => self.list(items, false, span),
+            Kind::Tuple(items) => self.list(items, true, span),
             Kind::Map(entries) => {
                 let mut map = Items { is_map: true, ..Items::default() };
                 for (key, value) in entries {
@@ -121,8 +122,9 @@ impl Machine<'_> {
             Kind::Assign(target, Some(operator), value) => {
                 let (right, located) = (self.operand(value), self.locate(target));
                 let left = self.operand_at(&located, target.span);
-                if let (Value::Pointer(place), Family::Python) = (&left.value, self.family()) {
-                    self.extend(place, &right.value);
+                if let (Value::Pointer(place), Family::Python) = (&left.value, self.family())
+                    && self.change_in_place(place, *operator, &right)
+                {
                     return left.value;
                 }
                 let value = self.binary(*operator, &left, &right);
@@ -136,7 +138,7 @@ impl Machine<'_> {
                 let old = self.operand_at(&located, span);
                 let new =
                     self.binary(Operator::Add, &old, &Operand::new(Value::integer(*by), span));
-                self.assign(&located, new.clone());
+                self.bind_located(target, &located, new.clone());
                 if *is_postfix { old.value } else { coerced(&new, &old.value.ty()) }
             }
             Kind::Declare(variable) => self.declare(variable),
@@ -149,7 +151,8 @@ impl Machine<'_> {
                 let (function, scope) = (function.clone(), self.run.frame.scope.clone());
                 self.run.steps += scope.variables.len() / 8;
                 self.run.frame.lambdas.push(self.run.lambdas.len());
-                self.run.lambdas.push(Lambda { function, scope, was_called: false });
+                let copies = if function.traits.copies { self.numbers(&scope) } else { Vec::new() };
+                self.run.lambdas.push(Lambda { function, scope, was_called: false, copies });
                 Value::Lambda(self.run.lambdas.len() - 1)
             }
             _ => self.statement(expr),
@@ -198,14 +201,14 @@ impl Machine<'_> {
         Value::Number(Number::Integer(0), self.named_type(&"int".into(), &[]))
     }
 
-    fn list(&mut self, arguments: &[Argument], span: Span) -> Value {
+    fn list(&mut self, arguments: &[Argument], is_tuple: bool, span: Span) -> Value {
         let is_number =
             |it: &Argument| matches!(it.value.kind, Kind::Integer(..) | Kind::Float(..));
         if arguments.len() > MOST_NUMBERS && arguments.iter().all(is_number) {
             return UNKNOWN;
         }
         let call = self.operands(arguments, span);
-        let mut items = Items::default();
+        let mut items = Items { is_tuple, ..Items::default() };
         for Operand { value, keyword, .. } in call.operands {
             match keyword {
                 Some(name) => items.entries.push((Value::Path(name), value)),
@@ -220,7 +223,7 @@ impl Machine<'_> {
     /// Assigns to a variable, or to each in a pattern.
     pub(super) fn bind(&mut self, target: &Expr, operand: Operand) -> Value {
         match &target.kind {
-            Kind::List(targets) => {
+            Kind::List(targets) | Kind::Tuple(targets) => {
                 let list = self.contents(&operand.value);
                 let is_plain = targets.iter().all(|it| !it.is_spread);
                 for (index, target) in (0..).zip(targets) {
@@ -267,6 +270,9 @@ impl Machine<'_> {
                 return self.bind_python(name, value);
             }
             Kind::Name(name) => self.note_variable(name, &value),
+            _ if matches!(located, Located::Value(_)) && self.family().is_c() => {
+                self.alias_roots(target)
+            }
             _ => {}
         }
         self.assign(located, value.clone());
@@ -275,16 +281,16 @@ impl Machine<'_> {
 
     fn bind_python(&mut self, name: &Name, value: Value) -> Value {
         self.note_variable(name, &value);
+        let local = self.local(name);
+        let is_own = local.as_ref().is_some_and(|it| it.0 >= self.run.frame.captured);
         let scope = &self.run.frame.scope;
-        if scope.is_top_level || scope.globals.contains(name) {
+        if scope.is_top_level && !is_own || scope.globals.contains(name) {
             let place = self.module_variable(self.module(), name);
             self.write(&place, value.clone());
             return value;
         }
-        match self.local(name) {
-            Some((index, place)) if index >= self.run.frame.captured => {
-                self.write(&place, value.clone())
-            }
+        match local {
+            Some((_, place)) if is_own => self.write(&place, value.clone()),
             outer => {
                 // It may be `nonlocal`.
                 if let Some((_, place)) = outer {

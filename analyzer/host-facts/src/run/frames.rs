@@ -32,7 +32,11 @@ impl Machine<'_> {
             return UNKNOWN;
         }
         self.run.lambdas[index].was_called = true;
-        self.enter(&lambda.function, Scope { is_top_level: false, ..lambda.scope }, call)
+        self.alias_changed(&lambda.copies);
+        let result =
+            self.enter(&lambda.function, Scope { is_top_level: false, ..lambda.scope }, call);
+        self.alias_changed(&lambda.copies);
+        result
     }
 
     /// Runs `work` with the names of a module or class, and none of this function's.
@@ -145,7 +149,7 @@ impl Machine<'_> {
             }
             self.bind_parameter(parameter, operand);
         }
-        let mut rest = Items::default();
+        let mut rest = Items { is_tuple: true, ..Items::default() };
         // Types that the call spells out may be those of the pack.
         let is_converted = !call.types.is_empty();
         for value in positional.map(|it| it.value.clone()) {

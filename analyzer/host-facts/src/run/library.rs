@@ -2,6 +2,7 @@
 
 use cllint_base::launch::Number;
 
+use super::aliases::without_numbers;
 use super::resolve::coerced;
 use super::strings::glue;
 use super::{Call, Machine, Operand};
@@ -157,9 +158,11 @@ impl Machine<'_> {
                 self.run.is_dead = true;
                 UNKNOWN
             }
-            "move" | "forward" | "ref" | "cref" | "Some" | "Ok" if call.operands.len() == 1 => {
+            "ref" if call.operands.len() == 1 => {
+                self.alias_operand(call.at(0)?);
                 first
             }
+            "move" | "forward" | "cref" | "Some" | "Ok" if call.operands.len() == 1 => first,
             "new" if matches!(qualifier(&call.path), Some("Box" | "Arc" | "Rc")) => first,
             "null" | "null_mut" => Value::Null,
             "super" => Value::Path("super".into()),
@@ -219,8 +222,14 @@ impl Machine<'_> {
 
     pub(super) fn call_library_method(&mut self, call: &Call) -> Option<Value> {
         let receiver = call.receiver.as_ref()?;
+        if self.family().is_c() && matches!(call.name(), "begin" | "end") {
+            self.alias_operand(receiver);
+        }
         let (name, own) = (call.name(), self.contents(&receiver.value));
         match name {
+            "data" if self.family().is_c() && without_numbers(&own) != own => {
+                return Some(self.target_of(receiver).map_or(own, Value::Pointer));
+            }
             "unwrap" | "expect" | "map_err" | "as_ref" | "as_mut" | "as_ptr" | "as_slice"
             | "borrow" | "ok_or" | "context" | "with_context" | "into" | "iter" | "into_iter"
             | "release" | "__enter__" => return Some(receiver.value.clone()),

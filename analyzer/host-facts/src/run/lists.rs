@@ -6,7 +6,7 @@ use cllint_base::launch::Number;
 
 use super::resolve::coerced;
 use super::{Call, Machine, Operand};
-use crate::ir::{PLAIN, qualifier};
+use crate::ir::{Operator, PLAIN, qualifier};
 use crate::languages::Family;
 use crate::limits::ROUNDS;
 use crate::values::rope::Rope;
@@ -16,6 +16,7 @@ use crate::values::value::{Items, Place, UNKNOWN, Value};
 impl Machine<'_> {
     pub(super) fn list_function(&mut self, call: &Call) -> Option<Value> {
         let first = self.contents(&call.value(0));
+        let is_tuple = call.name() == "tuple";
         let list = match (call.name(), &first) {
             ("len", _) => return Some(self.length(&first)),
             ("strlen", _) => return Some(self.length(&UNKNOWN)),
@@ -23,13 +24,20 @@ impl Machine<'_> {
                 Value::list(call.operands.iter().map(|it| it.value.clone()))
             }
             ("new" | "with_capacity", _) if qualifier(&call.path) == Some("Vec") => Value::list([]),
-            ("list" | "tuple", Value::Items(items)) if !items.is_map => first.clone(),
-            ("list" | "tuple", _) if call.operands.is_empty() && !call.has_more => Value::list([]),
+            ("list" | "tuple", Value::Items(items)) if !items.is_map => {
+                Value::Items(Rc::new(Items { is_tuple, ..(**items).clone() }))
+            }
+            ("list" | "tuple", _) if call.operands.is_empty() && !call.has_more => {
+                Value::Items(Rc::new(Items { is_tuple, ..Items::default() }))
+            }
             ("dict" | "OrderedDict", _) => {
                 let mut map = Items { is_map: true, ..Items::default() };
                 map.rest = (call.has_more || call.has_more_keywords).then_some(UNKNOWN);
                 if call.at(0).is_some() {
                     self.update(&mut map, &first);
+                }
+                if call.has_more_keywords {
+                    map.set(&UNKNOWN, UNKNOWN);
                 }
                 for Operand { keyword, value, span, .. } in &call.operands {
                     keyword.iter().for_each(|it| {
@@ -133,6 +141,23 @@ impl Machine<'_> {
             }
             _ => items.add_to_rest(&UNKNOWN),
         });
+    }
+
+    /// Python's `items += more` and the like. Says whether that changes the items where they lie.
+    pub(super) fn change_in_place(
+        &mut self,
+        place: &Place,
+        operator: Operator,
+        more: &Operand,
+    ) -> bool {
+        match operator {
+            _ if matches!(self.stored(place), Value::Items(it) if it.is_tuple) => return false,
+            Operator::Add => self.extend(place, &more.value),
+            Operator::BitOr => self.change_items(place, |this, map| this.update(map, &more.value)),
+            _ => self
+                .change_items(place, |_, items| *items = Items::open(items.any().join(&UNKNOWN))),
+        }
+        true
     }
 
     pub(super) fn list_method(

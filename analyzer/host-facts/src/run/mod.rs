@@ -4,6 +4,7 @@
 //! decide, and joins what they leave. Globals and fields that the run has not set come from the
 //! [`summary`] of what all runs wrote, and [`entries`] repeats the runs until that stands still.
 
+mod aliases;
 mod api;
 mod calls;
 mod construct;
@@ -85,6 +86,8 @@ struct Run {
     is_probing: bool,
     local_types: Vec<Ty>,
     free: Vec<Cell>,
+    /// The cells whose numbers may change at any time. See [`aliases`].
+    aliased: FxHashSet<Cell>,
     heap: FxHashMap<Id, Cell>,
     shared: Vec<Shared>,
     shared_by_name: FxHashMap<Name, Vec<Cell>>,
@@ -111,6 +114,8 @@ struct Lambda {
     function: Rc<Function>,
     scope: Scope,
     was_called: bool,
+    /// The numbers that it may have copied when it was made.
+    copies: Vec<(Place, Value)>,
 }
 
 /// What names mean.

@@ -140,6 +140,9 @@ impl Machine<'_> {
         if is_python && let Some(kernel) = self.kernel_attribute(&owner, name, span) {
             return Located::Value(kernel);
         }
+        if is_python && &**name == "__dict__" {
+            self.alias_behind(&owner);
+        }
         for value in owner.alternatives() {
             let class = value.ty().class();
             let property = self.property(value, name, span);

@@ -7,7 +7,7 @@ use super::{Call, Machine, Operand};
 use crate::ir::{Expr, Kind, PLAIN, Span, last_name};
 use crate::languages::Family;
 use crate::values::types::{Scalar, Ty};
-use crate::values::value::{UNKNOWN, Value};
+use crate::values::value::{Items, UNKNOWN, Value};
 
 type Shape = Option<Rc<[Option<u64>]>>;
 
@@ -67,6 +67,9 @@ impl Machine<'_> {
         } else {
             (None, None)
         };
+        let mut keywords = call.operands.iter().filter_map(|it| it.keyword.as_deref());
+        let keeps_shape =
+            !call.has_more_keywords && keywords.all(|it| matches!(it, "dtype" | "order" | "copy"));
         match name {
             "zeros" | "ones" | "empty" => {
                 let shape = call.either(0, "shape").and_then(|it| self.shape(&it.value));
@@ -74,14 +77,13 @@ impl Machine<'_> {
             }
             "full" => Value::Array(self.shape(&first), given(2).flatten()),
             "arange" => Value::Array(
-                self.shape(&first).filter(|_| call.at(1).is_none()),
+                self.shape(&first).filter(|_| call.at(1).is_none() && keeps_shape),
                 given(3).flatten(),
             ),
             "zeros_like" | "ones_like" | "empty_like" | "ascontiguousarray" | "asarray"
-            | "array" | "copy" => Value::Array(
-                shape.filter(|_| call.keyword("shape").is_none()),
-                given(1).unwrap_or(element),
-            ),
+            | "array" | "copy" => {
+                Value::Array(shape.filter(|_| keeps_shape), given(1).unwrap_or(element))
+            }
             "random.rand" | "random.randn" if !call.operands.is_empty() && !call.has_more => {
                 Value::Array(
                     Some(call.operands.iter().map(|it| it.value.as_size()).collect()),
@@ -112,7 +114,9 @@ impl Machine<'_> {
             ("size", ..) => plain(count),
             ("itemsize", _, Some(element)) => plain(element.size),
             ("shape", Some(shape), _) => {
-                self.held(Value::list(shape.iter().map(|&it| plain(it))), span)
+                let mut sizes = Items { is_tuple: true, ..Items::default() };
+                shape.iter().for_each(|&it| sizes.push(plain(it)));
+                self.held(Value::Items(Rc::new(sizes)), span)
             }
             ("dtype", _, Some(element)) if element.lanes == 1 => {
                 Value::Path(format!("numpy.{}", element.name).into())

@@ -129,7 +129,12 @@ impl Machine<'_> {
                         .map(|b| is_equal(a, b).map_or(UNKNOWN, |it| Value::integer(it.into())))
                 })
             }
-            _ => left.value.map(|a| right.value.map(|b| arithmetic(operator, a, b, is_python))),
+            _ => {
+                if self.family().is_c() && matches!(operator, Operator::Add | Operator::Subtract) {
+                    self.alias_behind(&left.value);
+                }
+                left.value.map(|a| right.value.map(|b| arithmetic(operator, a, b, is_python)))
+            }
         }
     }
 }
@@ -151,11 +156,17 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value, is_python: bool) 
         Number::Float(value) => value,
         Number::Bits(_) => f64::NAN,
     };
+    let drops_fraction = !is_python && [left, right].iter().all(|it| it.ty().scalar().is_some());
+    let is_unsigned = common_type(left, right).scalar().is_some_and(|it| !it.is_signed);
     let number = match (a, b, operator) {
-        (Number::Integer(a), Number::Integer(b), _) if !is_python || operator != O::Divide => {
+        // C makes a large number of the negative one.
+        (Number::Integer(a), Number::Integer(b), _) if is_test && is_unsigned && a.min(b) < &0 => {
+            None
+        }
+        (Number::Integer(a), Number::Integer(b), _) if drops_fraction || operator != O::Divide => {
             operator.apply(*a, *b).map(Number::Integer)
         }
-        // Python 2 drops the fraction of `7 / 2`, and Python 3 does not.
+        // Python 2 drops the fraction of `7 / 2`, and Python 3 does not. A type out of sight may not.
         (Number::Integer(a), Number::Integer(b), _) => a
             .checked_rem(*b)
             .filter(|&it| it == 0)

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::aliases::without_numbers;
 use super::summary::{Key, Owner};
 use super::{Machine, Operand, Shared};
 use crate::ir::{Expr, Kind, Name, Span};
@@ -26,6 +27,7 @@ impl Machine<'_> {
         let cell = self.run.free.pop().unwrap_or(next);
         self.run.local_types.resize(next.index.max(cell.index + 1), Ty::Unknown);
         self.run.local_types[cell.index] = ty;
+        self.run.aliased.remove(&cell);
         let value = self.bounded(value);
         self.run.store.set(cell, Some(value));
         self.run.frame.cells.push(cell);
@@ -195,7 +197,10 @@ impl Machine<'_> {
         if !place.path.is_empty() {
             value = with_item(&self.content(cell), &place.path, value);
         }
-        let value = self.bounded(value);
+        let mut value = self.bounded(value);
+        if self.run.aliased.contains(&cell) {
+            value = without_numbers(&value);
+        }
         if let Some(Shared { key: Some(key), object, .. }) =
             cell.is_shared.then(|| &self.run.shared[cell.index])
         {

@@ -214,7 +214,7 @@ impl<'a> Machine<'a> {
                 let entries =
                     items.entries.iter().map(|(key, it)| (frozen(key), frozen(it))).collect();
                 let rest = items.rest.as_ref().map(frozen);
-                Value::Items(Rc::new(Items { entries, rest, is_map: items.is_map }))
+                Value::Items(Rc::new(Items { entries, rest, ..**items }))
             }
             Value::Object(_) => Value::Unknown(value.ty()),
             Value::Pointer(_) | Value::Items(_) | Value::Lambda(_) | Value::Builder(..) => UNKNOWN,
@@ -246,7 +246,7 @@ fn trusted(value: &Value, is_private: bool) -> Value {
                 items.entries.iter().map(|(key, it)| (key.clone(), trusted(it, is_private)));
             let rest = items.rest.as_ref().map(|it| trusted(it, false));
             let rest = rest.or(items.entries.is_empty().then_some(Value::Unset));
-            Value::Items(Rc::new(Items { entries: entries.collect(), rest, is_map: items.is_map }))
+            Value::Items(Rc::new(Items { entries: entries.collect(), rest, ..**items }))
         }
         _ => value.clone(),
     })

@@ -92,6 +92,8 @@ pub struct Items {
     /// What any other item may be. `None` if there is no other.
     pub rest: Option<Value>,
     pub is_map: bool,
+    /// Whether `+=` makes a new one, as it does of a Python tuple.
+    pub is_tuple: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -325,6 +327,12 @@ impl Items {
         self.entries.iter().map(|it| &it.1)
     }
 
+    /// The same keys, with what `each` makes of their values.
+    pub fn map(&self, mut each: impl FnMut(&Value) -> Value) -> Self {
+        let entries = self.entries.iter().map(|(key, it)| (key.clone(), each(it))).collect();
+        Self { entries, rest: self.rest.as_ref().map(each), ..*self }
+    }
+
     /// The items in order, if they are all known.
     pub fn closed(&self) -> Option<Vec<Value>> {
         self.rest.is_none().then(|| self.values().cloned().collect())
@@ -386,7 +394,7 @@ impl Items {
     }
 
     fn combined(&self, other: &Self, both: &dyn Fn(&Value, &Value) -> Value) -> Self {
-        let mut items = Self { is_map: self.is_map, ..Self::default() };
+        let mut items = Self { is_map: self.is_map, is_tuple: self.is_tuple, ..Self::default() };
         let mut is_open = false;
         for (key, _) in self.entries.iter().chain(&other.entries) {
             let find =
