@@ -5,5 +5,6 @@ source .ci/lib.sh
 
 need_apt_lists
 bench/corpus get
-cargo build --locked --release
-bench/corpus score "${CARGO_TARGET_DIR:-target}/release/cllint"
+# The debug build also checks for overflow, and its slower run costs less than a release build would.
+cargo build --locked
+bench/corpus score "${CARGO_TARGET_DIR:-target}/debug/cllint"
