@@ -15,9 +15,8 @@ impl Machine<'_> {
     /// Notes such a way to the cell.
     pub(super) fn alias(&mut self, cell: Cell) {
         let place = Place::from(cell);
-        if has_numbers(&self.type_at(&place), &self.stored(&place)) && self.run.aliased.insert(cell)
-        {
-            let value = self.stored(&place);
+        let value = self.stored(&place);
+        if has_numbers(&self.type_at(&place), &value) && self.run.aliased.insert(cell) {
             self.write(&place, value);
         }
     }
@@ -29,10 +28,8 @@ impl Machine<'_> {
                 Value::Pointer(place) => self.alias(place.cell),
                 Value::Object(object) => {
                     self.run.steps += self.run.shared.len() / 16;
-                    for index in 0..self.run.shared.len() {
-                        if self.run.shared[index].object == Some(*object) {
-                            self.alias(Cell { index, is_shared: true });
-                        }
+                    for cell in Vec::from_iter(self.fields_of(*object)) {
+                        self.alias(cell);
                     }
                 }
                 _ => {}
@@ -72,9 +69,8 @@ impl Machine<'_> {
                 _ if is_variable(expr) => {
                     if let Located::Places(places) = self.locate(expr) {
                         for place in places {
-                            let value = self.read(&place);
-                            let operand = Operand::new(value, expr.span);
-                            self.alias_operand(&Operand { place: Some(place), ..operand });
+                            let operand = self.operand_at(&Located::Places(vec![place]), expr.span);
+                            self.alias_operand(&operand);
                         }
                     }
                 }

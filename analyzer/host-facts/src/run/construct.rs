@@ -10,7 +10,7 @@ use crate::ir::{Argument, Name, Span, Type, Variable, last_name};
 use crate::languages::Family;
 use crate::values::rope::Rope;
 use crate::values::types::{Api, Ty};
-use crate::values::value::{Cell, Items, Object, UNKNOWN, Value};
+use crate::values::value::{Items, Object, UNKNOWN, Value};
 
 impl Machine<'_> {
     pub(super) fn declare(&mut self, variable: &Variable) -> Value {
@@ -142,10 +142,9 @@ impl Machine<'_> {
     fn copy(&mut self, object: Object) -> Value {
         let copy = self.new_object(object.class, object.is_new);
         self.run.steps += self.run.shared.len() / 16;
-        let fields = self.run.shared.iter().enumerate().filter(|it| it.1.object == Some(object));
-        let fields = Vec::from_iter(fields.filter_map(|(index, shared)| {
-            let value = self.run.store.get(Cell { index, is_shared: true })?;
-            Some((shared.key.as_ref()?.name.clone(), value.clone()))
+        let fields = Vec::from_iter(self.fields_of(object).filter_map(|cell| {
+            let value = self.run.store.get(cell)?;
+            Some((self.run.shared[cell.index].key.as_ref()?.name.clone(), value.clone()))
         }));
         for (name, value) in fields {
             let cell = self.field_of(&copy, &name).cell;

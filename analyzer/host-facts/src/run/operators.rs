@@ -157,10 +157,12 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value, is_python: bool) 
         Number::Bits(_) => f64::NAN,
     };
     let drops_fraction = !is_python && [left, right].iter().all(|it| it.ty().scalar().is_some());
-    let is_unsigned = common_type(left, right).scalar().is_some_and(|it| !it.is_signed);
+    let is_unsigned = || common_type(left, right).scalar().is_some_and(|it| !it.is_signed);
     let number = match (a, b, operator) {
         // C makes a large number of the negative one.
-        (Number::Integer(a), Number::Integer(b), _) if is_test && is_unsigned && a.min(b) < &0 => {
+        (Number::Integer(a), Number::Integer(b), _)
+            if is_test && *a.min(b) < 0 && is_unsigned() =>
+        {
             None
         }
         (Number::Integer(a), Number::Integer(b), _) if drops_fraction || operator != O::Divide => {

@@ -113,6 +113,12 @@ impl Machine<'_> {
         self.shared_cell(Key { name: name.clone(), owner }, Some(object)).into()
     }
 
+    /// The cells of those of the object's fields that this run has named.
+    pub(super) fn fields_of(&self, object: Object) -> impl Iterator<Item = Cell> {
+        let own = self.run.shared.iter().enumerate().filter(move |it| it.1.object == Some(object));
+        own.map(|(index, _)| Cell { index, is_shared: true })
+    }
+
     pub(super) fn type_at(&self, Place { cell, path }: &Place) -> Ty {
         let ty = match cell.is_shared {
             true => &self.run.shared[cell.index].ty,

@@ -8,7 +8,7 @@ use super::{Call, Machine, Operand};
 use crate::index::FunctionId;
 use crate::languages::Family;
 use crate::values::types::Ty;
-use crate::values::value::{Cell, UNKNOWN, Value};
+use crate::values::value::{UNKNOWN, Value};
 
 impl Machine<'_> {
     /// Forgets what the function may write, as its call is not followed.
@@ -45,10 +45,7 @@ impl Machine<'_> {
             }
         }
         if let Value::Object(object) = self.contents(&operand.value) {
-            let fields =
-                self.run.shared.iter().enumerate().filter(|it| it.1.object == Some(object));
-            let fields =
-                fields.filter_map(|(index, _)| self.run.store.get(Cell { index, is_shared: true }));
+            let fields = self.fields_of(object).filter_map(|cell| self.run.store.get(cell));
             for value in Vec::from_iter(fields.cloned()) {
                 if let Value::Pointer(place) = value {
                     self.disturb(&place, operand.span);
