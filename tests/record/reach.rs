@@ -3,8 +3,11 @@
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use crate::host::{HOST, Project, RECORD, RUN_SCALE, SCALE, compile};
 use crate::support::{NONE, Run};
@@ -130,6 +133,8 @@ signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 os.kill(os.getppid() if sys.argv[1] == 'parent' else 0, signal.SIGINT)
 print(bool(signal.sigtimedwait([signal.SIGINT], 30)), bool(signal.sigtimedwait([signal.SIGINT], 0.5)))
 ";
+    // A background job ignores SIGINT, and so would cllint. A handler is reset by `exec` instead.
+    flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
     let project = Project::with(&[("count.py", script)]);
     for target in ["parent", "group"] {
         let mut recorder = project.recorder(&format!("-- python3 count.py {target}"));
